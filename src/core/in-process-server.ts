@@ -1,0 +1,34 @@
+import type { ServerStatus } from './status.ts';
+import type { Tool } from './tool.ts';
+
+/** What the config says about one mounted in-process server. */
+export interface ServerSettings {
+  readonly key: string;
+  readonly project: string;
+  readonly env: Readonly<Record<string, string>>;
+  /** The fields that only this server takes, each with the folder that its relative paths count from. */
+  readonly options: Readonly<Record<string, { value: unknown; folder: string }>>;
+}
+
+/** One line of `doctor`. When `ok` is false, `text` says how to mend it. */
+export interface Finding {
+  ok: boolean;
+  text: string;
+}
+
+export interface InProcessServer {
+  readonly tools: readonly Tool[];
+  /** Tries what the server needs, for `doctor`. */
+  check?(): Promise<Finding[]>;
+  close?(): Promise<void>;
+}
+
+/** Runs at every start, so it only builds tool definitions. Heavy imports and connections wait for the first call. */
+export type ServerFactory = (settings: ServerSettings) => InProcessServer;
+
+/** A `qe__` tool. It reaches other servers only through `context.call`. */
+export interface Composite {
+  readonly tool: Tool;
+  /** Whether the servers that it needs are on. Without this it is always listed. */
+  isListed?(serversOn: readonly Pick<ServerStatus, 'key' | 'use'>[]): boolean;
+}

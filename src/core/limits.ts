@@ -1,0 +1,30 @@
+import { UserError } from './errors.ts';
+
+export const MB = 1024 * 1024;
+
+export interface Limit {
+  readonly name: string;
+  readonly max: number;
+  readonly unit: 'bytes' | 'levels' | 'calls' | 'pages' | 'rounds' | 'entries';
+}
+
+export const LIMITS = {
+  message: { name: 'message size', max: 128 * MB, unit: 'bytes' },
+  configFile: { name: 'config file size', max: MB, unit: 'bytes' },
+  nesting: { name: 'JSON nesting depth', max: 512, unit: 'levels' },
+  callsInFlight: { name: 'calls in flight', max: 1024, unit: 'calls' },
+  callDepth: { name: 'nested call depth', max: 8, unit: 'levels' },
+  listPages: { name: "pages of a server's list", max: 1000, unit: 'pages' },
+  inputRounds: { name: 'rounds of input in one call', max: 20, unit: 'rounds' },
+  subscriptions: { name: 'subscriptions of one client', max: 1024, unit: 'entries' },
+} as const satisfies Record<string, Limit>;
+
+export function describeLimit({ max, unit }: Limit): string {
+  return unit === 'bytes' && max % MB === 0 ? `${max / MB} MB` : `${max} ${unit}`;
+}
+
+export class LimitError extends UserError {
+  constructor(limit: Limit, subject: string, cure: string) {
+    super(`${subject} is past the limit on ${limit.name} (${describeLimit(limit)}). ${cure}`);
+  }
+}

@@ -1,0 +1,47 @@
+import { mkdirSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { codeOf } from './errors.ts';
+import { log } from './log.ts';
+import { sleep, TimeoutError } from './waiting.ts';
+
+/** A holder renews its lock as long as it lives. One that was killed loses it after this long. */
+const STALE_MS = 10_000;
+const RETRY_MS = 50;
+
+export type Unlock = () => Promise<void>;
+
+/** Takes the lock named `path` among all processes. Undefined if another holds it. */
+export async function tryFileLock(path: string): Promise<Unlock | undefined> {
+  const { lock } = (await import('proper-lockfile')).default;
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  const onCompromised = (error: Error): void => log.warn(`The lock on ${path} was lost: ${error.message}`);
+  try {
+    const unlock = await lock(path, { realpath: false, stale: STALE_MS, update: STALE_MS / 5, onCompromised });
+    return () => unlock().catch(() => {});
+  } catch (error) {
+    if (codeOf(error) === 'ELOCKED') return undefined;
+    throw error;
+  }
+}
+
+export interface LockWait {
+  timeoutMs: number;
+  /** The message when the time runs out. */
+  busy: string;
+  signal?: AbortSignal | undefined;
+}
+
+export async function withFileLock<Value>(path: string, wait: LockWait, work: () => Promise<Value>): Promise<Value> {
+  const giveUpAt = Date.now() + wait.timeoutMs;
+  let unlock = await tryFileLock(path);
+  while (!unlock) {
+    if (Date.now() > giveUpAt) throw new TimeoutError(wait.busy);
+    await sleep(RETRY_MS, wait.signal);
+    unlock = await tryFileLock(path);
+  }
+  try {
+    return await work();
+  } finally {
+    await unlock();
+  }
+}

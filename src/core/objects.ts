@@ -1,0 +1,24 @@
+export type JsonObject = Record<string, unknown>;
+
+/** True for what JSON calls an object: not for an array, null, or an instance such as an `ExactNumber`. */
+export function isObject(value: unknown): value is JsonObject {
+  if (typeof value !== 'object' || value === null) return false;
+  const prototype: unknown = Object.getPrototypeOf(value);
+  return prototype === Object.prototype || prototype === null;
+}
+
+/** `value` if it is an object, else an empty one. */
+export function asObject(value: unknown): JsonObject {
+  return isObject(value) ? value : {};
+}
+
+export function mapValues<From, To>(
+  source: Record<string, From>,
+  change: (value: From, key: string) => To,
+): Record<string, To> {
+  return Object.fromEntries(Object.entries(source).map(([key, value]) => [key, change(value, key)]));
+}
+
+export function omit(source: JsonObject, ...keys: string[]): JsonObject {
+  return Object.fromEntries(Object.entries(source).filter(([key]) => !keys.includes(key)));
+}

@@ -1,0 +1,61 @@
+import { readdirSync, readlinkSync, realpathSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { UserError } from './errors.ts';
+import { quote } from './text.ts';
+
+const MOST_LINKS = 40;
+
+/** Whether `path` is `folder` or lies under it. Both are absolute. */
+export function isInside(folder: string, path: string): boolean {
+  const route = relative(folder, path);
+  return route !== '..' && !route.startsWith(`..${sep}`) && !isAbsolute(route);
+}
+
+export function expandTilde(path: string): string {
+  return /^~($|[\\/])/.test(path) ? join(homedir(), path.slice(1)) : path;
+}
+
+/** A path from a file that a team shares between systems: `~` is expanded, and either slash separates. */
+export function resolveWritten(folder: string, path: string): string {
+  return resolve(folder, expandTilde(path.replaceAll('\\', '/')));
+}
+
+function attempt<Value>(read: () => Value): Value | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}
+
+/** Some servers open `é` when asked for `e` plus an accent, so we must look at the same entry. */
+function spellingIn(folder: string, name: string): string {
+  if (/^[ -~]*$/.test(name)) return name;
+  const entries = attempt(() => readdirSync(folder)) ?? [];
+  return entries.includes(name) ? name : (entries.find((entry) => entry.normalize() === name.normalize()) ?? name);
+}
+
+/** Where an absolute path leads once every symlink is followed, also if its end, or a link's, does not exist yet. */
+export function realPath(path: string, links = { left: MOST_LINKS }): string {
+  const existing = attempt(() => realpathSync.native(path));
+  if (existing !== undefined) return existing;
+  if (dirname(path) === path) return path;
+  const folder = realPath(dirname(path), links);
+  const entry = join(folder, spellingIn(folder, basename(path)));
+  const target = attempt(() => readlinkSync(entry));
+  if (target === undefined) return entry;
+  if (links.left-- === 0) throw new UserError(`${quote(path)} leads into a loop of symlinks. Mend or remove the link.`);
+  // Joined as text: `..` after a symlink counts from where that link leads.
+  return realPath(isAbsolute(target) ? target : folder + sep + target, links);
+}
+
+/** The real place of the entry that `path` names, and of what that entry leads to. They differ for a symlink. */
+export function entryAndTarget(path: string): [entry: string, target: string] {
+  return [join(realPath(dirname(path)), basename(path)), realPath(path)];
+}
+
+/** `folder` and each folder above it, nearest first. */
+export function foldersUpFrom(folder: string): string[] {
+  return dirname(folder) === folder ? [folder] : [folder, ...foldersUpFrom(dirname(folder))];
+}

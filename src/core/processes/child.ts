@@ -1,0 +1,117 @@
+// The one way to start a program, so that nothing we start outlives us.
+import type { ChildProcessWithoutNullStreams } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
+import { rm } from 'node:fs/promises';
+import type { Readable, Writable } from 'node:stream';
+import { stripVTControlCharacters } from 'node:util';
+import spawn from 'cross-spawn';
+import { codeOf, messageOf } from '../errors.ts';
+import { statOf } from '../files.ts';
+import { redact } from '../redact.ts';
+import { quote, shorten } from '../text.ts';
+import { settlesWithin } from '../waiting.ts';
+import { endTrees, type Tree } from './tree.ts';
+import { ensureWatchdog, release, watchOver } from './watchdog.ts';
+
+export interface Command {
+  command: string;
+  args: readonly string[];
+  /** The whole environment. Most callers start from `safeEnvironment()`. */
+  env: Readonly<Record<string, string>>;
+  cwd: string;
+  /** Removed once the program and its descendants are gone, even if we are killed first. */
+  scratchFolder?: string;
+}
+
+export interface Exit {
+  code: number | null;
+  /** What happened, to follow the program's name: `exited with code 3`. */
+  text: string;
+}
+
+const STDERR_KEPT = 16 * 1024;
+const STDERR_LINES_SHOWN = 15;
+/** A descendant can hold the pipes open for ever, so after the exit they get only this long to empty. */
+const DRAIN_MS = 250;
+
+function describeSpawnError(error: unknown, { command, cwd }: Command): string {
+  if (!statOf(cwd)?.isDirectory()) return `could not start: its working folder ${cwd} does not exist`;
+  if (codeOf(error) === 'ENOENT') {
+    return `could not start: the command ${quote(command)} was not found. Install it, or give its full path`;
+  }
+  if (codeOf(error) === 'EACCES') return `could not start: ${quote(command)} is not executable. Check its permissions`;
+  return `could not start: ${messageOf(error)}`;
+}
+
+export class Child {
+  readonly stdin: Writable;
+  readonly stdout: Readable;
+  readonly stderr: Readable;
+  /** Resolves when the program has ended, or could not start, and its output has been read. Never rejects. */
+  readonly exited: Promise<Exit>;
+  private readonly tree: Tree | undefined;
+  private stderrEnd = Buffer.alloc(0);
+  private hasExited = false;
+  private stopping: Promise<void> | undefined;
+
+  constructor(private readonly command: Command) {
+    const mark = `QUALIEN_MCP_TREE_${randomBytes(8).toString('hex')}`;
+    ensureWatchdog();
+    const child = spawn(command.command, [...command.args], {
+      cwd: command.cwd,
+      env: { ...command.env, [mark]: '1' },
+      // On Windows a detached child would open a console, and would leave the job that ends it with us.
+      detached: process.platform !== 'win32',
+      windowsHide: true,
+    }) as ChildProcessWithoutNullStreams;
+    this.tree = child.pid === undefined ? undefined : { pid: child.pid, mark };
+    if (this.tree) watchOver({ ...this.tree, scratchFolder: command.scratchFolder });
+
+    const closed = new Promise((resolve) => child.once('close', resolve));
+    this.exited = new Promise<Exit>((resolve) => {
+      child.on('error', (error) => resolve({ code: null, text: describeSpawnError(error, command) }));
+      child.once('exit', async (code, signal) => {
+        this.hasExited = true;
+        await settlesWithin(closed, DRAIN_MS);
+        resolve({ code, text: signal ? `was ended by ${signal}` : `exited with code ${code}` });
+      });
+    });
+    void this.exited.then(() => this.stop());
+
+    ({ stdin: this.stdin, stdout: this.stdout, stderr: this.stderr } = child);
+    // A broken pipe is reported by the exit that follows it.
+    this.stdin.on('error', () => {});
+    this.stderr.on('data', (chunk: Buffer) => {
+      this.stderrEnd = Buffer.concat([this.stderrEnd, chunk]).subarray(-STDERR_KEPT);
+    });
+  }
+
+  /** The last lines on stderr, with secrets hidden. */
+  lastStderr(): string {
+    const text = redact(stripVTControlCharacters(this.stderrEnd.toString()));
+    // The cut at the start may have gone through a secret, whose rest would not be recognised.
+    const whole = this.stderrEnd.length === STDERR_KEPT ? text.slice(STDERR_KEPT / 4) : text;
+    const lines = whole.split(/\r?\n/).filter((line) => line.trim());
+    return lines
+      .slice(-STDERR_LINES_SHOWN)
+      .map((line) => shorten(line, 500))
+      .join('\n');
+  }
+
+  /** Ends the program and its descendants, and resolves once they are gone. */
+  stop(): Promise<void> {
+    this.stopping ??= this.cleanUp();
+    return this.stopping;
+  }
+
+  private async cleanUp(): Promise<void> {
+    // The tree is looked at before stdin closes: a parent that exits would hide its children.
+    // Windows finds a tree only by its live root, whose id may belong to another process once it has exited.
+    const ending = endTrees(this.tree && !(process.platform === 'win32' && this.hasExited) ? [this.tree] : []);
+    this.stdin.destroy();
+    await ending;
+    const { scratchFolder } = this.command;
+    if (scratchFolder) await rm(scratchFolder, { recursive: true, force: true, maxRetries: 3 }).catch(() => {});
+    if (this.tree) release(this.tree.mark);
+  }
+}

@@ -1,0 +1,27 @@
+/** `idle` starts on its first call. `disabled` lacks something that `problem` names. */
+export type ServerState = 'up' | 'idle' | 'starting' | 'failed' | 'disabled';
+
+export interface ServerStatus {
+  key: string;
+  /** The catalog entry behind it. */
+  use?: string | undefined;
+  state: ServerState;
+  /** How many of its tools are listed. */
+  tools: number;
+  /** What is wrong, and what the user must do. */
+  problem?: string | undefined;
+  warnings?: string[] | undefined;
+  instructions?: string | undefined;
+}
+
+export interface GatewayStatus {
+  /** False when the user has something to mend. */
+  ok: boolean;
+  version: string;
+  project: string;
+  configFiles: string[];
+  servers: ServerStatus[];
+  /** What is wrong with the config as a whole, and what the user must do. */
+  problems: string[];
+  warnings: string[];
+}

@@ -1,0 +1,63 @@
+import { UserError } from './errors.ts';
+
+/** The longest delay that Node's timers take. */
+export const LONGEST_WAIT_MS = 2 ** 31 - 1;
+
+export class TimeoutError extends UserError {}
+
+export class CancelledError extends UserError {}
+
+/** Rejects with the signal's reason as soon as it aborts. `work` itself goes on. */
+export function unlessAborted<Value>(work: Promise<Value>, signal: AbortSignal | undefined): Promise<Value> {
+  if (!signal) return work;
+  return new Promise((resolve, reject) => {
+    const abort = (): void => reject(signal.reason);
+    if (signal.aborted) abort();
+    else signal.addEventListener('abort', abort, { once: true });
+    work.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort));
+  });
+}
+
+export function sleep(ms: number, signal?: AbortSignal): Promise<void> {
+  let timer: NodeJS.Timeout;
+  const elapsed = new Promise<void>((resolve) => {
+    timer = setTimeout(resolve, ms);
+  });
+  return unlessAborted(elapsed, signal).finally(() => clearTimeout(timer));
+}
+
+/** Waits for `work` to end either way, for at most `ms`. True if it did. */
+export function settlesWithin(work: Promise<unknown>, ms: number): Promise<boolean> {
+  return new Promise((resolve) => {
+    const timer = setTimeout(resolve, ms, false);
+    const settled = (): void => {
+      clearTimeout(timer);
+      resolve(true);
+    };
+    work.then(settled, settled);
+  });
+}
+
+/** The result of `work`, or a `TimeoutError` with `message` after `ms`. */
+export async function withDeadline<Value>(work: Promise<Value>, ms: number, message: () => string): Promise<Value> {
+  if (await settlesWithin(work, ms)) return work;
+  throw new TimeoutError(message());
+}
+
+/** A time limit that starts anew at each sign of life. */
+export class Deadline {
+  private readonly timer: NodeJS.Timeout;
+
+  /** While `isExcused` holds, as when a person is being asked something, the time starts anew as well. */
+  constructor(ms: number, onExpiry: () => void, isExcused?: () => boolean) {
+    this.timer = setTimeout(() => (isExcused?.() ? this.extend() : onExpiry()), ms);
+  }
+
+  extend(): void {
+    this.timer.refresh();
+  }
+
+  clear(): void {
+    clearTimeout(this.timer);
+  }
+}
