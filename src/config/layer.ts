@@ -1,0 +1,70 @@
+import { dirname } from 'node:path';
+import { JsonDocument } from '../core/json-document.ts';
+import { LIMITS } from '../core/limits.ts';
+import { asObject } from '../core/objects.ts';
+import { readTextFile } from '../core/text-file.ts';
+import { check, type Problem } from '../core/validation.ts';
+import { translatePasted, withOuterBraces } from './pasted.ts';
+import { configSchema, type ServerFields } from './schema.ts';
+
+/** The prefix of the gateway's own tools. */
+export const OWN_KEY = 'qe';
+
+/** One config file, read and checked. */
+export interface Layer {
+  readonly file: string;
+  readonly folder: string;
+  readonly owner: 'user' | 'project';
+  readonly isEmpty: boolean;
+  readonly servers: ReadonlyMap<string, ServerFields>;
+  readonly warnings: string[];
+  /** An error that points at a server's entry in this file, or at one of its fields. */
+  error(key: string, field: string | undefined, message: string): Error;
+}
+
+function keyProblem(key: string): string | undefined {
+  if (key === OWN_KEY) return `"${OWN_KEY}" is the prefix of the gateway's own tools. Choose another key.`;
+  if (key.trim() === '' || key === '__proto__')
+    return 'this cannot be a server\'s key. Choose a name such as "my-api".';
+  return undefined;
+}
+
+function entryProblem(fields: ServerFields): string | undefined {
+  if (fields.command && fields.url) return 'has both "command" and "url". Keep one.';
+  if (fields.command && fields.type && fields.type !== 'stdio')
+    return `"type": "${fields.type}" needs "url", not "command".`;
+  if (fields.url && fields.type === 'stdio') return '"type": "stdio" needs "command", not "url".';
+  return undefined;
+}
+
+export function readLayer(file: string, owner: Layer['owner']): Layer {
+  const document = new JsonDocument(withOuterBraces(readTextFile(file, LIMITS.configFile)), file);
+  const warnings: string[] = [];
+  const isEmpty = document.value === undefined;
+  const root = translatePasted(isEmpty ? {} : document.value, (key, field) =>
+    warnings.push(
+      `${document.place(['mcpServers', key, field])}: "${field}" is for an assistant, and is ignored here.`,
+    ),
+  );
+  const checked = check(configSchema, root);
+  if (!checked.ok) throw document.error(...checked.problems);
+
+  const servers = new Map<string, ServerFields>();
+  const blocks = new Map<string, string>();
+  const problems: Problem[] = [];
+  for (const block of ['servers', 'mcpServers'] as const) {
+    for (const key of Object.keys(asObject(asObject(root)[block]))) {
+      const fields = checked.value[block]?.[key] ?? {};
+      const twice = servers.has(key) ? 'is in both "servers" and "mcpServers". Keep one.' : undefined;
+      const message = keyProblem(key) ?? twice ?? entryProblem(fields);
+      if (message) problems.push({ path: [block, key], message });
+      servers.set(key, fields);
+      blocks.set(key, block);
+    }
+  }
+  if (problems.length > 0) throw document.error(...problems);
+
+  const error: Layer['error'] = (key, field, message) =>
+    document.error({ path: [blocks.get(key) ?? 'servers', key, ...(field ? [field] : [])], message });
+  return { file, folder: dirname(file), owner, isEmpty, servers, warnings, error };
+}

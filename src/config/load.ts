@@ -1,0 +1,60 @@
+import { UserError } from '../core/errors.ts';
+import { statOf } from '../core/files.ts';
+import { CATALOG } from './catalog.ts';
+import { type Layer, readLayer } from './layer.ts';
+import { locate } from './locate.ts';
+import { mergeLayers } from './merge.ts';
+import type { Config } from './plan.ts';
+import { type Planning, planServer } from './plan-server.ts';
+import { isTrusted, trustRecordOf } from './trust.ts';
+
+export interface LoadOptions {
+  cwd: string;
+  /** From `--config`. */
+  file: string | undefined;
+  /** True when an assistant started us. A command that the user typed in the folder needs no `trust`. */
+  checkTrust: boolean;
+}
+
+/** Throws a `UserError` that gives file and line if a file is wrong. */
+export function loadConfig({ cwd, file, checkTrust }: LoadOptions): Config {
+  const found = locate(cwd, file);
+  const [named] = found.projectFiles;
+  if (found.isExplicit && named && !statOf(named)) throw new UserError(`${named} does not exist. Check --config.`);
+
+  const userLayer = found.userFile === undefined ? undefined : readLayer(found.userFile, 'user');
+  const projectLayers = found.projectFiles
+    .filter((path) => path !== found.userFile)
+    .map((path) => readLayer(path, 'project'));
+  const needsTrust = checkTrust && !found.isExplicit;
+  const untrustedLayers = needsTrust ? projectLayers.filter((layer) => !isTrusted(layer.file, { remember: true })) : [];
+  const layers: Layer[] = [...(userLayer ? [userLayer] : []), ...projectLayers];
+
+  const planning: Planning = {
+    project: found.project,
+    userLayer,
+    untrustedLayers,
+    warnings: layers.flatMap((layer) => layer.warnings),
+    watchedFiles: [...found.candidates, ...(needsTrust ? found.projectFiles.map(trustRecordOf) : [])],
+  };
+  const merged = mergeLayers(layers.filter((layer) => !untrustedLayers.includes(layer)));
+  // An overlay may adjust a server that only the untrusted file defines. That server waits for `trust` too.
+  const awaitsTrust = (key: string): boolean =>
+    !userLayer?.servers.has(key) &&
+    untrustedLayers.some((layer) => ['command', 'url', 'use'].some((field) => field in (layer.servers.get(key) ?? {})));
+  const servers = merged
+    .filter(({ key, fields }) => CATALOG.has(key) || fields.command || fields.url || fields.use || !awaitsTrust(key))
+    .flatMap((server) => planServer(server, planning) ?? []);
+
+  return {
+    project: found.project,
+    files: layers.map((layer) => layer.file),
+    emptyFiles: layers.filter((layer) => layer.isEmpty).map((layer) => layer.file),
+    untrustedFiles: untrustedLayers.map((layer) => layer.file),
+    servers,
+    merged,
+    ownFiles: [...found.candidates, ...found.searchStops],
+    watchedFiles: planning.watchedFiles,
+    warnings: planning.warnings,
+  };
+}

@@ -1,0 +1,55 @@
+import { isObject, type JsonObject } from '../core/objects.ts';
+import { CATALOG } from './catalog.ts';
+import type { Layer } from './layer.ts';
+import type { ServerFields } from './schema.ts';
+
+/** Merged name by name, so that an overlay can add one variable. Every other field is replaced whole. */
+const MERGED_BY_NAME = new Set(['env', 'headers', 'tools', 'tools.override']);
+/** A layer that says how a server is reached drops what earlier layers said about the other way. */
+const DISPLACES: Record<string, string[]> = { command: ['url', 'type'], url: ['command', 'args', 'type'] };
+
+export interface MergedServer {
+  readonly key: string;
+  readonly fields: ServerFields;
+  /** The layer of each value, by path such as `roots` or `env.TOKEN`. */
+  readonly origins: Map<string, Layer>;
+  /** The last layer that names the server. Undefined for a default. */
+  namedIn: Layer | undefined;
+}
+
+function mergeInto(target: JsonObject, source: JsonObject, prefix: string, onValue: (path: string) => void): void {
+  for (const [name, value] of Object.entries(source)) {
+    const path = prefix + name;
+    if (MERGED_BY_NAME.has(path) && isObject(value)) {
+      target[name] ??= {};
+      mergeInto(target[name] as JsonObject, value, `${path}.`, onValue);
+    } else {
+      target[name] = value;
+      onValue(path);
+    }
+  }
+}
+
+/** Later layers over earlier ones, on top of the servers that are on by default. */
+export function mergeLayers(layers: readonly Layer[]): MergedServer[] {
+  const servers = new Map<string, MergedServer>();
+  const serverFor = (key: string): MergedServer => {
+    const server = servers.get(key) ?? { key, fields: {}, origins: new Map(), namedIn: undefined };
+    servers.set(key, server);
+    return server;
+  };
+  for (const [key, entry] of CATALOG) if (entry.onByDefault) serverFor(key);
+
+  for (const layer of layers) {
+    for (const [key, fields] of layer.servers) {
+      const server = serverFor(key);
+      server.namedIn = layer;
+      for (const displaced of Object.keys(fields).flatMap((name) => DISPLACES[name] ?? [])) {
+        delete (server.fields as JsonObject)[displaced];
+        server.origins.delete(displaced);
+      }
+      mergeInto(server.fields, fields, '', (path) => server.origins.set(path, layer));
+    }
+  }
+  return [...servers.values()];
+}

@@ -1,0 +1,70 @@
+import type { ServerSettings } from '../core/in-process-server.ts';
+import type { Command } from '../core/processes/child.ts';
+import type { GuardRules } from './catalog-entry.ts';
+import type { MergedServer } from './merge.ts';
+import type { Policy } from './policy.ts';
+import type { ToolOverride } from './schema.ts';
+
+export interface ProcessLaunch extends Command {
+  kind: 'process';
+  /** Only what this server is given. The safe environment is added at the start. */
+  env: Record<string, string>;
+  /** Through npx, which may have to fetch the package first. */
+  downloads: boolean;
+  /** Local files that the tool list may depend on. */
+  givenFiles: GivenFile[];
+  /** Folders that must exist before the start. */
+  stateFolders: string[];
+}
+
+/** `spec` defines the tools; `code` is read once at the start; `data` might be either, or the server's own output. */
+export interface GivenFile {
+  path: string;
+  kind: 'spec' | 'code' | 'data';
+}
+
+export interface InProcessLaunch extends Omit<ServerSettings, 'key'> {
+  kind: 'in-process';
+  name: string;
+}
+
+/** The server is on, but lacks something. */
+export interface BlockedLaunch {
+  kind: 'blocked';
+  problem: string;
+}
+
+/** All that a running server depends on. When it changes, the server is replaced. */
+export type Launch = ProcessLaunch | InProcessLaunch | BlockedLaunch;
+
+/** One server that is on, ready for the gateway. */
+export interface ServerPlan {
+  key: string;
+  /** The catalog entry behind it. */
+  use: string | undefined;
+  launch: Launch;
+  policy: Policy;
+  rules: GuardRules | undefined;
+  overrides: Record<string, ToolOverride>;
+  prefix: boolean;
+  lazy: boolean;
+  timeoutMs: number;
+  startupTimeoutMs: number;
+}
+
+export interface Config {
+  project: string;
+  /** The files that were read, earliest first. */
+  files: string[];
+  emptyFiles: string[];
+  /** Project files of which only the restrictions apply. */
+  untrustedFiles: string[];
+  servers: ServerPlan[];
+  /** As written, servers that are off included. */
+  merged: MergedServer[];
+  /** Paths that no tool may write, besides the home folder. */
+  ownFiles: string[];
+  /** A change to any of these can change the config. */
+  watchedFiles: string[];
+  warnings: string[];
+}

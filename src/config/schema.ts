@@ -1,0 +1,72 @@
+// The config file's fields. The shipped JSON Schema and the reference page are generated from this.
+import * as z from 'zod';
+import { LONGEST_WAIT_MS } from '../core/waiting.ts';
+import { OPTION_FIELDS } from './server-options.ts';
+
+export const DEFAULT_TIMEOUT_MS = 120_000;
+export const DEFAULT_STARTUP_TIMEOUT_MS = 30_000;
+export const DOWNLOAD_STARTUP_TIMEOUT_MS = 180_000;
+
+const word = z.string().min(1, 'must not be empty.');
+const scalar = z.union([z.string(), z.number(), z.boolean()], 'expected text in double quotes.').transform(String);
+const milliseconds = z.int().min(1, 'must be at least 1.').max(LONGEST_WAIT_MS, `must be at most ${LONGEST_WAIT_MS}.`);
+
+const toolOverride = z.strictObject({
+  name: word.optional().describe("The new name. The server's prefix is still added."),
+  description: z.string().optional().describe('The description that the assistant sees.'),
+});
+
+const curation = z.strictObject({
+  allow: z.array(word).optional().describe('Names or globs. Only these tools are listed and can be called.'),
+  deny: z.array(word).optional().describe('Names or globs. These tools are hidden and refused. Wins over `allow`.'),
+  override: z
+    .record(z.string(), toolOverride)
+    .optional()
+    .describe("A new name or description, by the tool's own name."),
+});
+
+export const serverSchema = z.strictObject({
+  enabled: z.boolean().optional().describe('A server that is named is on unless this is false.'),
+  use: word.optional().describe('Mounts this catalog entry under your own key.'),
+  command: word.optional().describe("The program of a child process. Replacing a catalog server's keeps its guards."),
+  args: z.array(scalar).optional().describe("The program's arguments. Without `command`, added to the catalog's own."),
+  env: z.record(z.string(), scalar).optional().describe('Variables for the server, on top of a small safe set.'),
+  cwd: word
+    .optional()
+    .describe('Working folder. Default: the folder of the file that gives `command`, else the project.'),
+  type: z
+    .enum(['stdio', 'http', 'sse'])
+    .optional()
+    .describe('How the server is reached. Default: by `command` or `url`.'),
+  url: word.optional().describe("A remote server's address."),
+  headers: z.record(z.string(), scalar).optional().describe('HTTP headers for a remote server.'),
+  oauth: z.boolean().optional().describe('The remote server needs a login.'),
+  clientId: word.optional().describe('OAuth client id, for a server with no dynamic registration.'),
+  clientSecret: word.optional().describe('OAuth client secret.'),
+  scopes: z.array(word).optional().describe('OAuth scopes to ask for.'),
+  tools: curation.optional().describe('Which tools the assistant gets, and how they look.'),
+  readOnly: z.boolean().optional().describe('Guard: refuses every tool that is not known to be read-only.'),
+  roots: z.array(word).optional().describe('Guard: refuses a path argument outside these folders.'),
+  allowDestructive: z.boolean().optional().describe('Guard: when false, refuses tools that delete, stop or kill.'),
+  prefix: z.boolean().optional().describe("When false, this server's names and URIs get no namespace."),
+  timeoutMs: milliseconds
+    .optional()
+    .describe(`A call's deadline, renewed by progress. Default: ${DEFAULT_TIMEOUT_MS}.`),
+  startupTimeoutMs: milliseconds
+    .optional()
+    .describe(`Time to start. Default: ${DEFAULT_STARTUP_TIMEOUT_MS}, or ${DOWNLOAD_STARTUP_TIMEOUT_MS} through npx.`),
+  lazy: z.boolean().optional().describe('When false, the server starts with the gateway, not on its first call.'),
+  ...OPTION_FIELDS,
+});
+
+const servers = z.record(z.string(), serverSchema);
+
+export const configSchema = z.strictObject({
+  $schema: z.string().optional().describe('Where an editor finds this schema.'),
+  version: z.literal(1, 'this release reads version 1. Update qualien-mcp.').optional().describe("The file's format."),
+  servers: servers.optional().describe('Servers by key. The key is the prefix of their tools.'),
+  mcpServers: servers.optional().describe("The same as `servers`, for a block pasted from an assistant's config."),
+});
+
+export type ServerFields = z.output<typeof serverSchema>;
+export type ToolOverride = z.output<typeof toolOverride>;

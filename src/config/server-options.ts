@@ -1,0 +1,26 @@
+// Config fields that only one in-process server takes.
+import type * as z from 'zod';
+import type { ServerSettings } from '../core/in-process-server.ts';
+import type { JsonObject } from '../core/objects.ts';
+import type { MergedServer } from './merge.ts';
+
+/** By catalog key. Each shape comes from its server's `options.ts`, which is read at every start and so stays light. */
+const SERVER_OPTIONS: Record<string, Record<string, z.ZodOptional>> = {};
+
+/** Typed as empty, since only the server that owns a field reads it. */
+export const OPTION_FIELDS: Record<never, never> = Object.assign({}, ...Object.values(SERVER_OPTIONS));
+
+export function refuseForeignOptions({ key, origins }: MergedServer, use: string | undefined): void {
+  for (const [owner, shape] of Object.entries(SERVER_OPTIONS)) {
+    const foreign = Object.keys(shape).find((field) => origins.has(field) && !SERVER_OPTIONS[use ?? '']?.[field]);
+    if (foreign) throw origins.get(foreign)?.error(key, foreign, `only the "${owner}" server takes this field.`);
+  }
+}
+
+export function optionsOf({ origins }: MergedServer, fields: JsonObject, use: string): ServerSettings['options'] {
+  const entries = Object.keys(SERVER_OPTIONS[use] ?? {}).flatMap((field) => {
+    const origin = origins.get(field);
+    return origin ? [[field, { value: fields[field], folder: origin.folder }]] : [];
+  });
+  return Object.fromEntries(entries);
+}

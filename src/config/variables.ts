@@ -1,0 +1,57 @@
+import { isObject, mapValues } from '../core/objects.ts';
+import { addSecret, addUrlSecrets, isSecretName } from '../core/redact.ts';
+import type { ServerFields } from './schema.ts';
+
+// `${env:NAME}` is how VS Code and Cursor write it. `$${` is a literal `${`.
+const REFERENCE = /\$\$\{|\$\{(?:env:)?([A-Za-z_]\w*)(?::-((?:[^{}]|\{[^{}]*\})*))?\}|\$\{(input:[\w.-]+)\}/g;
+/** A value that is plainly no secret: a number, a switch, a path, or an address with no query. */
+const PLAIN_VALUE = /^(\d+|true|false|[.~]{0,2}\/[\w./ -]*|[A-Za-z]:\\.*|[a-z][\w+]*:\/\/[^?]*)$/i;
+const SHORTEST_UNNAMED_SECRET = 10;
+
+function expandText(text: string, missing: Set<string>): string {
+  return text.replace(REFERENCE, (_match, name?: string, fallback?: string, input?: string) => {
+    if (name === undefined && input === undefined) return '${';
+    const value = name === undefined ? undefined : process.env[name];
+    if (!value && fallback !== undefined) return expandText(fallback, missing);
+    if (value === undefined) missing.add(name ?? input ?? '');
+    else if (name !== undefined && isSecretName(name)) addSecret(value);
+    return value ?? '';
+  });
+}
+
+/** Replaces `${NAME}` and `${NAME:-default}` in every string, and adds the names that are not set to `missing`. */
+export function expandVariables<Value>(value: Value, missing: Set<string>): Value {
+  if (typeof value === 'string') return expandText(value, missing) as Value;
+  if (Array.isArray(value)) return value.map((item) => expandVariables(item, missing)) as Value;
+  return isObject(value) ? (mapValues(value, (item) => expandVariables(item, missing)) as Value) : value;
+}
+
+export function noteNamedSecret(name: string, value: string): void {
+  addUrlSecrets(value);
+  if (isSecretName(name)) addSecret(value);
+  // One variable can carry several headers: "Authorization:Bearer x,X-Api-Key:y".
+  if (!/headers?$/i.test(name)) return;
+  for (const [, header = '', text = ''] of value.matchAll(/([\w-]{1,100})"?\s*:\s*"?([^,"]+)/g)) {
+    if (isSecretName(header)) addSecret(text.trim());
+  }
+}
+
+/** Tells the redactor about each secret of a server. */
+export function noteSecrets(written: ServerFields, expanded: ServerFields): void {
+  for (const field of ['env', 'headers'] as const) {
+    for (const [name, value] of Object.entries(expanded[field] ?? {})) {
+      noteNamedSecret(name, value);
+      // People keep a value out of the file for a reason, whatever they call it.
+      const isKeptOut = value !== written[field]?.[name];
+      if (isKeptOut && value.length >= SHORTEST_UNNAMED_SECRET && !PLAIN_VALUE.test(value)) addSecret(value);
+    }
+  }
+  expanded.args?.forEach((arg, index, args) => {
+    const [, flag, value] = /^(-*[\w-]+)=(.*)$/s.exec(arg) ?? [];
+    const before = args[index - 1] ?? '';
+    if (flag && value) noteNamedSecret(flag, value);
+    else noteNamedSecret(/^-[\w-]+$/.test(before) && !arg.startsWith('-') ? before : '', arg);
+  });
+  if (expanded.clientSecret) addSecret(expanded.clientSecret);
+  if (expanded.url) addUrlSecrets(expanded.url);
+}
