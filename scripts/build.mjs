@@ -1,0 +1,47 @@
+// Bundles the program into dist/. Code splitting keeps what a start does not need out of memory.
+import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { build } from 'esbuild';
+import { BUNDLE_OPTIONS, CACHE, ROOT } from './shared.mjs';
+
+const dist = join(ROOT, 'dist');
+rmSync(dist, { recursive: true, force: true });
+
+const { metafile } = await build({
+  ...BUNDLE_OPTIONS,
+  entryPoints: { cli: 'src/cli/main.ts', watchdog: 'src/core/processes/watchdog-main.ts' },
+  outdir: dist,
+  splitting: true,
+  minifyWhitespace: true,
+  minifySyntax: true,
+  legalComments: 'none',
+  metafile: true,
+});
+
+const cli = join(dist, 'cli.js');
+writeFileSync(cli, `#!/usr/bin/env node\n${readFileSync(cli, 'utf8')}`);
+chmodSync(cli, 0o755);
+writeFileSync(join(dist, 'THIRD-PARTY-NOTICES.txt'), notices(Object.keys(metafile.inputs)));
+
+// A test reads which modules went into each chunk.
+const inputsByChunk = Object.entries(metafile.outputs).map(([path, { inputs }]) => [
+  basename(path),
+  Object.keys(inputs),
+]);
+mkdirSync(CACHE, { recursive: true });
+writeFileSync(join(CACHE, 'bundle-inputs.json'), JSON.stringify(Object.fromEntries(inputsByChunk)));
+
+/** The licence of each package whose code is in the bundle. */
+function notices(inputs) {
+  const folders = new Set(inputs.flatMap((input) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(input)?.[0] ?? []));
+  const notice = (folder) => {
+    const { name, version, license } = JSON.parse(readFileSync(join(ROOT, folder, 'package.json'), 'utf8'));
+    const file = readdirSync(join(ROOT, folder)).find((entry) => /^licen[cs]e/i.test(entry));
+    return `${name} ${version} (${license})\n\n${file ? readFileSync(join(ROOT, folder, file), 'utf8') : ''}`;
+  };
+  return [...folders]
+    .filter((folder) => existsSync(join(ROOT, folder, 'package.json')))
+    .sort()
+    .map(notice)
+    .join(`\n${'-'.repeat(80)}\n`);
+}

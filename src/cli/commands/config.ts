@@ -1,0 +1,25 @@
+import { explainConfig } from '../../config/explain.ts';
+import { stringifyJson } from '../../core/json.ts';
+import { redact } from '../../core/redact.ts';
+import { type CommonOptions, typedConfig } from '../lifetime.ts';
+import { note, print, printJson, table } from '../output.ts';
+import { trustNotices } from './trust.ts';
+
+export function config(options: CommonOptions & { json?: boolean }): number {
+  const loaded = typedConfig(options);
+  const servers = explainConfig(loaded);
+  for (const warning of [...loaded.warnings, ...trustNotices(options)]) note(`Warning: ${redact(warning)}`);
+  if (options.json) {
+    printJson({ project: loaded.project, files: loaded.files, servers });
+    return 0;
+  }
+  print(`Project: ${loaded.project}\nFiles: ${loaded.files.join(', ') || 'none'}`);
+  for (const [key, { values, problem }] of Object.entries(servers)) {
+    print(`\n${key}`);
+    print(
+      table(Object.entries(values).map(([path, { value, from }]) => [`  ${path}`, stringifyJson(value), `(${from})`])),
+    );
+    if (problem) print(`  Off: ${redact(problem)}`);
+  }
+  return 0;
+}

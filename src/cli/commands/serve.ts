@@ -1,0 +1,47 @@
+import { loadConfig } from '../../config/load.ts';
+import type { Config } from '../../config/plan.ts';
+import { watchConfig } from '../../config/watch.ts';
+import { UserError } from '../../core/errors.ts';
+import { ownCommand } from '../../core/installation.ts';
+import { log } from '../../core/log.ts';
+import { digest } from '../../core/text.ts';
+import { serveStdio } from '../../gateway/serving/stdio.ts';
+import { type CommonOptions, loadOptions, withGateway } from '../lifetime.ts';
+import { note } from '../output.ts';
+
+/** A pasted `mcpServers` block can hold the gateway's own entry, which would start gateways without end. */
+function refuseToRunInsideItself({ files }: Config): void {
+  const parents = process.env.QUALIEN_MCP_PARENTS?.split(',') ?? [];
+  const identity = digest(files.join('\n'), 12);
+  if (files.length > 0 && parents.includes(identity)) {
+    throw new UserError(
+      `The config mounts this gateway inside itself. Remove its own entry from ${files.join(' or ')}.`,
+    );
+  }
+  process.env.QUALIEN_MCP_PARENTS = [...parents, identity].join(',');
+}
+
+export function serve(options: CommonOptions): Promise<number> {
+  const load = loadOptions(options, true);
+  const loadedAt = Date.now();
+  const config = loadConfig(load);
+  refuseToRunInsideItself(config);
+  if (process.stdin.isTTY) {
+    note(
+      'qualien-mcp is waiting for an MCP client on stdin. It is meant to be started by your assistant.\n' +
+        `To try it by hand, press Ctrl-C and run: ${ownCommand('tools')}`,
+    );
+  }
+  return withGateway(config, async (gateway) => {
+    const stopWatching = watchConfig(config, loadedAt, load, {
+      onConfig: (next) => gateway.apply(next),
+      onBrokenEdit(problem) {
+        gateway.configProblem = problem;
+        log.warn(`The config has an error, so the last good one stays in use: ${problem}`);
+      },
+    });
+    await serveStdio(gateway);
+    stopWatching();
+    return 0;
+  });
+}

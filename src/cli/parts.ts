@@ -1,0 +1,8 @@
+// The one place that names our own servers and composites.
+import { status } from '../../composites/status.ts';
+import type { GatewayParts } from '../gateway/gateway.ts';
+
+export const PARTS: GatewayParts = {
+  servers: {},
+  composites: [status],
+};

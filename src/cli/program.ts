@@ -1,0 +1,58 @@
+// The command line. Each command's code is imported when it runs, to keep the start of `serve` short.
+import { Command } from 'commander';
+import { PRODUCT } from '../core/installation.ts';
+import { didYouMean } from '../core/text.ts';
+
+/** `onExit` gets the exit code of the command that ran. */
+export function buildProgram(onExit: (code: number) => void): Command {
+  const program = new Command(PRODUCT.name)
+    .description('One MCP entry that gives your assistant every QE tool, behind central guards.')
+    .version(PRODUCT.version)
+    .option('--config <path>', "use this file in place of the project's qualien-mcp.config.json")
+    .configureHelp({ showGlobalOptions: true })
+    .showHelpAfterError('Run with --help to see the commands.');
+
+  const define = (usage: string, description: string, run: (command: Command) => Promise<number>): Command =>
+    program
+      .command(usage, { isDefault: usage === 'serve' })
+      .description(description)
+      .action(async (...given: unknown[]) => onExit(await run(given.at(-1) as Command)));
+
+  define('serve', 'serve an assistant on stdio (the default)', async (command) =>
+    (await import('./commands/serve.ts')).serve(command.optsWithGlobals()),
+  );
+  define('catalog', 'list every known server, what it needs and whether it is on', async (command) =>
+    (await import('./commands/catalog.ts')).catalog(command.optsWithGlobals()),
+  ).option('--json', 'print JSON');
+  define('tools', 'list the tools that the assistant would see, with their size', async (command) =>
+    (await import('./commands/tools.ts')).tools(command.optsWithGlobals()),
+  ).option('--json', 'print JSON');
+  define(
+    'call <tool> [json]',
+    'make one call, with arguments as JSON (or - for stdin); exit 1 on an error',
+    async (command) =>
+      (await import('./commands/call.ts')).call(command.args[0] ?? '', command.args[1], command.optsWithGlobals()),
+  ).option('--json', 'print the whole result as JSON');
+  define('doctor', 'start each server, check each need, and say how to mend what fails', async (command) =>
+    (await import('./commands/doctor.ts')).doctor(command.optsWithGlobals()),
+  );
+  define('config', 'print the merged config and the file behind each value, with secrets hidden', async (command) =>
+    (await import('./commands/config.ts')).config(command.optsWithGlobals()),
+  ).option('--json', 'print JSON');
+  define('trust', "accept this project folder's config", async (command) =>
+    (await import('./commands/trust.ts')).trust(command.optsWithGlobals()),
+  );
+
+  // `serve` is the default, so a misspelt command would reach it as an argument.
+  program.hook('preSubcommand', (_program, command) => {
+    const [word] = program.args;
+    if (command.name() !== 'serve' || !word || word === 'serve' || word.startsWith('-')) return;
+    program.error(
+      `error: unknown command '${word}'.${didYouMean(
+        word,
+        program.commands.map((one) => one.name()),
+      )}`,
+    );
+  });
+  return program;
+}

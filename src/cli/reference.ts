@@ -1,0 +1,43 @@
+// The data behind the generated pages and schemas. It is not part of the built program.
+import * as z from 'zod';
+import { CATALOG, needsOf } from '../config/catalog.ts';
+import { configSchema } from '../config/schema.ts';
+import { describeLimit, LIMITS } from '../core/limits.ts';
+import type { JsonObject } from '../core/objects.ts';
+import type { Tool } from '../core/tool.ts';
+import { describeTool } from '../gateway/downstreams/in-process.ts';
+import { PARTS } from './parts.ts';
+import { buildProgram } from './program.ts';
+
+/** Each becomes config/<name>.schema.json. */
+const SCHEMAS: Record<string, z.ZodType> = { 'qualien-mcp': configSchema };
+
+async function ownTools(): Promise<JsonObject[]> {
+  const described = (key: string, tool: Tool): JsonObject => ({
+    ...describeTool(tool),
+    name: `${key}__${tool.name}`,
+    effect: tool.effect,
+  });
+  const tools = PARTS.composites.map(({ tool }) => described('qe', tool));
+  for (const [key, load] of Object.entries(PARTS.servers)) {
+    const server = (await load())({ key, project: process.cwd(), env: {}, options: {} });
+    tools.push(...server.tools.map((tool) => described(key, tool)));
+  }
+  return tools;
+}
+
+export async function reference(): Promise<JsonObject> {
+  const toJsonSchema = (schema: z.ZodType): unknown =>
+    z.toJSONSchema(schema, { io: 'input', target: 'draft-7', unrepresentable: 'any' });
+  return {
+    schemas: Object.fromEntries(Object.entries(SCHEMAS).map(([name, schema]) => [name, toJsonSchema(schema)])),
+    catalog: [...CATALOG].map(([key, entry]) => ({ key, ...entry, needs: needsOf(entry) })),
+    limits: Object.values(LIMITS).map((limit) => ({ name: limit.name, max: describeLimit(limit) })),
+    tools: await ownTools(),
+    commands: buildProgram(() => {}).commands.map((command) => ({
+      usage: `${command.name()} ${command.usage().replace('[options]', '').trim()}`.trim(),
+      description: command.description(),
+      options: command.options.map(({ flags, description }) => ({ flags, description })),
+    })),
+  };
+}

@@ -1,0 +1,98 @@
+// The one way to a tool, for the assistant, the command line and our own tools alike.
+import { messageOf, UserError } from '../core/errors.ts';
+import { stringifyJson } from '../core/json.ts';
+import { LIMITS, LimitError } from '../core/limits.ts';
+import { type AuditEntry, audit, log, type Outcome } from '../core/log.ts';
+import type { JsonObject } from '../core/objects.ts';
+import { redact } from '../core/redact.ts';
+import { shorten } from '../core/text.ts';
+import { errorResult, type ToolResult } from '../core/tool.ts';
+import { CancelledError, TimeoutError } from '../core/waiting.ts';
+import type { Gateway } from './gateway.ts';
+import { admit } from './guards/admit.ts';
+import { Refusal } from './guards/guard.ts';
+import type { Caller } from './parties.ts';
+import { findRoute } from './routing/find-route.ts';
+import { RpcError } from './rpc/errors.ts';
+
+function outcomeOf(error: unknown, caller: Caller): Outcome {
+  if (caller.signal.aborted || error instanceof CancelledError) return 'cancelled';
+  if (error instanceof Refusal || error instanceof LimitError) return 'refused';
+  return error instanceof TimeoutError ? 'timeout' : 'error';
+}
+
+async function forward(
+  gateway: Gateway,
+  name: string,
+  given: JsonObject,
+  caller: Caller,
+  entry: AuditEntry,
+): Promise<ToolResult> {
+  if (gateway.callsInFlight > LIMITS.callsInFlight.max) {
+    throw new LimitError(LIMITS.callsInFlight, 'This call', 'Wait for earlier calls to end.');
+  }
+  if (caller.via.length > LIMITS.callDepth.max) {
+    throw new LimitError(LIMITS.callDepth, 'This call', 'Check for a tool or case that calls itself.');
+  }
+  gateway.routes.tools.get(name)?.mount.followGivenFiles();
+  for (let hasWaited = false; ; hasWaited = true) {
+    const route = gateway.routes.tools.get(name) ?? (await findRoute(gateway, 'tools', name, caller, entry));
+    const { mount } = route;
+    entry.server = mount.plan.key;
+    const args = admit(route, given, gateway.config);
+    if (mount.downstream || hasWaited) {
+      const result = await mount.request('tools/call', { name: route.entry.name, arguments: args }, caller);
+      gateway.resources.noteLinks(mount, result);
+      return result;
+    }
+    // A refused call starts nothing. After a start, the call is judged again by the fresh list and config.
+    await mount.startFor(caller);
+  }
+}
+
+/**
+ * Resolves the name, admits the call, forwards it and writes one audit line. What goes wrong on our side comes back
+ * as a tool error. An unknown name, and a server's own protocol error, are thrown as an `RpcError`.
+ */
+export async function callTool(gateway: Gateway, name: string, args: JsonObject, caller: Caller): Promise<ToolResult> {
+  const startedAt = performance.now();
+  const entry: AuditEntry = {
+    server: undefined,
+    tool: shorten(name, 200),
+    ms: 0,
+    outcome: 'ok',
+    via: caller.via.at(-1),
+  };
+  gateway.callsInFlight++;
+  try {
+    const result = await forward(gateway, name, args, caller, entry);
+    if (result.isError === true) entry.outcome = 'error';
+    return result;
+  } catch (error) {
+    entry.outcome = outcomeOf(error, caller);
+    if (error instanceof RpcError) throw error;
+    if (error instanceof Refusal) entry.rule = error.rule;
+    // The text of other errors can hold a server's stderr, which may repeat the arguments.
+    if (entry.outcome === 'refused') entry.reason = messageOf(error);
+    if (error instanceof UserError) return errorResult(redact(error.message));
+    log.bug(error);
+    return errorResult(
+      redact(`${name} failed on a fault in the gateway: ${messageOf(error)}. Its log has the details.`),
+    );
+  } finally {
+    gateway.callsInFlight--;
+    entry.ms = Math.round((performance.now() - startedAt) * 10) / 10;
+    audit(entry);
+  }
+}
+
+/** `callTool` for our own tools and the command line, to which every failure is a tool error. */
+export async function callToolForResult(...call: Parameters<typeof callTool>): Promise<ToolResult> {
+  try {
+    return await callTool(...call);
+  } catch (error) {
+    if (!(error instanceof RpcError)) throw error;
+    const data = error.body.data === undefined ? '' : ` ${shorten(stringifyJson(error.body.data), 2000)}`;
+    return errorResult(`${error.message} (error ${error.body.code})${data}`);
+  }
+}

@@ -1,0 +1,100 @@
+import * as z from 'zod';
+import type { InProcessServer } from '../../core/in-process-server.ts';
+import { type JsonObject, omit } from '../../core/objects.ts';
+import type { GatewayStatus } from '../../core/status.ts';
+import { jsonResult, type Tool, type ToolContext, type ToolResult } from '../../core/tool.ts';
+import { Deadline, unlessAborted } from '../../core/waiting.ts';
+import type { Caller, Downstream, DownstreamHost } from '../parties.ts';
+import { methodNotFound, NoAnswerError } from '../rpc/errors.ts';
+
+/** The part of the gateway that our own tools reach through their context. */
+export interface ToolServices {
+  call(name: string, args: JsonObject, caller: Caller): Promise<ToolResult>;
+  status(): GatewayStatus;
+}
+
+/** A tool as the assistant sees it. */
+export function describeTool({ name, description, input, effect }: Tool): JsonObject {
+  const inputSchema = omit(
+    z.toJSONSchema(input, { io: 'input', unrepresentable: 'any', override: dropSafeIntegerBounds }),
+    '$schema',
+  );
+  const annotations =
+    effect === 'read' ? { readOnlyHint: true } : { readOnlyHint: false, destructiveHint: effect === 'destructive' };
+  return { name, description, inputSchema, annotations };
+}
+
+/** zod gives every integer these bounds, which cost tokens and tell nothing. */
+function dropSafeIntegerBounds({ jsonSchema }: { jsonSchema: z.core.JSONSchema.BaseSchema }): void {
+  if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
+  if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
+}
+
+async function runTool(
+  tool: Tool,
+  args: JsonObject,
+  exchange: { caller: Caller; timeoutMs: number },
+  host: DownstreamHost,
+  services: ToolServices,
+): Promise<ToolResult> {
+  const { caller, timeoutMs } = exchange;
+  const controller = new AbortController();
+  const { signal } = controller;
+  const sources = [caller.signal, host.signal];
+  const abort = (): void => controller.abort(sources.find((source) => source.aborted)?.reason);
+  for (const source of sources) source.addEventListener('abort', abort);
+  let nestedCalls = 0;
+  const onExpiry = (): void => controller.abort(new NoAnswerError(`no answer within ${timeoutMs} ms`));
+  // A nested call has a deadline of its own.
+  const deadline = new Deadline(timeoutMs, onExpiry, () => nestedCalls > 0);
+
+  const nestedCaller: Caller = {
+    ...caller,
+    signal,
+    via: [...caller.via, `${host.key}__${tool.name}`],
+    progress: () => {},
+  };
+  const context: ToolContext = {
+    signal,
+    project: host.project,
+    status: () => services.status(),
+    progress(update) {
+      if (signal.aborted) return;
+      deadline.extend();
+      caller.progress({ ...update });
+    },
+    async call(name, nestedArgs) {
+      nestedCalls++;
+      const result = await services.call(name, nestedArgs, nestedCaller).finally(() => nestedCalls--);
+      signal.throwIfAborted();
+      deadline.extend();
+      return result;
+    },
+  };
+  try {
+    for (const source of sources) source.throwIfAborted();
+    return jsonResult(await unlessAborted(Promise.resolve(tool.run(args, context)), signal));
+  } finally {
+    deadline.clear();
+    for (const source of sources) source.removeEventListener('abort', abort);
+  }
+}
+
+export function connectInProcess(server: InProcessServer, host: DownstreamHost, services: ToolServices): Downstream {
+  const tools = new Map(server.tools.map((tool) => [tool.name, tool]));
+  return {
+    capabilities: { tools: {} },
+    instructions: undefined,
+    toolNamed: (name) => tools.get(name),
+    check: async () => (await server.check?.()) ?? [],
+    close: async () => server.close?.(),
+    notify: () => {},
+    async request(method, params, { caller, timeoutMs }) {
+      if (method === 'tools/list') return { tools: server.tools.map(describeTool) };
+      const tool = method === 'tools/call' ? tools.get(String(params.name)) : undefined;
+      if (!tool || !caller) throw methodNotFound(method);
+      // The call path has checked the arguments and filled in their defaults.
+      return runTool(tool, params.arguments as JsonObject, { caller, timeoutMs }, host, services);
+    },
+  };
+}

@@ -1,0 +1,178 @@
+// Holds the mounted servers and the connected assistants, and keeps both in step with the config.
+import { OWN_KEY } from '../config/layer.ts';
+import type { Config, ServerPlan } from '../config/plan.ts';
+import { ownPlan } from '../config/plan-server.ts';
+import type { Composite, InProcessServer } from '../core/in-process-server.ts';
+import { stringifyJson } from '../core/json.ts';
+import { log } from '../core/log.ts';
+import type { JsonObject } from '../core/objects.ts';
+import { settlesWithin } from '../core/waiting.ts';
+import { callToolForResult } from './call-path.ts';
+import { type Connect, connector, type InProcessServers } from './downstreams/connect.ts';
+import { LIST_NAMES, LISTS } from './mounts/listing.ts';
+import { Mount, type MountHost } from './mounts/mount.ts';
+import type { Client } from './parties.ts';
+import { TOPICS, type Topic } from './protocol.ts';
+import { Resources } from './routing/resources.ts';
+import { Routes } from './routing/routes.ts';
+import { statusOf } from './status.ts';
+
+/** Under the promised 8 s, with our own start counted in. Codex gives up on a server after 10 s. */
+const FIRST_LIST_MS = 7500;
+const GIVEN_FILES_POLL_MS = 500;
+
+export interface GatewayParts {
+  servers: InProcessServers;
+  composites: readonly Composite[];
+}
+
+export class Gateway implements MountHost {
+  readonly connect: Connect;
+  readonly resources = new Resources(this);
+  readonly clients = new Set<Client>();
+  /** In the config's order, with our own tools last. */
+  mounts: readonly Mount[] = [];
+  offered: JsonObject = {};
+  soleClient: Client | undefined;
+  /** The level that servers are asked to log at. */
+  logLevel: string | undefined;
+  /** Set while the config files hold a broken edit. */
+  configProblem: string | undefined;
+  callsInFlight = 0;
+  private table: Routes | undefined;
+  private firstList: Promise<unknown> | undefined;
+  /** The lists as assistants last heard of them. Undefined until the first list is ready. */
+  private announced: Routes | undefined;
+  private readonly retiring = new Set<Mount>();
+  private readonly logged = new Set<string>();
+  private readonly poll = setInterval(() => this.followGivenFiles(), GIVEN_FILES_POLL_MS).unref();
+
+  constructor(
+    public config: Config,
+    private readonly parts: GatewayParts,
+  ) {
+    const own = (): InProcessServer => ({ tools: parts.composites.map(({ tool }) => tool) });
+    this.connect = connector(
+      { ...parts.servers, [OWN_KEY]: async () => own },
+      { call: (name, args, caller) => callToolForResult(this, name, args, caller), status: () => statusOf(this) },
+    );
+    this.apply(config);
+  }
+
+  get project(): string {
+    return this.config.project;
+  }
+
+  get routes(): Routes {
+    this.table ??= new Routes(this.mounts, (mount, tool) => mount.plan.key === OWN_KEY && !this.hasNeedsOf(tool));
+    return this.table;
+  }
+
+  /** Starts the servers whose lists are not known. It waits for the first assistant, to offer them what it can do. */
+  open(offered: JsonObject): void {
+    if (this.firstList) return;
+    this.offered = offered;
+    for (const mount of this.mounts) mount.boot();
+    const unlisted = this.mounts.filter((mount) => !mount.offerings.listing).map((mount) => mount.starting);
+    this.firstList = settlesWithin(Promise.allSettled(unlisted), FIRST_LIST_MS).then(() => {
+      this.announced = this.routes;
+      this.logWarnings();
+    });
+  }
+
+  /** Resolves once the first list is ready. Servers that are later than that arrive by `list_changed`. */
+  async whenListed(): Promise<void> {
+    await this.firstList;
+  }
+
+  /** Touches only the servers whose launch has changed. Guards and names apply to the next call. */
+  apply(config: Config): void {
+    [this.config, this.configProblem] = [config, undefined];
+    const leaving = new Set(this.mounts);
+    const mountFor = (plan: ServerPlan): Mount => {
+      const launch = JSON.stringify(plan.launch);
+      const kept = this.mounts.find(
+        (mount) => mount.plan.key === plan.key && JSON.stringify(mount.plan.launch) === launch,
+      );
+      if (!kept) return new Mount(plan, this);
+      leaving.delete(kept);
+      const haveRootsChanged = String(kept.plan.policy.roots) !== String(plan.policy.roots);
+      kept.plan = plan;
+      if (haveRootsChanged) this.tellRootsChanged(kept);
+      return kept;
+    };
+    this.mounts = [...config.servers, ownPlan(config.project)].map(mountFor);
+    for (const mount of leaving) {
+      this.retiring.add(mount);
+      void mount.retire().then(() => this.retiring.delete(mount));
+    }
+    if (this.firstList) for (const mount of this.mounts) if (mount.state === 'idle') mount.boot();
+    this.onListsChanged();
+  }
+
+  followGivenFiles(): void {
+    if (this.firstList) for (const mount of this.mounts) mount.followGivenFiles();
+  }
+
+  tellRootsChanged(mount: Mount): void {
+    if (this.offered.roots) mount.downstream?.notify('notifications/roots/list_changed');
+  }
+
+  setLogLevel(level: string): void {
+    this.logLevel = level;
+    for (const mount of this.mounts) this.tellLogLevel(mount);
+  }
+
+  onListsChanged(): void {
+    this.table = undefined;
+    if (this.announced) setImmediate(() => this.announce());
+  }
+
+  onStarted(mount: Mount): void {
+    this.tellLogLevel(mount);
+    this.resources.onStarted(mount);
+  }
+
+  onResourceUpdated(mount: Mount, params: JsonObject): void {
+    this.resources.onUpdated(mount, params);
+  }
+
+  async close(): Promise<void> {
+    clearInterval(this.poll);
+    await Promise.all([...this.mounts, ...this.retiring].map((mount) => mount.close()));
+  }
+
+  private hasNeedsOf(tool: string): boolean {
+    const serversOn = this.config.servers.filter(({ launch }) => launch.kind !== 'blocked');
+    return this.parts.composites.find((composite) => composite.tool.name === tool)?.isListed?.(serversOn) ?? true;
+  }
+
+  private tellLogLevel(mount: Mount): void {
+    if (this.logLevel && mount.downstream?.capabilities.logging)
+      mount.inform('logging/setLevel', { level: this.logLevel });
+  }
+
+  private announce(): void {
+    const [before, now] = [this.announced, this.routes];
+    if (!before || before === now) return;
+    this.announced = now;
+    const textOf = (routes: Routes, topic: Topic): string =>
+      stringifyJson(LIST_NAMES.filter((name) => LISTS[name].topic === topic).map((name) => routes.listed[name]));
+    for (const topic of TOPICS.filter((one) => textOf(before, one) !== textOf(now, one))) {
+      for (const client of this.clients) client.listChanged(topic);
+    }
+    this.logWarnings();
+  }
+
+  private logWarnings(): void {
+    const { problems, warnings, servers } = statusOf(this);
+    const ofServers = servers.flatMap(({ key, state, problem, warnings: own = [] }) => [
+      ...(state === 'disabled' && problem ? [problem] : []),
+      ...own.map((warning) => `${key}: ${warning}`),
+    ]);
+    for (const warning of [...problems, ...warnings, ...ofServers]) {
+      if (!this.logged.has(warning)) log.warn(warning);
+      this.logged.add(warning);
+    }
+  }
+}

@@ -1,0 +1,53 @@
+import { UserError } from '../../core/errors.ts';
+import type { JsonObject } from '../../core/objects.ts';
+import { check, showProblems } from '../../core/validation.ts';
+import type { Route } from '../routing/routes.ts';
+import { destructiveGuard } from './destructive.ts';
+import { type Guard, Refusal, userCanSet } from './guard.ts';
+import { ownFilesGuard } from './own-files.ts';
+import { findPaths } from './path-arguments.ts';
+import { readOnlyGuard } from './read-only.ts';
+import { rootsGuard } from './roots.ts';
+import { factsOf, type ToolFacts } from './tool-facts.ts';
+
+/** The own-files guard comes before `roots`, whose refusal would suggest a setting that cannot help. */
+const GUARDS: readonly Guard[] = [readOnlyGuard, destructiveGuard, ownFilesGuard, rootsGuard];
+
+const factsByRoute = new WeakMap<Route, ToolFacts>();
+
+function factsFor(route: Route): ToolFacts {
+  const { entry, mount } = route;
+  const facts = factsByRoute.get(route) ?? factsOf(entry, mount.plan.rules, mount.downstream?.toolNamed?.(entry.name));
+  factsByRoute.set(route, facts);
+  return facts;
+}
+
+function validated(name: string, args: JsonObject, { definition }: ToolFacts): JsonObject {
+  if (!definition) return args;
+  const result = check(definition.input, args);
+  if (result.ok) return result.value;
+  throw new UserError(`Wrong arguments for ${name}:\n${showProblems(result.problems)}`);
+}
+
+/** Curation, validation, then guards. Returns the arguments to forward, or throws. */
+export function admit(
+  route: Route,
+  given: JsonObject,
+  scope: { project: string; ownFiles: readonly string[] },
+): JsonObject {
+  const { hiddenBy, mount, listed } = route;
+  const server = mount.plan;
+  const { name } = listed;
+  if (hiddenBy === 'needs')
+    throw new UserError(`${name} needs a server that is not on. Call qe__status to see which are.`);
+  if (hiddenBy) throw new Refusal(hiddenBy, `${name} is turned off`, userCanSet(server, hiddenBy));
+
+  const tool = factsFor(route);
+  const { args, paths } = findPaths(validated(name, given, tool), server, tool, scope.project);
+  const call = { name, server, tool, args, paths, ownFiles: scope.ownFiles };
+  for (const guard of GUARDS) {
+    const refusal = guard(call);
+    if (refusal) throw refusal;
+  }
+  return args;
+}

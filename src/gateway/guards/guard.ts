@@ -1,0 +1,34 @@
+import type { ServerPlan } from '../../config/plan.ts';
+import { UserError } from '../../core/errors.ts';
+import type { JsonObject } from '../../core/objects.ts';
+import type { PathUse } from './path-arguments.ts';
+import type { ToolFacts } from './tool-facts.ts';
+
+export interface GuardedCall {
+  /** The name that was called. */
+  readonly name: string;
+  readonly server: ServerPlan;
+  readonly tool: ToolFacts;
+  /** As they will be forwarded. */
+  readonly args: JsonObject;
+  readonly paths: readonly PathUse[];
+  /** The config files, and what else no tool may write. */
+  readonly ownFiles: readonly string[];
+}
+
+/** Names the rule, and the setting that the user could change. */
+export class Refusal extends UserError {
+  constructor(
+    readonly rule: string,
+    reason: string,
+    cure: string,
+  ) {
+    super(`Refused by the ${rule} guard: ${reason}. ${cure}`);
+  }
+}
+
+export type Guard = (call: GuardedCall) => Refusal | undefined;
+
+export function userCanSet(server: ServerPlan, change: string): string {
+  return `Only the user can change this, in the gateway's config: servers.${server.key}.${change}.`;
+}

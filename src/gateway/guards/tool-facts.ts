@@ -1,0 +1,38 @@
+import type { GuardRules } from '../../config/catalog-entry.ts';
+import { asObject } from '../../core/objects.ts';
+import { wordsOf } from '../../core/text.ts';
+import type { Tool } from '../../core/tool.ts';
+import type { Entry } from '../mounts/listing.ts';
+import { globMatcher } from '../routing/globs.ts';
+import { destructiveWordIn } from './destructive-words.ts';
+
+/** What is known of a tool before its arguments are seen. */
+export interface ToolFacts {
+  /** The server's own name for it. */
+  readonly name: string;
+  readonly words: readonly string[];
+  readonly isReadOnly: boolean;
+  /** Why it is destructive, if it is. */
+  readonly destructive: string | undefined;
+  /** It goes round every guard. */
+  readonly isUnsafe: boolean;
+  /** Defined for our own tools. */
+  readonly definition: Tool | undefined;
+}
+
+export function factsOf(entry: Entry, rules: GuardRules | undefined, definition: Tool | undefined): ToolFacts {
+  const { name } = entry;
+  const words = wordsOf(name);
+  if (definition) {
+    const destructive = definition.effect === 'destructive' ? 'it is destructive' : undefined;
+    return { name, words, isReadOnly: definition.effect === 'read', destructive, isUnsafe: false, definition };
+  }
+  const isOn = (list: string[] | undefined): boolean => list?.some((pattern) => globMatcher(pattern)(name)) ?? false;
+  const method = rules?.httpMethodField === undefined ? undefined : entry[rules.httpMethodField];
+  const word = isOn(rules?.harmlessTools) ? undefined : destructiveWordIn(words);
+  const destructive = method === 'DELETE' ? 'it sends an HTTP DELETE' : word && `its name has the word "${word}"`;
+  // A server's word is taken that a tool only reads, unless the tool's name says otherwise.
+  const isSaidToRead = asObject(entry.annotations).readOnlyHint === true || method === 'GET' || method === 'HEAD';
+  const isReadOnly = isOn(rules?.readOnlyTools) || (isSaidToRead && !destructive);
+  return { name, words, isReadOnly, destructive, isUnsafe: isOn(rules?.unsafeTools), definition };
+}

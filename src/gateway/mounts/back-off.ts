@@ -1,0 +1,22 @@
+const FIRST_PAUSE_MS = 250;
+const LONGEST_PAUSE_MS = 30_000;
+
+/** One failure costs no pause. Each further one in a row doubles it. */
+export class BackOff {
+  private failures = 0;
+  private failedAt = 0;
+
+  noteFailure(): void {
+    this.failures++;
+    this.failedAt = Date.now();
+  }
+
+  noteSuccess(): void {
+    this.failures = 0;
+  }
+
+  get remainingMs(): number {
+    const pause = this.failures < 2 ? 0 : Math.min(LONGEST_PAUSE_MS, FIRST_PAUSE_MS * 2 ** (this.failures - 2));
+    return Math.max(0, this.failedAt + pause - Date.now());
+  }
+}

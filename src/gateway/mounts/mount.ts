@@ -1,0 +1,240 @@
+// One configured server through its life: started once on demand, restarted after a fault, stopped at the end.
+import { setMaxListeners } from 'node:events';
+import type { ServerPlan } from '../../config/plan.ts';
+import { messageOf, UserError } from '../../core/errors.ts';
+import { log } from '../../core/log.ts';
+import type { JsonObject } from '../../core/objects.ts';
+import { redact } from '../../core/redact.ts';
+import type { ServerState } from '../../core/status.ts';
+import { CancelledError, sleep, TimeoutError, unlessAborted } from '../../core/waiting.ts';
+import type { Connect } from '../downstreams/connect.ts';
+import type { Caller, Client, Downstream, DownstreamHost } from '../parties.ts';
+import { DisconnectedError, NoAnswerError, RpcError } from '../rpc/errors.ts';
+import { BackOff } from './back-off.ts';
+import { LIST_NAMES, LISTS, type ListName } from './listing.ts';
+import { Offerings } from './offerings.ts';
+import { Relay } from './relay.ts';
+
+/** A call waits out a pause up to this long; beyond it, it is told when to come back. */
+const LONGEST_WAIT_FOR_RESTART_MS = 2000;
+const PING_TIMEOUT_MS = 5000;
+
+export interface MountHost {
+  readonly connect: Connect;
+  readonly project: string;
+  /** The capabilities that servers are offered. */
+  readonly offered: JsonObject;
+  /** The assistant that owns the gateway, if it serves just one. */
+  readonly soleClient: Client | undefined;
+  onListsChanged(): void;
+  onStarted(mount: Mount): void;
+  onResourceUpdated(mount: Mount, params: JsonObject): void;
+}
+
+export class Mount {
+  readonly offerings: Offerings;
+  readonly warnings = new Set<string>();
+  /** Defined while the server is up. */
+  downstream: Downstream | undefined;
+  starting: Promise<Downstream> | undefined;
+  private readonly relay: Relay;
+  private readonly backOff = new BackOff();
+  private readonly closing = new Set<Promise<unknown>>();
+  private failure: string | undefined;
+  /** Ends the present connection, or the attempt at one. */
+  private connection: AbortController | undefined;
+  private isClosed = false;
+  private onIdle: (() => void) | undefined;
+
+  /** `plan` can be replaced by one with the same launch. */
+  constructor(
+    public plan: ServerPlan,
+    private readonly host: MountHost,
+  ) {
+    this.offerings = new Offerings(plan.launch, () => host.onListsChanged());
+    this.relay = new Relay(this, host);
+  }
+
+  get state(): ServerState {
+    if (this.plan.launch.kind === 'blocked') return 'disabled';
+    if (this.downstream) return 'up';
+    if (this.starting) return 'starting';
+    return this.failure ? 'failed' : 'idle';
+  }
+
+  get problem(): string | undefined {
+    const { key, launch } = this.plan;
+    return launch.kind === 'blocked' ? `The server "${key}" is off. ${redact(launch.problem)}` : this.failure;
+  }
+
+  /** Starts the server now, unless its lists are known and it can wait for its first call. */
+  boot(): void {
+    const canWait = this.offerings.listing !== undefined && this.plan.lazy;
+    if (!canWait && this.state !== 'disabled' && this.backOff.remainingMs === 0) this.start().catch(() => {});
+  }
+
+  /** However many callers race, the server starts once. */
+  start(): Promise<Downstream> {
+    if (this.downstream) return Promise.resolve(this.downstream);
+    this.starting ??= this.open().finally(() => {
+      this.starting = undefined;
+    });
+    return this.starting;
+  }
+
+  startFor(caller: Caller): Promise<Downstream> {
+    return this.relay.during(caller, () => unlessAborted(this.start(), caller.signal)).finally(() => this.afterCall());
+  }
+
+  /** Sends a request once. Whatever goes wrong, it is never sent again, since it may have had an effect. */
+  async request(method: string, params: JsonObject, caller: Caller): Promise<JsonObject> {
+    const downstream = this.downstream ?? (await this.startFor(caller));
+    const { key, timeoutMs } = this.plan;
+    const exchange = { timeoutMs, caller, isExcused: () => this.relay.isAsking };
+    try {
+      const result = await this.relay.during(caller, () => downstream.request(method, params, exchange));
+      this.backOff.noteSuccess();
+      return result;
+    } catch (error) {
+      const notRepeated = 'The call may have had an effect, and was not repeated.';
+      if (error instanceof DisconnectedError) {
+        throw new UserError(
+          `The server "${key}" stopped during the call: ${error.message}\n${notRepeated} The next call restarts the server.`,
+        );
+      }
+      if (!(error instanceof NoAnswerError)) throw error;
+      void this.dropIfHung(downstream);
+      throw new TimeoutError(
+        `Timed out: "${key}" gave no answer or progress for ${timeoutMs} ms. ${notRepeated} To wait longer, raise servers.${key}.timeoutMs.`,
+      );
+    } finally {
+      this.afterCall();
+    }
+  }
+
+  /** Passes a setting to the server if it is up. Nobody waits for the answer. */
+  inform(method: string, params: JsonObject): void {
+    this.downstream?.request(method, params, { timeoutMs: this.plan.timeoutMs }).catch(() => {});
+  }
+
+  renew(name: ListName): Promise<void> {
+    return this.downstream ? this.offerings.renew(name, this.plan.startupTimeoutMs) : Promise.resolve();
+  }
+
+  /** Restarts the server, between calls, if a file that it was given has changed. */
+  followGivenFiles(): void {
+    if (!this.offerings.listing || this.starting || this.relay.isBusy) return;
+    if (!this.offerings.files.haveChanged({ isRunning: this.downstream !== undefined })) return;
+    log.info(`A file of "${this.plan.key}" has changed; its lists are read anew.`);
+    this.disconnect();
+    this.backOff.noteSuccess();
+    this.start().catch(() => {});
+  }
+
+  /** Lets the open calls end, each by its own deadline, and then closes. */
+  async retire(): Promise<void> {
+    if (this.relay.isBusy) await new Promise<void>((resolve) => (this.onIdle = resolve));
+    await this.close();
+  }
+
+  async close(): Promise<void> {
+    this.isClosed = true;
+    this.disconnect();
+    await this.starting?.catch(() => {});
+    await Promise.all(this.closing);
+  }
+
+  private async open(): Promise<Downstream> {
+    const { key, launch, startupTimeoutMs } = this.plan;
+    const pause = this.backOff.remainingMs;
+    if (launch.kind === 'blocked') throw new UserError(this.problem);
+    if (this.isClosed) throw new UserError(`The server "${key}" was changed or turned off. Call again.`);
+    if (pause > LONGEST_WAIT_FOR_RESTART_MS) {
+      throw new UserError(`${this.failure}\nIt keeps failing, so the next try is in ${Math.ceil(pause / 1000)} s.`);
+    }
+    const connection = new AbortController();
+    setMaxListeners(0, connection.signal);
+    this.connection = connection;
+    const changedMeanwhile = new Set<ListName>();
+    let downstream: Downstream | undefined;
+    try {
+      if (pause > 0) await sleep(pause, connection.signal);
+      this.offerings.files.take();
+      downstream = await this.host.connect(launch, this.hostFor(connection, changedMeanwhile));
+      await this.offerings.readFrom(downstream, startupTimeoutMs);
+      connection.signal.throwIfAborted();
+    } catch (error) {
+      if (downstream) this.closeInBackground(downstream);
+      if (!(error instanceof UserError || error instanceof RpcError)) log.bug(error);
+      throw new UserError(this.noteFailure(`The server "${key}" failed to start: ${messageOf(error)}`));
+    }
+    [this.downstream, this.failure] = [downstream, undefined];
+    for (const name of changedMeanwhile) void this.renew(name);
+    this.host.onStarted(this);
+    return downstream;
+  }
+
+  private hostFor(connection: AbortController, changedMeanwhile: Set<ListName>): DownstreamHost {
+    const { key, startupTimeoutMs } = this.plan;
+    return {
+      key,
+      startupTimeoutMs,
+      project: this.host.project,
+      offered: this.host.offered,
+      signal: connection.signal,
+      onAsk: (method, params, signal, caller) => this.relay.ask(method, params, signal, caller),
+      onWarning: (text) => this.warnings.add(text),
+      onNotification: (method, params) => {
+        const changed = LIST_NAMES.filter((name) => method === `notifications/${LISTS[name].topic}/list_changed`);
+        for (const name of changed) this.downstream ? void this.renew(name) : changedMeanwhile.add(name);
+        if (method === 'notifications/resources/updated') this.host.onResourceUpdated(this, params);
+        else this.relay.notify(method, params);
+      },
+      onLost: (reason) => {
+        if (this.connection !== connection) return;
+        if (this.downstream)
+          this.noteFailure(`The server "${key}" stopped, and its next call restarts it: ${reason.message}`);
+        this.disconnect(reason);
+      },
+    };
+  }
+
+  private noteFailure(text: string): string {
+    this.failure = redact(text);
+    this.backOff.noteFailure();
+    if (!this.isClosed) log.warn(text);
+    return this.failure;
+  }
+
+  private afterCall(): void {
+    if (this.relay.isBusy) return;
+    if (this.downstream) this.offerings.afterWork();
+    // A caller that has only waited for the start sends its request in this same turn.
+    if (this.onIdle) setImmediate(() => this.relay.isBusy || this.onIdle?.());
+  }
+
+  /** After a timeout, a server that does not even answer a ping is stuck for good. */
+  private async dropIfHung(downstream: Downstream): Promise<void> {
+    const answer = await downstream
+      .request('ping', {}, { timeoutMs: PING_TIMEOUT_MS })
+      .catch((error: unknown) => error);
+    if (!(answer instanceof NoAnswerError) || this.downstream !== downstream || this.relay.isBusy) return;
+    this.noteFailure(`The server "${this.plan.key}" stopped answering and was ended. Its next call restarts it.`);
+    this.disconnect();
+  }
+
+  private disconnect(reason: Error = new CancelledError('The server was stopped by the gateway.')): void {
+    const { connection, downstream } = this;
+    [this.connection, this.downstream] = [undefined, undefined];
+    connection?.abort(reason);
+    if (downstream) this.closeInBackground(downstream);
+  }
+
+  private closeInBackground(downstream: Downstream): void {
+    const closing = downstream
+      .close()
+      .catch(log.bug)
+      .finally(() => this.closing.delete(closing));
+    this.closing.add(closing);
+  }
+}

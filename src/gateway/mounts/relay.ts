@@ -1,0 +1,97 @@
+// Carries a server's questions and log messages to the right assistant.
+import { basename } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import type { ServerPlan } from '../../config/plan.ts';
+import { isTooWideForProject } from '../../core/installation.ts';
+import type { JsonObject } from '../../core/objects.ts';
+import type { Askable, Caller, Client } from '../parties.ts';
+import { ASKS } from '../protocol.ts';
+import { CODES, methodNotFound, rpcError } from '../rpc/errors.ts';
+
+interface OpenCall {
+  caller: Caller;
+  asks: number;
+}
+
+function rootsResult(folders: string[]): JsonObject {
+  return { roots: folders.map((folder) => ({ uri: pathToFileURL(folder).href, name: basename(folder) })) };
+}
+
+export class Relay {
+  private readonly calls = new Set<OpenCall>();
+  private openAsks = 0;
+
+  constructor(
+    private readonly server: { readonly plan: ServerPlan },
+    private readonly gateway: { readonly project: string; readonly soleClient: Client | undefined },
+  ) {}
+
+  get isBusy(): boolean {
+    return this.calls.size > 0;
+  }
+
+  get isAsking(): boolean {
+    return this.openAsks > 0;
+  }
+
+  /** While `work` runs, `caller` is one of those whom the server may be talking to. */
+  async during<Value>(caller: Caller, work: () => Promise<Value>): Promise<Value> {
+    const call = { caller, asks: 0 };
+    this.calls.add(call);
+    try {
+      return await work();
+    } finally {
+      this.calls.delete(call);
+    }
+  }
+
+  async ask(method: string, params: JsonObject, signal: AbortSignal, knownCaller?: Caller): Promise<JsonObject> {
+    const capability = ASKS.get(method);
+    if (!capability) throw methodNotFound(method);
+    const { roots } = this.server.plan.policy;
+    // Servers take the answer in place of their own limits, so the assistant's roots must not reach this one.
+    if (method === 'roots/list' && roots) return rootsResult(roots);
+
+    const call = knownCaller ? undefined : this.likeliestCall();
+    const party = knownCaller ?? this.partyFor(call);
+    if (!party?.capabilities[capability]) {
+      const { project } = this.gateway;
+      if (method === 'roots/list') return rootsResult(isTooWideForProject(project) ? [] : [project]);
+      throw rpcError(
+        party ? CODES.methodNotFound : CODES.invalidRequest,
+        `No assistant can be asked for ${capability} now.`,
+      );
+    }
+    this.openAsks++;
+    if (call) call.asks++;
+    try {
+      return await party.ask(method, params, signal);
+    } finally {
+      this.openAsks--;
+      if (call) call.asks--;
+    }
+  }
+
+  notify(method: string, params: JsonObject): void {
+    const party = this.partyFor(this.likeliestCall());
+    if (method === 'notifications/message') party?.tell(method, { logger: this.server.plan.key, ...params });
+    else if (method === 'notifications/elicitation/complete') party?.tell(method, params);
+  }
+
+  private partyFor(call: OpenCall | undefined): Askable | undefined {
+    return call?.caller ?? this.gateway.soleClient?.direct;
+  }
+
+  /**
+   * On stdio a server does not say which call a message belongs to. Any call of the same assistant can carry it,
+   * best the newest that is not waiting for an answer already. With calls of several assistants open, none may.
+   */
+  private likeliestCall(): OpenCall | undefined {
+    let best: OpenCall | undefined;
+    for (const call of this.calls) {
+      if (best && best.caller.client !== call.caller.client) return undefined;
+      if (!best || call.asks <= best.asks) best = call;
+    }
+    return best;
+  }
+}

@@ -1,0 +1,107 @@
+// Makes a server's JSON Schemas safe to advertise. Some assistants refuse every tool that declares draft-07.
+import { isObject, type JsonObject, mapValues, omit } from '../../core/objects.ts';
+
+const OLD_DIALECT = /json-schema\.org\/draft-0[467]\//;
+const TYPES = new Set(['object', 'array', 'string', 'number', 'integer', 'boolean', 'null']);
+const HOLD_SCHEMAS = new Set(
+  'items prefixItems additionalItems additionalProperties unevaluatedItems unevaluatedProperties contains propertyNames not if then else allOf anyOf oneOf'.split(
+    ' ',
+  ),
+);
+const HOLD_NAMED_SCHEMAS = new Set([
+  'properties',
+  'patternProperties',
+  'definitions',
+  '$defs',
+  'dependencies',
+  'dependentSchemas',
+]);
+
+/** Rebuilds `schema` with `change` applied to it and to each schema inside, leaving data such as `enum` alone. */
+function rebuild(schema: unknown, change: (node: JsonObject) => JsonObject): unknown {
+  if (Array.isArray(schema)) return schema.map((item) => rebuild(item, change));
+  if (!isObject(schema)) return schema;
+  const rebuilt = mapValues(schema, (value, keyword) => {
+    if (HOLD_NAMED_SCHEMAS.has(keyword) && isObject(value)) return mapValues(value, (item) => rebuild(item, change));
+    return HOLD_SCHEMAS.has(keyword) ? rebuild(value, change) : value;
+  });
+  return change(rebuilt);
+}
+
+/** The same meaning in 2020-12. Returns `node` itself where the dialects agree. */
+function modernise(node: JsonObject): JsonObject {
+  let next = node;
+  if (Array.isArray(node.items)) {
+    next = { ...omit(next, 'items', 'additionalItems'), prefixItems: node.items };
+    if (node.additionalItems !== undefined) next.items = node.additionalItems;
+  }
+  if (isObject(node.dependencies)) {
+    next = omit(next, 'dependencies');
+    for (const [name, value] of Object.entries(node.dependencies)) {
+      const keyword = Array.isArray(value) ? 'dependentRequired' : 'dependentSchemas';
+      next[keyword] = { ...(next[keyword] as JsonObject | undefined), [name]: value };
+    }
+  }
+  for (const [flag, bound] of [
+    ['exclusiveMinimum', 'minimum'],
+    ['exclusiveMaximum', 'maximum'],
+  ] as const) {
+    if (node[flag] === true) next = { ...omit(next, bound), [flag]: node[bound] };
+    else if (node[flag] === false) next = omit(next, flag);
+  }
+  return next;
+}
+
+function withoutOldDialect(schema: JsonObject): { schema: JsonObject; wasConverted: boolean } {
+  if (typeof schema.$schema !== 'string' || !OLD_DIALECT.test(schema.$schema)) return { schema, wasConverted: false };
+  let wasConverted = false;
+  const converted = rebuild(schema, (node) => {
+    const next = modernise(node);
+    wasConverted ||= next !== node;
+    return '$schema' in next ? omit(next, '$schema') : next;
+  });
+  return { schema: converted as JsonObject, wasConverted };
+}
+
+/** Undefined if clients would reject the whole list over it. */
+export function cleanInputSchema(given: unknown): JsonObject | undefined {
+  const written = given ?? {};
+  if (!isObject(written) || (written.type ?? 'object') !== 'object') return undefined;
+  const { schema } = withoutOldDialect(written);
+  const clean: JsonObject = { ...schema, type: 'object' };
+  const { properties, required } = schema;
+  if (properties == null) delete clean.properties;
+  else if (isObject(properties))
+    clean.properties = mapValues(properties, (one) => (one === true ? {} : one === false ? { not: {} } : one));
+  else return undefined;
+  if (required == null) delete clean.required;
+  else if (!Array.isArray(required) || required.some((name) => typeof name !== 'string')) return undefined;
+  return Object.values(clean.properties ?? {}).every(isObject) ? clean : undefined;
+}
+
+function compiles(node: JsonObject, root: JsonObject): boolean {
+  try {
+    if (typeof node.pattern === 'string') new RegExp(node.pattern, 'u');
+    if (node.type !== undefined && ![node.type].flat().every((type) => TYPES.has(type as string))) return false;
+    if (['required', 'enum'].some((keyword) => keyword in node && !Array.isArray(node[keyword]))) return false;
+    if (typeof node.$ref !== 'string') return true;
+    const [base, ...steps] = node.$ref
+      .split('/')
+      .map((step) => decodeURIComponent(step).replaceAll('~1', '/').replaceAll('~0', '~'));
+    return base === '#' && steps.reduce<unknown>((value, step) => (value as JsonObject)[step], root) !== undefined;
+  } catch {
+    return false;
+  }
+}
+
+/** Clients compile this schema and check results against it, so one that they might misread is left out. */
+export function cleanOutputSchema(given: unknown): JsonObject | undefined {
+  if (!isObject(given) || given.type !== 'object') return undefined;
+  const { schema, wasConverted } = withoutOldDialect(given);
+  let isSound = !wasConverted;
+  rebuild(schema, (node) => {
+    isSound &&= compiles(node, schema);
+    return node;
+  });
+  return isSound ? cleanInputSchema(schema) : undefined;
+}

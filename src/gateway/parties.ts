@@ -1,0 +1,69 @@
+// The two sides that the gateway stands between.
+import type { Finding } from '../core/in-process-server.ts';
+import type { JsonObject } from '../core/objects.ts';
+import type { Tool } from '../core/tool.ts';
+import type { Topic } from './protocol.ts';
+
+/** Someone whom a server can ask for sampling, elicitation or roots. */
+export interface Askable {
+  readonly capabilities: JsonObject;
+  ask(method: string, params: JsonObject, signal: AbortSignal): Promise<JsonObject>;
+  /** Passes on a log message or another notice. */
+  tell(method: string, params: JsonObject): void;
+}
+
+/** A connected assistant. */
+export interface Client {
+  /** How to reach it outside a call. The modern era has no such way. */
+  readonly direct: Askable | undefined;
+  listChanged(topic: Topic): void;
+  resourceUpdated(params: JsonObject, subscribedUri: string): void;
+}
+
+/** Whoever waits for one request: an assistant, the command line, or one of our tools on their behalf. */
+export interface Caller extends Askable {
+  readonly client: Client | undefined;
+  readonly signal: AbortSignal;
+  /** Passed on with the request: trace ids and the like. */
+  readonly meta: JsonObject | undefined;
+  /** The tools through which this call was made, outermost first. */
+  readonly via: readonly string[];
+  progress(params: JsonObject): void;
+}
+
+export interface Exchange {
+  timeoutMs: number;
+  /** Absent for the gateway's own requests. */
+  caller?: Caller;
+  /** While true, the deadline does not pass. */
+  isExcused?: () => boolean;
+}
+
+/** A live connection to a server. It speaks the legacy era's methods, whatever the server does. */
+export interface Downstream {
+  readonly capabilities: JsonObject;
+  readonly instructions: string | undefined;
+  request(method: string, params: JsonObject, exchange: Exchange): Promise<JsonObject>;
+  notify(method: string, params?: JsonObject): void;
+  close(): Promise<void>;
+  /** The definition of one of our own tools. */
+  toolNamed?(name: string): Tool | undefined;
+  check?(): Promise<Finding[]>;
+}
+
+/** What a downstream needs from the gateway. */
+export interface DownstreamHost {
+  readonly key: string;
+  readonly project: string;
+  /** The client capabilities to offer. */
+  readonly offered: JsonObject;
+  /** Aborts when the connection is no longer wanted. */
+  readonly signal: AbortSignal;
+  readonly startupTimeoutMs: number;
+  /** `caller` is given when the server says which call its question belongs to. */
+  onAsk(method: string, params: JsonObject, signal: AbortSignal, caller?: Caller): Promise<JsonObject>;
+  onNotification(method: string, params: JsonObject): void;
+  onWarning(text: string): void;
+  /** The connection is gone for good. */
+  onLost(reason: Error): void;
+}

@@ -1,0 +1,65 @@
+// One assistant's connection. Each request is served in the era that it comes in.
+import { log } from '../../core/log.ts';
+import { asObject, type JsonObject } from '../../core/objects.ts';
+import type { Gateway } from '../gateway.ts';
+import type { Askable, Client } from '../parties.ts';
+import { META, type Topic } from '../protocol.ts';
+import { DisconnectedError } from '../rpc/errors.ts';
+import { writeResponse } from '../rpc/messages.ts';
+import { Peer, type PeerHandlers } from '../rpc/peer.ts';
+import { LegacyEra } from './legacy.ts';
+import { ModernEra } from './modern.ts';
+
+export class Session implements Client {
+  readonly peer: Peer;
+  private readonly legacy: LegacyEra;
+  private readonly modern: ModernEra;
+
+  constructor(
+    private readonly gateway: Gateway,
+    send: PeerHandlers['send'],
+  ) {
+    this.peer = new Peer({
+      send,
+      onRequest: (method, params, incoming) => {
+        const isModern =
+          method !== 'initialize' && (META.version in asObject(params._meta) || method === 'server/discover');
+        return (isModern ? this.modern : this.legacy).serve(method, params, incoming);
+      },
+      onNotification: (method) => this.legacy.onNotification(method),
+      onUnreadable: (_text, error) => {
+        log.warn(`The assistant sent something that cannot be read: ${error.message}`);
+        send(writeResponse(null, 'error', error));
+      },
+    });
+    this.legacy = new LegacyEra(gateway, this, this.peer);
+    this.modern = new ModernEra(gateway, this, this.peer);
+    gateway.clients.add(this);
+  }
+
+  get direct(): Askable | undefined {
+    return this.legacy.direct;
+  }
+
+  /** Whether an answer is still to come. A stream of changes has none. */
+  get isAnswering(): boolean {
+    return this.peer.unanswered > this.modern.openStreams;
+  }
+
+  listChanged(topic: Topic): void {
+    this.legacy.notify(`notifications/${topic}/list_changed`);
+    this.modern.listChanged(topic);
+  }
+
+  resourceUpdated(params: JsonObject, subscribedUri: string): void {
+    this.legacy.notify('notifications/resources/updated', params);
+    this.modern.resourceUpdated(params, subscribedUri);
+  }
+
+  close(): void {
+    this.peer.close(new DisconnectedError('The assistant has gone.'));
+    this.modern.close();
+    this.gateway.resources.unsubscribe(this);
+    this.gateway.clients.delete(this);
+  }
+}

@@ -1,0 +1,39 @@
+import { LIMITS, MB } from '../../core/limits.ts';
+import { sleep } from '../../core/waiting.ts';
+import type { Gateway } from '../gateway.ts';
+import { lineSplitter } from '../rpc/lines.ts';
+import { Session } from './session.ts';
+
+/** With this much unread on stdout, no more requests are taken and notices of progress or logs are dropped. */
+const BACKLOG = 16 * MB;
+const DROPPABLE = /^\{"jsonrpc":"2\.0","method":"notifications\/(progress|message)"/;
+/** After stdin closes, as when requests are piped in, quick ones are still answered. */
+const LAST_ANSWERS_MS = 1200;
+
+/** Serves one assistant on stdin and stdout. Resolves when it has gone. */
+export async function serveStdio(gateway: Gateway): Promise<void> {
+  const { stdin, stdout } = process;
+  const session = new Session(gateway, (text) => {
+    const isBackedUp = stdout.writableLength > BACKLOG;
+    if (isBackedUp && DROPPABLE.test(text)) return;
+    stdout.write(`${text}\n`);
+    if (isBackedUp) stdin.pause();
+  });
+  gateway.soleClient = session;
+  const feed = lineSplitter(LIMITS.message.max, {
+    onLine: (line) => /\S/.test(line) && session.peer.receive(line.startsWith('\uFEFF') ? line.slice(1) : line),
+    onOversized: (edges) => session.peer.receiveOversized(edges),
+  });
+  stdin.on('data', feed);
+  stdout.on('drain', () => stdin.resume());
+
+  await new Promise((resolve) => {
+    stdin.on('end', resolve).on('error', resolve);
+    stdout.on('error', resolve);
+  });
+  feed(Buffer.from('\n'));
+  const giveUpAt = Date.now() + LAST_ANSWERS_MS;
+  while ((session.isAnswering || stdout.writableLength > 0) && stdout.writable && Date.now() < giveUpAt)
+    await sleep(10);
+  session.close();
+}

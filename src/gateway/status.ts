@@ -1,0 +1,53 @@
+import { OWN_KEY } from '../config/layer.ts';
+import { ownCommand, PRODUCT } from '../core/installation.ts';
+import { redact } from '../core/redact.ts';
+import type { GatewayStatus, ServerStatus } from '../core/status.ts';
+import type { Gateway } from './gateway.ts';
+import type { Mount } from './mounts/mount.ts';
+
+function problemsOf({ config, configProblem }: Gateway): string[] {
+  const untrusted = config.untrustedFiles.map(
+    (file) =>
+      `${file} came with the repository and is not trusted, so only its restrictions apply. ` +
+      `The user can read it and then run this in ${config.project}: ${ownCommand('trust')}`,
+  );
+  const broken = configProblem
+    ? [`The config has an error, so the last good one is still in use:\n${configProblem}`]
+    : [];
+  return [...broken, ...untrusted].map(redact);
+}
+
+export function statusOf(gateway: Gateway): GatewayStatus {
+  const { config, routes } = gateway;
+  const toolCounts = new Map<Mount, number>();
+  for (const { mount, hiddenBy } of routes.tools.values()) {
+    if (!hiddenBy) toolCounts.set(mount, (toolCounts.get(mount) ?? 0) + 1);
+  }
+  const servers = gateway.mounts
+    .filter(({ plan }) => plan.key !== OWN_KEY)
+    .map((mount): ServerStatus => {
+      const { plan, state, problem } = mount;
+      const warnings = [...mount.warnings, ...(routes.warnings.get(mount) ?? [])].map(redact);
+      const tools = toolCounts.get(mount) ?? 0;
+      const instructions = mount.offerings.listing?.instructions;
+      return {
+        key: plan.key,
+        use: plan.use,
+        state,
+        tools,
+        problem,
+        warnings: warnings.length ? warnings : undefined,
+        instructions,
+      };
+    });
+  const problems = problemsOf(gateway);
+  return {
+    ok: problems.length === 0 && servers.every(({ problem }) => problem === undefined),
+    version: PRODUCT.version,
+    project: config.project,
+    configFiles: config.files,
+    servers,
+    problems,
+    warnings: config.warnings.map(redact),
+  };
+}
