@@ -1,0 +1,101 @@
+import { execFile, execFileSync } from 'node:child_process';
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { onTestFinished } from 'vitest';
+
+export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
+export const CLI = join(ROOT, 'dist', 'cli.js');
+export const NO_DEFAULTS = { playwright: { enabled: false }, filesystem: { enabled: false } };
+
+/** A config entry for a server in test/fixtures. */
+export function fixture(name, env = {}, fields = {}) {
+  return { command: process.execPath, args: [join(ROOT, 'test', 'fixtures', `${name}.mjs`)], env, ...fields };
+}
+
+/** A project folder, a home and a temp folder of their own. Everything in them goes through the built program. */
+export class Workspace {
+  top = realpathSync(mkdtempSync(join(tmpdir(), 'qualien-')));
+  project = join(this.top, 'project');
+  home = join(this.top, 'state');
+  temp = join(this.top, 'temp');
+  userHome = join(this.top, 'user');
+  env = { PATH: process.env.PATH, HOME: this.userHome, TMPDIR: this.temp, QUALIEN_MCP_HOME: this.home };
+  #cleanUps = [];
+
+  constructor() {
+    for (const folder of [this.project, this.home, this.temp, this.userHome]) mkdirSync(folder);
+    if (process.env.QUALIEN_MCP_BROWSER) this.env.QUALIEN_MCP_BROWSER = process.env.QUALIEN_MCP_BROWSER;
+  }
+
+  path(relative) {
+    return resolve(this.project, relative);
+  }
+
+  write(relative, content) {
+    const path = this.path(relative);
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(
+      path,
+      typeof content === 'string' || Buffer.isBuffer(content) ? content : JSON.stringify(content, null, 2),
+    );
+    return path;
+  }
+
+  /** The project's config, with the default servers off unless `servers` names them. */
+  configure(servers, rest = {}) {
+    return this.write('qualien-mcp.config.json', { servers: { ...NO_DEFAULTS, ...servers }, ...rest });
+  }
+
+  /** The JSON lines of a file; none if it does not exist. */
+  lines(relative) {
+    const text = existsSync(this.path(relative)) ? readFileSync(this.path(relative), 'utf8') : '';
+    return text
+      .split('\n')
+      .slice(0, -1)
+      .map((line) => JSON.parse(line));
+  }
+
+  audit() {
+    return this.lines(join(this.home, 'logs', 'audit.jsonl'));
+  }
+
+  git(...args) {
+    const identity = ['-c', 'user.name=test', '-c', 'user.email=test@example.test'];
+    return execFileSync('git', [...identity, ...args], {
+      cwd: this.project,
+      env: this.env,
+      encoding: 'utf8',
+      stdio: 'pipe',
+    });
+  }
+
+  /** Runs one command of the built program to its end. */
+  cli(args, { env = {}, cwd = this.project, input = '' } = {}) {
+    return new Promise((done) => {
+      const options = { cwd, env: { ...this.env, ...env }, timeout: 80_000, maxBuffer: 2 ** 28 };
+      const child = execFile(process.execPath, [CLI, ...args], options, (_error, stdout, stderr) =>
+        done({ code: child.exitCode, stdout, stderr }),
+      );
+      child.stdin.on('error', () => {}).end(input);
+    });
+  }
+
+  onDispose(cleanUp) {
+    this.#cleanUps.unshift(cleanUp);
+  }
+
+  async dispose() {
+    for (const cleanUp of this.#cleanUps) await cleanUp();
+    rmSync(this.top, { recursive: true, force: true, maxRetries: 5 });
+  }
+}
+
+/** A workspace that is removed when the current test ends. For a whole suite, use the class and `afterAll`. */
+export function workspace(servers?, rest?) {
+  const made = new Workspace();
+  onTestFinished(() => made.dispose());
+  if (servers) made.configure(servers, rest);
+  return made;
+}
