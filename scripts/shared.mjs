@@ -39,13 +39,18 @@ export function run(command, args, options = {}) {
   if (status !== 0) throw new Error(`${command} ${args.join(' ')} failed${error ? `: ${error.message}` : ''}`);
 }
 
-/** Runs `npm ci` in `folder`, unless its node_modules already match its lock file. */
+/** Installs what the lock file in `folder` pins, unless its node_modules already match it. */
 export function installPackages(folder) {
   const stampFile = join(folder, 'node_modules', '.installed-lock');
   const stamp = createHash('sha256')
     .update(readFileSync(join(folder, 'package-lock.json')))
     .digest('hex');
   if (existsSync(stampFile) && readFileSync(stampFile, 'utf8') === stamp) return;
-  run('npm', ['ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund'], { cwd: folder });
+  // Not `npm ci`: that refuses a lock file which lacks another platform's optional package.
+  run(
+    'npm',
+    ['install', '--no-save', '--loglevel=error', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund'],
+    { cwd: folder },
+  );
   writeFileSync(stampFile, stamp);
 }
