@@ -21,6 +21,8 @@ export interface Command {
   cwd: string;
   /** Removed once the program and its descendants are gone, even if we are killed first. */
   scratchFolder?: string;
+  /** The program may start a daemon that the user's other tools share, as `sdb` does. Only it is ended, not that. */
+  sparesDescendants?: boolean;
 }
 
 export interface Exit {
@@ -50,6 +52,7 @@ export class Child {
   /** Resolves when the program has ended, or could not start, and its output has been read. Never rejects. */
   readonly exited: Promise<Exit>;
   private readonly tree: Tree | undefined;
+  private readonly kill: () => void;
   private stderrEnd = Buffer.alloc(0);
   private hasExited = false;
   private stopping: Promise<void> | undefined;
@@ -59,12 +62,13 @@ export class Child {
     ensureWatchdog();
     const child = spawn(command.command, [...command.args], {
       cwd: command.cwd,
-      env: { ...command.env, [mark]: '1' },
+      env: command.sparesDescendants ? command.env : { ...command.env, [mark]: '1' },
       // On Windows a detached child would open a console, and would leave the job that ends it with us.
       detached: process.platform !== 'win32',
       windowsHide: true,
     }) as ChildProcessWithoutNullStreams;
-    this.tree = child.pid === undefined ? undefined : { pid: child.pid, mark };
+    this.kill = () => child.kill('SIGKILL');
+    this.tree = child.pid === undefined || command.sparesDescendants ? undefined : { pid: child.pid, mark };
     if (this.tree) watchOver({ ...this.tree, scratchFolder: command.scratchFolder });
 
     const closed = new Promise((resolve) => child.once('close', resolve));
@@ -109,6 +113,7 @@ export class Child {
     // Windows finds a tree only by its live root, whose id may belong to another process once it has exited.
     const ending = endTrees(this.tree && !(process.platform === 'win32' && this.hasExited) ? [this.tree] : []);
     this.stdin.destroy();
+    if (this.command.sparesDescendants) this.kill();
     await ending;
     const { scratchFolder } = this.command;
     if (scratchFolder) await rm(scratchFolder, { recursive: true, force: true, maxRetries: 3 }).catch(() => {});
