@@ -48,6 +48,8 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject> {
   /** A `z.strictObject`, so that an unknown argument is refused. */
   readonly input: Input;
   readonly effect: Effect;
+  /** For a tool of which one argument does more than `effect` says. The guards then judge the call by this. */
+  effectOf?(args: z.output<Input>): Effect;
   readonly paths?: Readonly<Record<string, PathAccess>>;
   /** Returns JSON, a negative verdict included. Throws a `UserError` when it cannot do its job. */
   run(args: z.output<Input>, context: ToolContext): Promise<object> | object;

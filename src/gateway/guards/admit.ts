@@ -8,7 +8,7 @@ import { ownFilesGuard } from './own-files.ts';
 import { findPaths } from './path-arguments.ts';
 import { readOnlyGuard } from './read-only.ts';
 import { rootsGuard } from './roots.ts';
-import { factsOf, type ToolFacts } from './tool-facts.ts';
+import { factsOf, factsOfCall, type ToolFacts } from './tool-facts.ts';
 
 /** The own-files guard comes before `roots`, whose refusal would suggest a setting that cannot help. */
 const GUARDS: readonly Guard[] = [readOnlyGuard, destructiveGuard, ownFilesGuard, rootsGuard];
@@ -44,7 +44,7 @@ export function admit(
 
   const tool = factsFor(route);
   const { args, paths } = findPaths(validated(name, given, tool), server, tool, scope.project);
-  const call = { name, server, tool, args, paths, ownFiles: scope.ownFiles };
+  const call = { name, server, tool: factsOfCall(tool, args), args, paths, ownFiles: scope.ownFiles };
   for (const guard of GUARDS) {
     const refusal = guard(call);
     if (refusal) throw refusal;

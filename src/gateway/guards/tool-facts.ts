@@ -1,5 +1,5 @@
 import type { GuardRules } from '../../config/catalog-entry.ts';
-import { asObject } from '../../core/objects.ts';
+import { asObject, type JsonObject } from '../../core/objects.ts';
 import { wordsOf } from '../../core/text.ts';
 import type { Tool } from '../../core/tool.ts';
 import type { Entry } from '../mounts/listing.ts';
@@ -35,4 +35,11 @@ export function factsOf(entry: Entry, rules: GuardRules | undefined, definition:
   const isSaidToRead = asObject(entry.annotations).readOnlyHint === true || method === 'GET' || method === 'HEAD';
   const isReadOnly = isOn(rules?.readOnlyTools) || (isSaidToRead && !destructive);
   return { name, words, isReadOnly, destructive, isUnsafe: isOn(rules?.unsafeTools), definition };
+}
+
+/** One of our own tools can say that these arguments do more than it usually does. */
+export function factsOfCall(facts: ToolFacts, args: JsonObject): ToolFacts {
+  const { name, definition } = facts;
+  const effect = definition?.effectOf?.(args);
+  return definition && effect ? factsOf({ name }, undefined, { ...definition, effect }) : facts;
 }
