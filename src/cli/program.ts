@@ -35,7 +35,7 @@ export function buildProgram(onExit: (code: number) => void): Command {
   ).option('--json', 'print the whole result as JSON');
   define('doctor', 'start each server, check each need, and say how to mend what fails', async (command) =>
     (await import('./commands/doctor.ts')).doctor(command.optsWithGlobals()),
-  );
+  ).option('--device <id>', 'launch the app on this TV, try keys and each ability, and print what works');
   define('config', 'print the merged config and the file behind each value, with secrets hidden', async (command) =>
     (await import('./commands/config.ts')).config(command.optsWithGlobals()),
   ).option('--json', 'print JSON');

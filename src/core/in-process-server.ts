@@ -14,12 +14,20 @@ export interface ServerSettings {
 export interface Finding {
   ok: boolean;
   text: string;
+  /** Worth knowing, with nothing to mend. */
+  isWarning?: boolean;
+}
+
+export interface CheckOptions {
+  /** The TV to try out, from `doctor --device`. */
+  device?: string | undefined;
+  signal: AbortSignal;
 }
 
 export interface InProcessServer {
   readonly tools: readonly Tool[];
   /** Tries what the server needs, for `doctor`. */
-  check?(): Promise<Finding[]>;
+  check?(options: CheckOptions): Promise<Finding[]>;
   close?(): Promise<void>;
 }
 

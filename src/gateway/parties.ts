@@ -1,5 +1,5 @@
 // The two sides that the gateway stands between.
-import type { Finding } from '../core/in-process-server.ts';
+import type { CheckOptions, Finding } from '../core/in-process-server.ts';
 import type { JsonObject } from '../core/objects.ts';
 import type { Tool } from '../core/tool.ts';
 import type { Topic } from './protocol.ts';
@@ -48,7 +48,7 @@ export interface Downstream {
   close(): Promise<void>;
   /** The definition of one of our own tools. */
   toolNamed?(name: string): Tool | undefined;
-  check?(): Promise<Finding[]>;
+  check?(options: CheckOptions): Promise<Finding[]>;
 }
 
 /** What a downstream needs from the gateway. */

@@ -40,33 +40,39 @@ async function tryProbe(mount: Mount, signal: AbortSignal): Promise<Finding[]> {
   return [{ ok: false, text: `${probe.cure} ${probe.tool} said:\n${said}` }];
 }
 
-async function checkServer(mount: Mount, signal: AbortSignal): Promise<Finding[]> {
+async function checkServer(mount: Mount, signal: AbortSignal, device: string | undefined): Promise<Finding[]> {
   try {
     const downstream = await mount.start();
     const started = { ok: true, text: `started, with ${mount.offerings.listing?.lists.tools?.entries.length} tools` };
-    return [started, ...(await tryProbe(mount, signal)), ...((await downstream.check?.()) ?? [])];
+    return [started, ...(await tryProbe(mount, signal)), ...((await downstream.check?.({ device, signal })) ?? [])];
   } catch (error) {
     const need = mount.state === 'failed' ? CATALOG.get(mount.plan.use ?? '')?.alsoNeeds : undefined;
     return [{ ok: false, text: messageOf(error) + (need ? `\nIt needs ${need}.` : '') }];
   }
 }
 
-export function doctor(options: CommonOptions): Promise<number> {
+export function doctor(options: CommonOptions & { device?: string }): Promise<number> {
   const config = typedConfig(options);
   return withGateway(config, async (gateway, signal) => {
     let failures = 0;
     const show = (mark: string, subject: string, text: string): void =>
       print(`${mark.padEnd(4)}  ${subject}: ${redact(text).replaceAll('\n', '\n        ')}`);
-    const report = (subject: string, { ok, text }: Finding): void => {
+    const report = (subject: string, { ok, text, isWarning }: Finding): void => {
       if (!ok) failures++;
-      show(ok ? 'ok' : 'FAIL', subject, text);
+      show(ok ? (isWarning ? 'warn' : 'ok') : 'FAIL', subject, text);
     };
     report('home', checkHome());
     report('config', { ok: true, text: config.files.join(', ') || 'no file, so the defaults apply' });
     for (const warning of [...config.warnings, ...trustNotices(options)]) show('warn', 'config', warning);
 
-    const mounts = gateway.mounts.filter(({ plan }) => config.servers.includes(plan));
-    const checks = mounts.map((mount) => ({ key: mount.plan.key, findings: checkServer(mount, signal) }));
+    const { device } = options;
+    const mounts = gateway.mounts.filter(
+      ({ plan }) => config.servers.includes(plan) && (device === undefined || plan.use === 'tv'),
+    );
+    if (device !== undefined && mounts.length === 0) {
+      report('tv', { ok: false, text: '--device needs the tv server. Add "tv" to "servers" in the config.' });
+    }
+    const checks = mounts.map((mount) => ({ key: mount.plan.key, findings: checkServer(mount, signal, device) }));
     for (const { key, findings } of checks) {
       for (const finding of await findings) report(key, finding);
       for (const warning of statusOf(gateway).servers.find((server) => server.key === key)?.warnings ?? [])

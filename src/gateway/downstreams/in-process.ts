@@ -86,7 +86,7 @@ export function connectInProcess(server: InProcessServer, host: DownstreamHost, 
     capabilities: { tools: {} },
     instructions: undefined,
     toolNamed: (name) => tools.get(name),
-    check: async () => (await server.check?.()) ?? [],
+    check: async (options) => (await server.check?.(options)) ?? [],
     close: async () => server.close?.(),
     notify: () => {},
     async request(method, params, { caller, timeoutMs }) {
