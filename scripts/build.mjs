@@ -2,6 +2,7 @@
 import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { build } from 'esbuild';
+import { buildPageModules } from './build-page.mjs';
 import { BUNDLE_OPTIONS, CACHE, ROOT } from './shared.mjs';
 
 const dist = join(ROOT, 'dist');
@@ -17,6 +18,8 @@ const { metafile } = await build({
   legalComments: 'none',
   metafile: true,
 });
+
+await buildPageModules(join(dist, 'page'));
 
 const cli = join(dist, 'cli.js');
 writeFileSync(cli, `#!/usr/bin/env node\n${readFileSync(cli, 'utf8')}`);

@@ -46,7 +46,8 @@ function loopbackOnly() {
 try {
   if (filters.length === 0) {
     run(process.execPath, [bin('@biomejs/biome/bin/biome'), 'check', '--error-on-warnings']);
-    run(process.execPath, [bin('typescript/bin/tsc')]);
+    for (const project of ['.', 'src/servers/tv/page'])
+      run(process.execPath, [bin('typescript/bin/tsc'), '-p', project]);
     run(process.execPath, ['scripts/generate.mjs', '--check']);
   }
   const env = { ...process.env, QUALIEN_TEST_PROGRAMS: JSON.stringify(await installPrograms()) };

@@ -3,6 +3,8 @@ import { status } from '../../composites/status.ts';
 import type { GatewayParts } from '../gateway/gateway.ts';
 
 export const PARTS: GatewayParts = {
-  servers: {},
+  servers: {
+    tv: async () => (await import('../servers/tv/server.ts')).tvServer,
+  },
   composites: [status],
 };

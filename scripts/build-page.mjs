@@ -1,0 +1,36 @@
+// Turns each file in src/servers/tv/page/modules into one ES5 expression, whose value is the module's default export.
+import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { transform } from '@swc/core';
+import { parse } from 'acorn';
+import { build } from 'esbuild';
+import { ROOT } from './shared.mjs';
+
+const MODULES = join(ROOT, 'src', 'servers', 'tv', 'page', 'modules');
+/** WebKit 538 never answers a request of 64 KB, and JSON adds to the size. */
+const LARGEST = 50_000;
+
+async function compile(file) {
+  const { outputFiles } = await build({
+    stdin: { contents: `import module from './${file}'; exported = module;`, resolveDir: MODULES },
+    bundle: true,
+    format: 'esm',
+    write: false,
+    logLevel: 'warning',
+  });
+  const { code } = await transform(outputFiles[0].text, {
+    swcrc: false,
+    isModule: false,
+    minify: true,
+    jsc: { target: 'es5', loose: true, assumptions: { iterableIsArray: true } },
+  });
+  const expression = `(function(){var exported;${code};return exported})()`;
+  parse(expression, { ecmaVersion: 5 });
+  if (expression.length > LARGEST) throw new Error(`${file} is too large for old engines. Split it.`);
+  return expression;
+}
+
+export async function buildPageModules(folder) {
+  mkdirSync(folder, { recursive: true });
+  for (const file of readdirSync(MODULES)) writeFileSync(join(folder, file.replace(/ts$/, 'js')), await compile(file));
+}

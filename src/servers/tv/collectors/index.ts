@@ -1,0 +1,9 @@
+import type { Collector } from './collector.ts';
+import { ConsoleLog } from './console-log.ts';
+
+/** The collectors of one device. */
+export function newCollectors() {
+  return {
+    console: new ConsoleLog(),
+  } satisfies Record<string, Collector>;
+}

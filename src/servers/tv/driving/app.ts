@@ -1,0 +1,58 @@
+import { messageOf } from '../../../core/errors.ts';
+import { asObject } from '../../../core/objects.ts';
+import { shorten } from '../../../core/text.ts';
+import { sleep } from '../../../core/waiting.ts';
+import { type AppProfile, markupOf } from '../config/app-profile.ts';
+import type { Markup, Sample, Target } from '../page/api.ts';
+import { squeeze, textMatches } from '../page/text-match.ts';
+import { PageError } from '../protocol/errors.ts';
+import type { Page } from '../protocol/page.ts';
+import type { Session } from '../session.ts';
+
+/** The running app, for the length of one call. */
+export class App {
+  readonly markup: Markup;
+
+  constructor(
+    readonly session: Session,
+    readonly page: Page,
+    readonly profile: AppProfile,
+    readonly signal: AbortSignal,
+  ) {
+    this.markup = markupOf(profile);
+  }
+
+  pause(ms: number): Promise<void> {
+    return sleep(Math.max(0, ms), this.signal);
+  }
+
+  /** Where the focus is, and whether that is `target`. */
+  async sample(target: Target = {}): Promise<Sample> {
+    const inDom = await this.page.app.sample(this.markup, target);
+    const { focusExpression } = this.profile;
+    return focusExpression ? { ...inDom, ...(await this.sampleCanvas(focusExpression, target)) } : inDom;
+  }
+
+  private async sampleCanvas(expression: string, target: Target): Promise<Partial<Sample>> {
+    const none = { focus: null, node: 0, content: '', isTarget: false, leftTarget: false };
+    let value: unknown;
+    try {
+      ({ value } = await this.page.evaluate(expression, { awaitPromise: false }));
+    } catch (error) {
+      if (!(error instanceof PageError)) throw error;
+      return { ...none, warning: `"focusExpression" failed. ${messageOf(error)}` };
+    }
+    const given = typeof value === 'object' ? asObject(value) : { text: value };
+    const text = squeeze(String(given.text ?? ''));
+    const path = given.path === undefined || given.path === null ? undefined : shorten(String(given.path), 500);
+    if (!text && !path) return { ...none, warning: '"focusExpression" gave neither a text nor {text, path}.' };
+    return {
+      ...none,
+      focus: { text: shorten(text, 200), path },
+      warning: undefined,
+      node: -1,
+      content: `${path}|${text}`,
+      isTarget: target.text !== undefined && textMatches(text, target.text, target.exact),
+    };
+  }
+}

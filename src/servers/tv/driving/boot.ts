@@ -1,0 +1,32 @@
+import { DialogError } from '../protocol/errors.ts';
+import type { App } from './app.ts';
+import { CONDITIONS, type Probe, type Verdict, waitUntil } from './conditions.ts';
+
+const STABLE_MS = 300;
+const LOAD_MS = 15_000;
+
+const loaded: Probe = {
+  async look({ page }) {
+    const { isLoaded, url } = await page.app.about();
+    return { holds: isLoaded && url !== 'about:blank', actual: undefined };
+  },
+};
+
+/** Waits for the profile's `bootReady`. With none, it waits for the page to load, and there is no verdict. */
+export async function awaitBoot(app: App): Promise<(Verdict & { condition: object }) | undefined> {
+  const { selector, scene, timeoutMs = LOAD_MS } = app.profile.bootReady ?? {};
+  const probes = [...(selector ? [CONDITIONS.selector(selector)] : []), ...(scene ? [CONDITIONS.scene(scene)] : [])];
+  const all: Probe = {
+    async look(...given) {
+      const looks = await Promise.all(probes.map((probe) => probe.look(...given)));
+      return looks.find(({ holds }) => !holds) ?? { holds: true, actual: undefined };
+    },
+  };
+  const startedAt = Date.now();
+  const patience = { timeoutMs, intervalMs: 50, stableMs: probes.length > 0 ? STABLE_MS : 0 };
+  const verdict = await waitUntil(app, probes.length > 0 ? all : loaded, patience).catch((error: unknown) => {
+    if (error instanceof DialogError) return { ok: false, elapsedMs: Date.now() - startedAt, warning: error.message };
+    throw error;
+  });
+  return probes.length > 0 ? { ...verdict, condition: { selector, scene } } : undefined;
+}

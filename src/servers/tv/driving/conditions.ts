@@ -1,0 +1,140 @@
+// What can be waited for. Each condition becomes a probe, which `waitUntil` polls.
+import { messageOf, UserError } from '../../../core/errors.ts';
+import { quote } from '../../../core/text.ts';
+import { TimeoutError } from '../../../core/waiting.ts';
+import { type AppProfile, namedElement, namedScene } from '../config/app-profile.ts';
+import type { Target } from '../page/api.ts';
+import { PageError, ReloadedError } from '../protocol/errors.ts';
+import type { App } from './app.ts';
+import { videoState } from './video.ts';
+
+const VIDEO_GAP_MS = 400;
+
+export interface Look {
+  holds: boolean;
+  /** What was there, for a timeout to report. */
+  actual: unknown;
+  /** It can never hold, so waiting is of no use. */
+  warning?: string | undefined;
+}
+
+export interface Probe {
+  look(app: App, remainingMs: number): Promise<Look>;
+  resolvedFrom?: object;
+}
+
+function presence(target: Target, isWanted: boolean): Probe {
+  return {
+    async look(app) {
+      const actual = await app.page.app.count(target);
+      return { holds: actual.visible > 0 === isWanted, actual };
+    },
+  };
+}
+
+function presenceByName(profile: AppProfile, element: string, isWanted: boolean): Probe {
+  const target = namedElement(profile, element);
+  if ((target.selector ?? target.testid) === undefined) {
+    throw new UserError(
+      `The element ${quote(element)} is given by text alone, so it cannot be a wait condition. Add a selector to it, or wait for text or focusText.`,
+    );
+  }
+  return { ...presence(target, isWanted), resolvedFrom: { element, ...target } };
+}
+
+function scene(name: string): Probe {
+  return {
+    async look({ page, markup }) {
+      const holds = await page.app.hasScene(markup, name);
+      return { holds, actual: holds ? undefined : { scenes: (await page.app.screen(markup)).scenes } };
+    },
+  };
+}
+
+function expression(code: string): Probe {
+  return {
+    async look({ page, signal }, remainingMs) {
+      try {
+        const { value, type } = await page.evaluate(code, { signal, timeoutMs: Math.max(remainingMs, 100) });
+        return { holds: Boolean(value) && !(type && /^(NaN|-?0n?)$/.test(String(value))), actual: { value } };
+      } catch (error) {
+        // An app that is still starting makes a sound expression throw. One that does not parse never will hold.
+        const isPassing =
+          error instanceof PageError || (error instanceof TimeoutError && error.message.includes('promise'));
+        if (!isPassing || /threw: SyntaxError(?!.*JSON)/.test(messageOf(error))) throw error;
+        return { holds: false, actual: { error: messageOf(error) } };
+      }
+    },
+  };
+}
+
+export const CONDITIONS = {
+  focusText: (text: string): Probe => ({
+    async look(app) {
+      const { isTarget, focus, warning } = await app.sample({ text });
+      return { holds: isTarget, actual: { focus, warning } };
+    },
+  }),
+  element: (name: string, profile: AppProfile): Probe => presenceByName(profile, name, true),
+  elementGone: (name: string, profile: AppProfile): Probe => presenceByName(profile, name, false),
+  selector: (selector: string): Probe => presence({ selector }, true),
+  selectorGone: (selector: string): Probe => presence({ selector }, false),
+  scene,
+  sceneName(sceneName: string, profile: AppProfile): Probe {
+    const name = namedScene(profile, sceneName);
+    return { ...scene(name), resolvedFrom: { sceneName, scene: name } };
+  },
+  text: (text: string): Probe => ({
+    async look({ page }) {
+      const { found, start } = await page.app.findText(text);
+      return { holds: found, actual: { text: start } };
+    },
+  }),
+  expression,
+  videoAdvancing: (isWanted: boolean): Probe => ({
+    async look(app) {
+      const actual = await videoState(app, VIDEO_GAP_MS);
+      const isUnsupported = actual.advancing === null && !('advancedBy' in actual);
+      return { holds: actual.advancing === isWanted, actual, warning: isUnsupported ? actual.warning : undefined };
+    },
+  }),
+};
+
+export interface Patience {
+  timeoutMs: number;
+  intervalMs: number;
+  /** How long the condition must keep holding. */
+  stableMs: number;
+}
+
+export interface Verdict {
+  ok: boolean;
+  elapsedMs: number;
+  actual?: unknown;
+  warning?: string | undefined;
+}
+
+export async function waitUntil(
+  app: App,
+  probe: Probe,
+  { timeoutMs, intervalMs, stableMs }: Patience,
+): Promise<Verdict> {
+  const startedAt = performance.now();
+  const elapsed = (): number => Math.round(performance.now() - startedAt);
+  let heldSince: number | undefined;
+  for (;;) {
+    const { holds, actual, warning } = await probe.look(app, timeoutMs - elapsed()).catch((error: unknown): Look => {
+      // A page load may be the very thing that is waited through.
+      if (error instanceof ReloadedError) return { holds: false, actual: { error: 'The page was loading.' } };
+      throw error;
+    });
+    const elapsedMs = elapsed();
+    heldSince = holds ? (heldSince ?? elapsedMs) : undefined;
+    if (heldSince !== undefined && elapsedMs - heldSince >= stableMs) return { ok: true, elapsedMs };
+    // What began to hold in time gets its whole `stableMs`.
+    if (warning || (elapsedMs >= timeoutMs && heldSince === undefined))
+      return { ok: false, elapsedMs, actual, warning };
+    const nextMs = heldSince === undefined ? timeoutMs : heldSince + stableMs;
+    await app.pause(Math.min(intervalMs, nextMs - elapsedMs));
+  }
+}

@@ -1,0 +1,94 @@
+import { UserError } from '../../../core/errors.ts';
+import { sleep, TimeoutError } from '../../../core/waiting.ts';
+import { NoInspectorError } from '../protocol/discovery.ts';
+import { DialogError } from '../protocol/errors.ts';
+import type { Page } from '../protocol/page.ts';
+import type { Session } from '../session.ts';
+import { App } from './app.ts';
+import { awaitBoot } from './boot.ts';
+
+const RELOAD_MS = 30_000;
+
+export interface LaunchRequest {
+  reload?: boolean | undefined;
+  relaunch?: boolean | undefined;
+  attach?: boolean | undefined;
+  waitBoot: boolean;
+}
+
+type How = 'started' | 'reloaded' | 'attached';
+
+const latest = new WeakMap<Session, { request: string; turn: number; endedAt: number; answer: object }>();
+
+/** Returns once the new page is there, so that nothing is read from the old one. */
+async function reload(session: Session, page: Page, signal: AbortSignal): Promise<void> {
+  if (page.connection.dialog) await page.connection.answerDialog(false);
+  const { document } = await page.app.about();
+  session.resetCollectors();
+  await page.connection.send('Page.reload', { ignoreCache: true });
+  for (
+    const giveUpAt = Date.now() + RELOAD_MS;
+    (await aboutOrDialog(page)).document === document;
+    await sleep(25, signal)
+  ) {
+    if (Date.now() > giveUpAt)
+      throw new TimeoutError(`The page did not reload within ${RELOAD_MS} ms. Check the server that hosts the app.`);
+  }
+}
+
+async function aboutOrDialog(page: Page): Promise<{ document?: string; [field: string]: unknown }> {
+  try {
+    return await page.app.about();
+  } catch (error) {
+    if (error instanceof DialogError) return { dialog: error.dialog };
+    throw error;
+  }
+}
+
+async function reach(session: Session, request: LaunchRequest, signal: AbortSignal): Promise<{ page: Page; how: How }> {
+  const canStart = session.platform.start !== undefined;
+  if (canStart && !request.attach && !request.reload) return { page: await session.start(signal), how: 'started' };
+  let page: Page;
+  try {
+    page = session.livePage ?? (await session.attach());
+  } catch (error) {
+    if (!(error instanceof NoInspectorError && canStart)) throw error;
+    // A browser of our own holds no state that a start could lose.
+    if (request.reload || session.device.platform === 'pc')
+      return { page: await session.start(signal), how: 'started' };
+    throw new UserError(`There is nothing to attach to. ${error.message} Launch without attach.`);
+  }
+  if (!request.reload && !request.relaunch) return { page, how: 'attached' };
+  await reload(session, page, signal);
+  return { page, how: 'reloaded' };
+}
+
+export function launch(session: Session, request: LaunchRequest, signal: AbortSignal): Promise<object> {
+  if (request.relaunch && (request.attach || request.reload)) {
+    throw new UserError('relaunch ends the app, and attach and reload keep it. Give one of them.');
+  }
+  const calledAt = performance.now();
+  const { device, profile, inputMode } = session;
+  const asked = JSON.stringify([request.reload, request.relaunch, request.attach, request.waitBoot].map(Boolean));
+  return session.exclusively(signal, async () => {
+    // The same launch was under way when this one was called, and nothing has driven the app since.
+    const last = latest.get(session);
+    if (last?.request === asked && last.endedAt > calledAt && last.turn === session.turns - 1) {
+      last.turn = session.turns;
+      return last.answer;
+    }
+    const { page, how } = await reach(session, request, signal);
+    if (how !== 'attached') session.pace.forget();
+    const bootReady =
+      how !== 'attached' && request.waitBoot ? await awaitBoot(new App(session, page, profile, signal)) : undefined;
+    const { url, title, userAgent, dialog } = await aboutOrDialog(page);
+    const answer = {
+      device: device.id,
+      engine: device.engine,
+      inputMode,
+      attached: { how, url, title, userAgent, dialog, bootReady },
+    };
+    latest.set(session, { request: asked, turn: session.turns, endedAt: performance.now(), answer });
+    return answer;
+  });
+}

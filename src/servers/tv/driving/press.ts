@@ -1,0 +1,77 @@
+import { DIRECTIONS, keyOf, type RemoteKey } from '../keys.ts';
+import { DialogError } from '../protocol/errors.ts';
+import type { App } from './app.ts';
+import { hasMoved, Remote } from './remote.ts';
+
+/** The keys to which an app is expected to react on screen. */
+const NAVIGATING: readonly string[] = [...DIRECTIONS, 'ENTER', 'BACK'];
+
+export interface PressRequest {
+  key: string | number;
+  repeat: number;
+  durationMs?: number | undefined;
+  intervalMs?: number | undefined;
+  holdRepeatMs?: number | undefined;
+}
+
+/** A real remote's media and colour keys reach a Tizen app only once it has registered them. Ours always do. */
+async function unregisteredKeyWarning(
+  { session, page }: App,
+  { name, tizenName }: RemoteKey,
+): Promise<string | undefined> {
+  if (session.device.platform !== 'tizen' || !tizenName) return undefined;
+  const registered = await page.module('tizen-keys').registered();
+  if (!registered || registered.includes(tizenName)) return undefined;
+  return `The app never registered ${name}, so a real remote would not deliver it. It must call tizen.tvinputdevice.registerKey("${tizenName}").`;
+}
+
+export async function press(app: App, request: PressRequest): Promise<object> {
+  const { repeat, intervalMs, durationMs, holdRepeatMs } = request;
+  const { device, inputMode, pace } = app.session;
+  const key = keyOf(device, request.key);
+  const head = { key: key.name, keyCode: key.keyCode, inputMode };
+  const { connection } = app.page;
+  if (connection.dialog) {
+    const { dialog } = connection;
+    if (key.name !== 'ENTER' && key.name !== 'BACK') throw new DialogError(dialog);
+    await connection.answerDialog(key.name === 'ENTER');
+    return { ...head, closedDialog: dialog };
+  }
+
+  const unregistered = await unregisteredKeyWarning(app, key);
+  const remote = new Remote(app);
+  const before = await app.sample();
+  let after = before;
+  let misses = 0;
+  for (let left = repeat - 1; left >= 0 && after.document === before.document; left--) {
+    const isTimed = intervalMs !== undefined && repeat > 1;
+    // At the end of a row, each further key need not be waited out.
+    const isAwaited = NAVIGATING.includes(key.name) && misses < 2;
+    const boundMs = isTimed && left > 0 ? 0 : isAwaited ? pace.boundMs : pace.glanceMs;
+    const nextAt = performance.now() + (durationMs ?? 0) + (intervalMs ?? 0);
+    const isUnpaced = isTimed && remote.presses > 0;
+    const { reaction, dialog } = await remote.pressAndSee(key, after, { durationMs, holdRepeatMs, boundMs, isUnpaced });
+    if (!reaction)
+      return {
+        ...head,
+        presses: remote.presses,
+        before: before.focus,
+        dialog,
+        warning: dialog && new DialogError(dialog).message,
+      };
+    after = reaction.sample;
+    misses = reaction.moved ? 0 : misses + 1;
+    if (isTimed && left > 0) await app.pause(nextAt - performance.now());
+    // Keys that did not wait for each other may still be taking effect.
+    else if (isTimed) after = await remote.settle(after, undefined, Math.min(pace.boundMs, intervalMs + 100));
+  }
+  return {
+    ...head,
+    presses: remote.presses,
+    moved: before.focus || after.focus ? hasMoved(before, after) : null,
+    before: before.focus,
+    after: after.focus,
+    navigated: after.document !== before.document || undefined,
+    warning: unregistered ?? after.warning,
+  };
+}

@@ -1,0 +1,52 @@
+import { UserError } from '../../../core/errors.ts';
+import { quote } from '../../../core/text.ts';
+import type { App } from './app.ts';
+
+export const REF_LIFE_MS = 60_000;
+
+/** The refs that snapshots gave out. They count on, so that an old one can never name a new element. */
+export class Refs {
+  next = 1;
+  generation = 0;
+  private queue: Promise<unknown> = Promise.resolve();
+  private last = { first: 1, document: '', at: 0, isReleased: false };
+
+  /** Two snapshots at once would give out the same refs. */
+  oneAtATime<Value>(take: () => Promise<Value>): Promise<Value> {
+    const taken = this.queue.then(take);
+    this.queue = taken.catch(() => {});
+    return taken;
+  }
+
+  noteSnapshot(document: string, next: number): void {
+    this.last = { first: this.next, document, at: performance.now(), isReleased: false };
+    this.next = next;
+    this.generation++;
+  }
+
+  noteRelease(): void {
+    this.last.isReleased = true;
+  }
+
+  /** The number of a ref that is alive. Otherwise throws why it is not. */
+  async resolve(app: App, ref: string): Promise<number> {
+    const number = Number(/^e(\d+)$/.exec(ref)?.[1]);
+    const problem = await this.problemOf(app, number);
+    if (problem) throw new UserError(`The ref ${quote(ref)} ${problem}. Take a new snapshot.`);
+    return number;
+  }
+
+  private async problemOf(app: App, number: number): Promise<string | undefined> {
+    const { first, document, at, isReleased } = this.last;
+    if (!(number >= 1 && number < this.next)) return 'is unknown: no snapshot of this session gave it';
+    if (number < first) return 'is stale: a newer snapshot replaced it';
+    if (isReleased) return 'is stale: it was released';
+    if (performance.now() - at >= REF_LIFE_MS) return `is stale: it expired after ${REF_LIFE_MS / 1000} s`;
+    if ((await app.page.app.about()).document !== document)
+      return 'is stale: the page has navigated or reconnected since';
+    const state = await app.page.app.refState(number);
+    return state === 'live'
+      ? undefined
+      : `is stale: ${state === 'gone' ? 'it expired' : 'its element has left the DOM'}`;
+  }
+}

@@ -1,0 +1,164 @@
+// Presses a key, and waits for the app to react rather than for a fixed time.
+import { UserError } from '../../../core/errors.ts';
+import { DIRECTIONS, type RemoteKey } from '../keys.ts';
+import type { Sample, Target } from '../page/api.ts';
+import { type Dialog, DialogError, ReloadedError } from '../protocol/errors.ts';
+import type { App } from './app.ts';
+
+/** Focus counts as settled when it has stayed for this long: a frame and a bit. */
+const SETTLE_MS = 20;
+/** After the page has answered a key in some way, the focus gets this long to follow. */
+const FOLLOW_MS = 400;
+
+export interface PressOptions {
+  target?: Target;
+  durationMs?: number | undefined;
+  holdRepeatMs?: number | undefined;
+  /** How long to wait for a move. By default as long as a slow TV needs. */
+  boundMs?: number | undefined;
+  /** The caller times the keys itself. */
+  isUnpaced?: boolean;
+  /** Waits for the focus even when the page has answered in another way, as it always does for an arrow. */
+  awaitsFocus?: boolean;
+}
+
+export interface Reaction {
+  sample: Sample;
+  moved: boolean;
+  latencyMs: number;
+}
+
+export function hasMoved(before: Sample, after: Sample): boolean {
+  return before.node !== after.node || before.content !== after.content || before.document !== after.document;
+}
+
+export class Remote {
+  presses = 0;
+
+  constructor(private readonly app: App) {}
+
+  /** `before` is the latest sample. Throws a `DialogError` if the key opens one. */
+  async press(key: RemoteKey, before: Sample, options: PressOptions = {}): Promise<Reaction> {
+    const { page, session } = this.app;
+    const { pace } = session;
+    const isArrow = (DIRECTIONS as readonly string[]).includes(key.name);
+    const delayMs = options.isUnpaced ? 0 : pace.delayMs(isArrow);
+    if (delayMs > 0) await this.app.pause(delayMs);
+    this.app.signal.throwIfAborted();
+    const afterMs = pace.sinceMoveMs;
+    await page.app.expectKey();
+    try {
+      const start = await this.app.sample(options.target);
+      if (start.document !== before.document) throw new ReloadedError();
+      // The focus went there by itself while we held the key back.
+      if (start.isTarget && !before.isTarget) return { sample: start, moved: true, latencyMs: 0 };
+      await this.strike(key, options);
+      const sentAt = performance.now();
+      const reaction = await this.awaitMove(
+        start,
+        { ...options, boundMs: options.boundMs ?? pace.boundMs },
+        !isArrow && !options.awaitsFocus,
+      );
+      const { moved, latencyMs, sample } = reaction;
+      if (moved) pace.noteMove({ key: key.name, isArrow, afterMs, latencyMs, at: sentAt + latencyMs });
+      else if (isArrow && !options.isUnpaced) pace.noteIgnored(key.name, afterMs);
+      if (!moved && !sample.keyArrived && !sample.domChanged && session.inputMode === 'trusted') {
+        throw new UserError(
+          `The engine accepted ${key.name}, but the key never arrived in the page (inputMode "trusted"). Set "inputMode": "synthetic" on this device.`,
+        );
+      }
+      return reaction;
+    } finally {
+      page
+        .module('app', { once: true })
+        .stopExpecting()
+        .catch(() => {});
+    }
+  }
+
+  /** Presses a key whose reaction may well be a dialog. */
+  async pressAndSee(...press: Parameters<Remote['press']>): Promise<{ reaction?: Reaction; dialog?: Dialog }> {
+    const presses = this.presses;
+    try {
+      return { reaction: await this.press(...press) };
+    } catch (error) {
+      if (error instanceof DialogError && this.presses > presses) return { dialog: error.dialog };
+      throw error;
+    }
+  }
+
+  /** Waits until the focus has moved and settled, or the bound has passed. */
+  async awaitMove(before: Sample, { target, boundMs = 0 }: PressOptions, endsOnAnyChange = false): Promise<Reaction> {
+    const startedAt = performance.now();
+    let giveUpAt = startedAt + boundMs;
+    for (let intervalMs = 4; ; intervalMs = Math.min(50, 1.5 * intervalMs)) {
+      const sample = await this.app.sample(target);
+      const now = performance.now();
+      // Between two elements the focus can be nowhere.
+      if (hasMoved(before, sample) && (sample.focus || sample.document !== before.document)) {
+        const settled = await this.settle(sample, target, SETTLE_MS);
+        return { sample: { ...settled, leftTarget: sample.leftTarget }, moved: true, latencyMs: now - startedAt };
+      }
+      if (endsOnAnyChange && sample.domChanged)
+        giveUpAt = Math.min(giveUpAt, now + Math.max(FOLLOW_MS, this.app.session.pace.glanceMs));
+      if (now >= giveUpAt) return { sample, moved: hasMoved(before, sample), latencyMs: now - startedAt };
+      await this.app.pause(intervalMs);
+    }
+  }
+
+  /** The first sample that has stayed the same for `quietMs`. A focus that never rests gets the bound. */
+  async settle(first: Sample, target: Target | undefined, quietMs: number): Promise<Sample> {
+    const giveUpAt = performance.now() + quietMs + this.app.session.pace.boundMs;
+    for (let last = first; ; ) {
+      await this.app.pause(quietMs);
+      const sample = await this.app.sample(target);
+      if (!hasMoved(last, sample) || performance.now() > giveUpAt) return sample;
+      last = sample;
+    }
+  }
+
+  private async strike(key: RemoteKey, { durationMs = 0, holdRepeatMs }: PressOptions): Promise<void> {
+    this.presses++;
+    try {
+      await this.send('keydown', key);
+      const releaseAt = performance.now() + durationMs;
+      while (holdRepeatMs && performance.now() + holdRepeatMs < releaseAt) {
+        await this.app.pause(holdRepeatMs);
+        await this.send('keydown', key, true);
+      }
+      if (durationMs > 0) await this.app.pause(releaseAt - performance.now());
+    } catch (error) {
+      // Also a hold that is cancelled must end, or the app would see the key down for ever.
+      await this.send('keyup', key).catch(() => {});
+      throw error;
+    }
+    await this.send('keyup', key);
+  }
+
+  private async send(type: 'keydown' | 'keyup', key: RemoteKey, isRepeat = false): Promise<void> {
+    const { page, session } = this.app;
+    const { keyCode, code, text } = key;
+    if (session.inputMode === 'trusted') {
+      const kind =
+        type === 'keyup'
+          ? { type: 'keyUp' }
+          : text
+            ? { type: 'keyDown', text, unmodifiedText: text }
+            : { type: 'rawKeyDown' };
+      await page.connection.send('Input.dispatchKeyEvent', {
+        ...kind,
+        windowsVirtualKeyCode: keyCode,
+        key: key.key,
+        code,
+        autoRepeat: isRepeat,
+      });
+      return;
+    }
+    try {
+      await page.module('app', { once: true }).sendKey(type, key, isRepeat);
+    } catch (error) {
+      // The key itself may have loaded another page. The next sample shows that.
+      if (!(error instanceof ReloadedError)) throw error;
+    }
+  }
+}

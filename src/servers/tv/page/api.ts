@@ -1,0 +1,150 @@
+// What the host and the page say to each other. Each file in modules/ has an entry in `PageModules`.
+
+/** The part of an app profile that the page needs. */
+export interface Markup {
+  /** Empty: the marks of common frameworks. */
+  focus: string[];
+  scene: string;
+  strip?: string | undefined;
+  popup: string[];
+  tile?: string | undefined;
+  menu?: { root?: string | undefined; item: string; title?: string | undefined } | undefined;
+  rows?: { row?: string | undefined; item?: string | undefined; label?: string | undefined } | undefined;
+}
+
+/** Every field that is given must match. */
+export interface Target {
+  text?: string | undefined;
+  exact?: boolean | undefined;
+  selector?: string | undefined;
+  testid?: string | undefined;
+  ref?: number | undefined;
+  menuIndex?: number | undefined;
+}
+
+export interface Focus {
+  text: string;
+  className?: string | undefined;
+  testid?: string | undefined;
+  path?: string | undefined;
+  index?: number | undefined;
+  total?: number | undefined;
+}
+
+/** One look at the focus. */
+export interface Sample {
+  /** Differs after each page load. */
+  document: string;
+  focus: Focus | null;
+  /** Why `focus` is null. */
+  warning?: string | undefined;
+  /** Which element has the focus, and what it shows. A change in either is a move. */
+  node: number;
+  content: string;
+  isTarget: boolean;
+  /** The element that was seen to lose an unknown mark is the target. */
+  leftTarget?: boolean | undefined;
+  /** Since `expectKey`. */
+  keyArrived: boolean;
+  domChanged: boolean;
+}
+
+export interface Popup {
+  text: string;
+  className: string;
+}
+
+export interface Screen {
+  url: string;
+  title: string;
+  scenes: string[];
+  popups: Popup[];
+  counts: { elements: number; videos: number; tiles?: number; menuItems?: number };
+}
+
+export interface Key {
+  keyCode: number;
+  key: string;
+  code: string;
+  /** What it types. */
+  text?: string | undefined;
+}
+
+export interface Menu {
+  items: string[];
+  /** Of the focused first-level item, or -1. */
+  index: number;
+  isInRoot: boolean;
+  isHorizontal: boolean;
+}
+
+export interface SnapshotRequest {
+  firstRef: number;
+  lifeMs: number;
+  maxRows: number;
+  maxItemsPerRow: number;
+  detail: 'focus' | 'rows' | 'full';
+}
+
+export interface Row {
+  i: number;
+  label?: string | undefined;
+  focused?: true | undefined;
+  items: { ref: string; i: number; t: string }[];
+  more?: number | undefined;
+}
+
+export interface Layout {
+  tier: 'profile' | 'generic';
+  focusRef: string | undefined;
+  rows: Row[];
+  moreRows: number;
+  neighbours: Record<string, string | null>;
+  nextRef: number;
+}
+
+export interface Playback {
+  source: 'video' | 'avplay';
+  /** Tells players apart. */
+  node: number;
+  currentTime: number | null;
+  duration: number | null;
+  paused: boolean;
+  loop?: boolean;
+  src?: string;
+  [detail: string]: unknown;
+}
+
+export type Outcome = { state: 'pending' } | { state: 'rejected'; reason: string } | { state: 'done'; json: string };
+
+export interface PageModules {
+  app: {
+    about(): { url: string; title: string; userAgent: string; isLoaded: boolean; document: string };
+    sample(markup: Markup, target: Target): Sample;
+    screen(markup: Markup): Screen;
+    menu(markup: Markup): Menu;
+    count(target: Target): { visible: number; inDom: number; texts: string[] };
+    hasScene(markup: Markup, name: string): boolean;
+    findText(text: string): { found: boolean; start: string };
+    snapshot(markup: Markup, request: SnapshotRequest): Layout;
+    refState(ref: number): 'live' | 'detached' | 'gone';
+    releaseRefs(): void;
+    expectKey(): void;
+    stopExpecting(): void;
+    sendKey(type: 'keydown' | 'keyup', key: Key, isRepeat: boolean): void;
+    dispose(): void;
+  };
+  video: {
+    read(): Playback | 'none' | 'unsupported';
+  };
+  values: {
+    /** `value` is an object of the page. Its outcome waits under `ticket`. */
+    settle(value: unknown, ticket: number, awaitPromise: boolean): Outcome;
+    outcome(ticket: number): Outcome;
+    forget(ticket: number): void;
+  };
+  'tizen-keys': {
+    /** Null if the page began before the watch, so that it cannot be told. */
+    registered(): string[] | null;
+  };
+}

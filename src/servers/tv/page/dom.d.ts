@@ -1,0 +1,136 @@
+// The DOM that WebKit 538 and Chrome 38 have, as far as we use it. What came later is optional or left out, so that
+// the type checker refuses a call that would break an old TV.
+
+interface List<Item> {
+  readonly length: number;
+  readonly [index: number]: Item;
+}
+
+interface Event {
+  readonly target: Node | null;
+  readonly type: string;
+  keyCode?: number;
+  readonly isTrusted?: boolean;
+  initEvent(type: string, bubbles: boolean, cancelable: boolean): void;
+}
+
+interface EventTarget {
+  addEventListener(type: string, listener: (event: Event) => void, capture: boolean): void;
+  removeEventListener(type: string, listener: (event: Event) => void, capture: boolean): void;
+  dispatchEvent(event: Event): boolean;
+}
+
+interface Node extends EventTarget {
+  readonly nodeType: number;
+  readonly nodeValue: string | null;
+  readonly parentNode: Node | null;
+  readonly childNodes: List<Node>;
+  /** Of a shadow root. */
+  readonly host?: Element;
+}
+
+interface Rect {
+  left: number;
+  top: number;
+  right: number;
+  bottom: number;
+}
+
+interface Scope extends Node {
+  querySelectorAll(selector: string): List<Element>;
+}
+
+interface Element extends Scope {
+  readonly tagName: string;
+  readonly ownerDocument: Document;
+  readonly shadowRoot?: (Scope & { activeElement: Element | null }) | null;
+  readonly contentDocument?: Document | null;
+  readonly form?: Element | null;
+  readonly type?: string;
+  readonly readOnly?: boolean;
+  value?: string;
+  getAttribute(name: string): string | null;
+  getBoundingClientRect(): Rect;
+  click?(): void;
+  requestSubmit?(): void;
+  matches?(selector: string): boolean;
+  webkitMatchesSelector(selector: string): boolean;
+}
+
+interface VideoElement extends Element {
+  /** Missing where the engine was built without media. */
+  readonly currentTime?: number;
+  readonly duration: number;
+  readonly paused: boolean;
+  readonly ended: boolean;
+  readonly loop: boolean;
+  readonly muted: boolean;
+  readonly readyState: number;
+  readonly videoWidth: number;
+  readonly videoHeight: number;
+  readonly currentSrc: string;
+  readonly error: { code: number; message?: string } | null;
+}
+
+interface Document extends Scope {
+  readonly title: string;
+  readonly readyState: string;
+  readonly body: Element | null;
+  readonly documentElement: Element;
+  readonly activeElement: Element | null;
+  readonly defaultView: Window;
+  createEvent(kind: string): Event;
+  execCommand(command: string, showUi: boolean, value?: string): boolean;
+}
+
+interface Style {
+  readonly display: string;
+  readonly visibility: string;
+  readonly opacity: string;
+  readonly position: string;
+  readonly overflowX: string;
+  readonly overflowY: string;
+}
+
+interface AvPlay {
+  getState(): string;
+  getCurrentTime(): number | string;
+  getDuration(): number | string;
+  getCurrentStreamInfo(): { type: string; extra_info: string }[];
+  getStreamingProperty(name: string): string;
+}
+
+interface WeakTable<Value> {
+  get(key: object): Value | undefined;
+  set(key: object, value: Value): void;
+}
+
+interface Window extends EventTarget {
+  readonly innerWidth: number;
+  readonly innerHeight: number;
+  readonly location: { readonly href: string };
+  readonly navigator: { readonly userAgent: string };
+  readonly KeyboardEvent: new (type: string, init: object) => Event;
+  readonly WeakMap?: new <Value>() => WeakTable<Value>;
+  readonly webapis?: { avplay?: AvPlay };
+  readonly tizen?: { tvinputdevice?: Record<string, unknown> };
+  getComputedStyle(element: Element): Style | null;
+  setTimeout(run: () => void, ms: number): number;
+  clearTimeout(timer: number): void;
+}
+
+interface MutationRecord {
+  readonly target: Element;
+  readonly attributeName: string | null;
+  readonly oldValue: string | null;
+}
+
+declare class MutationObserver {
+  constructor(callback: (records: MutationRecord[]) => void);
+  observe(target: Node, options: object): void;
+  takeRecords(): MutationRecord[];
+  disconnect(): void;
+}
+
+declare const window: Window;
+declare const document: Document;

@@ -1,0 +1,113 @@
+/** What we draw on the page ourselves has this attribute, and is never reported. */
+export const OWN_MARK = 'data-qualien-overlay';
+
+export function toArray<Item>(list: List<Item>): Item[] {
+  return Array.prototype.slice.call(list);
+}
+
+export function parentOf(node: Node): Element | null {
+  const parent = node.parentNode;
+  return parent?.nodeType === 1 ? (parent as Element) : (parent?.host ?? null);
+}
+
+export function childrenOf(element: Element): Element[] {
+  return toArray(element.childNodes).filter((node) => node.nodeType === 1) as Element[];
+}
+
+export function ancestorsOf(element: Element): Element[] {
+  const ancestors: Element[] = [];
+  for (let above = parentOf(element); above; above = parentOf(above)) ancestors.push(above);
+  return ancestors;
+}
+
+/** True for the element itself too. */
+export function contains(outer: Element, inner: Element): boolean {
+  return outer === inner || ancestorsOf(inner).indexOf(outer) >= 0;
+}
+
+export function isAttached(element: Element): boolean {
+  return contains(element.ownerDocument.documentElement, element);
+}
+
+export function isOwn(element: Element): boolean {
+  return element.getAttribute(OWN_MARK) !== null;
+}
+
+function badSelector(selector: string): Error {
+  return new Error(`${JSON.stringify(selector)} is not a CSS selector that this engine knows. Correct it.`);
+}
+
+export function all(selector: string, scope: Scope = document): Element[] {
+  try {
+    return toArray(scope.querySelectorAll(selector));
+  } catch {
+    throw badSelector(selector);
+  }
+}
+
+export function matches(element: Element, selector: string): boolean {
+  try {
+    return element.matches ? element.matches(selector) : element.webkitMatchesSelector(selector);
+  } catch {
+    throw badSelector(selector);
+  }
+}
+
+export function words(text: string | null): string[] {
+  return (text ?? '').split(/\s+/).filter(Boolean);
+}
+
+export function classesOf(element: Element): string[] {
+  return words(element.getAttribute('class'));
+}
+
+export function hasTestid(element: Element, testid: string): boolean {
+  return element.getAttribute('data-testid') === testid || element.getAttribute('data-export-id') === testid;
+}
+
+/** Of the same tag, and with a class in common unless one has none. */
+export function areAlike(one: Element, other: Element): boolean {
+  if (one.tagName !== other.tagName) return false;
+  const own = classesOf(one);
+  const theirs = classesOf(other);
+  return own.length === 0 || theirs.length === 0 || own.some((name) => theirs.indexOf(name) >= 0);
+}
+
+/** The element, and each wrapper around it that holds nothing else. */
+export function withWrappers(element: Element): Element[] {
+  const parent = parentOf(element);
+  const isWrapper = parent && parent.tagName !== 'BODY' && childrenOf(parent).length === 1;
+  return isWrapper ? [element].concat(withWrappers(parent)) : [element];
+}
+
+/** The element's place among its like, which are siblings of it or of its wrapper. */
+export function siblingsOf(element: Element): { own: Element; siblings: Element[] } {
+  const own = withWrappers(element).pop() ?? element;
+  const parent = parentOf(own);
+  return { own, siblings: parent ? childrenOf(parent).filter((other) => areAlike(own, other)) : [own] };
+}
+
+/** A selector that leads to the element from its nearest ancestor with an id. */
+export function pathOf(element: Element): string {
+  const name = element.tagName.toLowerCase();
+  const id = element.getAttribute('id');
+  if (id && /^[a-z][\w-]*$/i.test(id)) return `#${id}`;
+  const parent = parentOf(element);
+  if (!parent || name === 'body') return name;
+  return `${pathOf(parent)} > ${name}:nth-child(${childrenOf(parent).indexOf(element) + 1})`;
+}
+
+/** The element that gets keys, also inside a shadow root or a frame that we may look into. */
+export function deepActiveElement(): Element {
+  let active = document.activeElement ?? document.body ?? document.documentElement;
+  for (let inner = activeInside(active); inner; inner = activeInside(active)) active = inner;
+  return active;
+}
+
+function activeInside(element: Element): Element | null | undefined {
+  try {
+    return (element.shadowRoot ?? element.contentDocument)?.activeElement;
+  } catch {
+    return null;
+  }
+}

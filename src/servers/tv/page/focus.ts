@@ -1,0 +1,143 @@
+// What we call focused must be what ENTER would select.
+import type { Markup } from './api.ts';
+import { all, ancestorsOf, contains, deepActiveElement, matches, siblingsOf } from './elements.ts';
+import { markedByName, USUAL_MARKS } from './marks.ts';
+import { hasLostFocus } from './norigin.ts';
+import { noteOn } from './notes.ts';
+import { textOf } from './text.ts';
+import { isDrawn, isOnScreen } from './visibility.ts';
+
+export interface Found {
+  element?: Element | undefined;
+  warning?: string;
+}
+
+const NO_FOCUS =
+  'No focused element was found. If the app has started, name its mark under "focus" in the app profile, or give ' +
+  '"focusExpression" for a canvas app.';
+
+let clock = 0;
+let looks = 0;
+let lastWrite = 0;
+let watched = '';
+
+/** A mark that is written again, as Norigin does, changes nothing that a later look could see. */
+const writes = new MutationObserver(noteWrites);
+
+function noteWrites(records: MutationRecord[]): void {
+  records.forEach((record) => {
+    if (!matches(record.target, watched)) return;
+    const note = noteOn(record.target);
+    lastWrite = note.markedAt = ++clock;
+    note.seenAt = looks;
+  });
+}
+
+function watchWrites(selector: string): void {
+  noteWrites(writes.takeRecords());
+  if (selector === watched) return;
+  all(selector);
+  watched = selector;
+  writes.disconnect();
+  const names = (selector.match(/\[[\w-]*focus[\w-]*/gi) ?? []).map((name) => name.slice(1).toLowerCase());
+  if (names.length > 0) writes.observe(document, { subtree: true, attributes: true, attributeFilter: names });
+}
+
+export function stopWatching(): void {
+  writes.disconnect();
+  watched = '';
+}
+
+/** A canvas, or the app's whole frame, holds DOM focus only to get the keys. Its text would match any target. */
+function onlyTakesKeys(element: Element): boolean {
+  if (/^(BODY|HTML|CANVAS|IFRAME)$/.test(element.tagName)) return true;
+  const box = element.getBoundingClientRect();
+  const area = (box.right - box.left) * (box.bottom - box.top);
+  const isControl = /^(A|BUTTON|INPUT|TEXTAREA|SELECT|VIDEO)$/.test(element.tagName);
+  return !isControl && (area > 0.8 * window.innerWidth * window.innerHeight || holdsList(element));
+}
+
+function holdsList(element: Element): boolean {
+  const inside = all('*', element);
+  if (inside.length > 150 || all('[tabindex], button, a[href]', element).length > 3) return true;
+  const isListed = (item: Element): boolean =>
+    item.getAttribute('class') !== null && siblingsOf(item).siblings.filter((one) => textOf(one) !== '').length >= 5;
+  return inside.some(isListed);
+}
+
+function candidates(markup: Markup, selector: string): Element[] {
+  const active = deepActiveElement();
+  const isGeneric = markup.focus.length === 0;
+  const scopes: Scope[] = active.ownerDocument === document ? [document] : [document, active.ownerDocument];
+  const inScopes = (find: (scope: Scope) => Element[]): Element[] =>
+    ([] as Element[]).concat.apply([], scopes.map(find)).filter(isDrawn);
+  let marked = inScopes((scope) => all(selector, scope));
+  marked = marked.filter(
+    (element) => (lastWrite > 0 && noteOn(element).markedAt === lastWrite) || !hasLostFocus(element),
+  );
+  const hasDomFocus = isDrawn(active) && !onlyTakesKeys(active);
+  if (marked.length === 0 && isGeneric && !hasDomFocus) marked = inScopes(markedByName);
+  if (hasDomFocus && (isGeneric || marked.length === 0) && marked.indexOf(active) < 0) marked.push(active);
+  return marked;
+}
+
+/** Higher wins, from the left. */
+function rankOf(element: Element, marked: Element[], markup: Markup): number[] {
+  const ancestors = ancestorsOf(element);
+  const chain = ancestors.filter((ancestor) => marked.indexOf(ancestor) >= 0);
+  const times = [element].concat(chain).map((link) => noteOn(link).markedAt);
+  const isInPopup = ancestors.slice(0, -2).some((ancestor) => matches(ancestor, markup.popup.join(',')));
+  return [
+    Math.max.apply(null, times),
+    noteOn(element).markedAt,
+    Number(isInPopup),
+    chain.length,
+    Number(isOnScreen(element)),
+    Number(element === deepActiveElement()),
+  ];
+}
+
+function compare(one: number[], other: number[]): number {
+  return one.map((value, index) => (other[index] ?? 0) - value).filter(Boolean)[0] ?? 0;
+}
+
+/** The innermost marked element. Among several, the one that was marked last. */
+export function findFocus(markup: Markup): Found {
+  const selector = (markup.focus.length > 0 ? markup.focus : USUAL_MARKS).join(',');
+  watchWrites(selector);
+  const marked = candidates(markup, selector);
+  clock++;
+  marked.map(noteOn).forEach((note) => {
+    if (note.seenAt !== looks) note.markedAt = clock;
+    note.seenAt = looks + 1;
+  });
+  looks++;
+
+  const outer: Record<number, boolean> = {};
+  marked.forEach((element) => {
+    ancestorsOf(element).forEach((ancestor) => {
+      outer[noteOn(ancestor).id] = true;
+    });
+  });
+  const ranked = marked
+    .filter((element) => !outer[noteOn(element).id])
+    .map((element) => ({ element, rank: rankOf(element, marked, markup) }))
+    .sort((one, other) => compare(one.rank, other.rank));
+  const best = ranked[0];
+  if (!best) return { warning: NO_FOCUS };
+  const tied = ranked.filter((one) => compare(one.rank, best.rank) === 0).map((one) => one.element);
+  if (tied.length === 1) return { element: best.element };
+  // A tile can mark its picture and its title as well as itself.
+  const isTheirTile = (above: Element): boolean =>
+    marked.indexOf(above) >= 0 && tied.every((part) => contains(above, part));
+  const tile = ancestorsOf(best.element).filter(isTheirTile)[0];
+  if (
+    tile &&
+    tied.every((part) => part === best.element || part.getAttribute('class') !== best.element.getAttribute('class'))
+  ) {
+    return { element: tile };
+  }
+  return {
+    warning: `${tied.length} elements carry a focus mark, and which is the latest cannot be told. Press an arrow key.`,
+  };
+}

@@ -1,0 +1,38 @@
+import type { PageModules } from '../api.ts';
+import { stopWatching } from '../focus.ts';
+import { expectKey, sendKey, stopExpecting } from '../keys.ts';
+import { menu } from '../menu.ts';
+import { refState, releaseRefs } from '../refs.ts';
+import { DOCUMENT, forgetPrevious, sample } from '../sample.ts';
+import { count, findText, hasScene, screen } from '../screen.ts';
+import { snapshot } from '../snapshot.ts';
+
+export default {
+  about: () => ({
+    url: window.location.href,
+    title: document.title,
+    userAgent: window.navigator.userAgent,
+    isLoaded: document.readyState === 'complete',
+    document: DOCUMENT,
+  }),
+  sample,
+  screen,
+  menu,
+  count,
+  hasScene,
+  findText,
+  snapshot,
+  refState,
+  releaseRefs,
+  expectKey,
+  sendKey,
+  stopExpecting() {
+    stopExpecting();
+    forgetPrevious();
+  },
+  dispose() {
+    this.stopExpecting();
+    stopWatching();
+    releaseRefs();
+  },
+} satisfies PageModules['app'];

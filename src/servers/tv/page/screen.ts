@@ -1,0 +1,70 @@
+import type { Markup, Popup, Screen, Target } from './api.ts';
+import { all, classesOf, contains, hasTestid, isOwn } from './elements.ts';
+import { USUAL_MARKS } from './marks.ts';
+import { textOf, textOnScreen } from './text.ts';
+import { cut, textMatches } from './text-match.ts';
+import { isVisible } from './visibility.ts';
+
+const MOST_LISTED = 10;
+
+function sceneName(scene: Element, markup: Markup): string {
+  const strip = new RegExp(`^(?:${markup.strip ?? ''})$`);
+  const marks = markup.focus.concat(USUAL_MARKS, markup.scene.split(/\s*,\s*/));
+  const classes = classesOf(scene).filter((name) => !strip.test(name) && marks.indexOf(`.${name}`) < 0);
+  return (
+    scene.getAttribute('data-scene') || classes.join(' ') || scene.getAttribute('id') || classesOf(scene).join(' ')
+  );
+}
+
+function scenesOf(markup: Markup): Element[] {
+  return all(markup.scene).filter(isVisible);
+}
+
+export function hasScene(markup: Markup, name: string): boolean {
+  const names = (scene: Element): string =>
+    [sceneName(scene, markup), scene.getAttribute('class'), scene.getAttribute('id')].join('\n');
+  return scenesOf(markup).some((scene) => textMatches(names(scene), name));
+}
+
+function popupsOf(markup: Markup): Popup[] {
+  const shown = all(markup.popup.join(',')).filter((one) => !/^(BODY|HTML)$/.test(one.tagName) && isVisible(one));
+  return shown
+    .filter((popup) => !shown.some((other) => other !== popup && contains(other, popup)))
+    .slice(0, MOST_LISTED)
+    .map((popup) => ({ text: cut(textOf(popup), 200), className: cut(classesOf(popup).join(' '), 200) }));
+}
+
+export function screen(markup: Markup): Screen {
+  const counts: Screen['counts'] = {
+    elements: all('*').filter((one) => !isOwn(one)).length,
+    videos: all('video').length,
+  };
+  if (markup.tile) counts.tiles = all(markup.tile).length;
+  if (markup.menu) counts.menuItems = all(markup.menu.item).length;
+  return {
+    url: cut(window.location.href, 500),
+    title: cut(document.title, 200),
+    scenes: scenesOf(markup)
+      .slice(0, MOST_LISTED)
+      .map((scene) => cut(sceneName(scene, markup), 200)),
+    popups: popupsOf(markup),
+    counts,
+  };
+}
+
+export function count({ selector, testid, text }: Target): { visible: number; inDom: number; texts: string[] } {
+  const inDom = all(selector ?? '[data-testid], [data-export-id]').filter(
+    (one) => testid === undefined || hasTestid(one, testid),
+  );
+  const shown = inDom.filter(isVisible);
+  return {
+    visible: shown.filter((one) => text === undefined || textMatches(textOf(one), text)).length,
+    inDom: inDom.length,
+    texts: shown.slice(0, 5).map((one) => cut(textOf(one), 60)),
+  };
+}
+
+export function findText(text: string): { found: boolean; start: string } {
+  const shown = textOnScreen();
+  return { found: textMatches(shown, text), start: cut(shown, 300) };
+}

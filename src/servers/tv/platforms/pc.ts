@@ -1,0 +1,168 @@
+// A Chrome of our own on the user's dev server, set up like a packaged TV app.
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { findBrowser, hasDisplay, NO_BROWSER, needsNoSandbox } from '../../../core/browser.ts';
+import { codeOf, messageOf, UserError } from '../../../core/errors.ts';
+import { resolveWritten } from '../../../core/paths.ts';
+import { Child } from '../../../core/processes/child.ts';
+import { findProgram } from '../../../core/processes/environment.ts';
+import { quote } from '../../../core/text.ts';
+import { settlesWithin } from '../../../core/waiting.ts';
+import type { Device } from '../config/device.ts';
+import type { Connection } from '../protocol/connection.ts';
+import { findPage, httpGet, NoInspectorError } from '../protocol/discovery.ts';
+import type { Environment, Platform } from './platform.ts';
+
+const START_MS = 45_000;
+const SCREEN = { width: 1920, height: 1080 };
+const FLAGS = [
+  '--remote-debugging-port=0',
+  '--no-first-run',
+  '--no-default-browser-check',
+  '--disable-background-networking',
+  '--disable-component-update',
+  '--disable-sync',
+  '--disable-extensions',
+  '--disable-breakpad',
+  '--disable-dev-shm-usage',
+  '--disable-background-timer-throttling',
+  '--disable-backgrounding-occluded-windows',
+  '--disable-renderer-backgrounding',
+  '--disable-ipc-flooding-protection',
+  '--disable-back-forward-cache',
+  '--autoplay-policy=no-user-gesture-required',
+  '--password-store=basic',
+  '--use-mock-keychain',
+  `--window-size=${SCREEN.width},${SCREEN.height}`,
+];
+
+export class PcPlatform implements Platform {
+  readonly address: string;
+  private readonly url: string;
+  private readonly isHeadless: boolean;
+  private browser: { child: Child; port?: number } | undefined;
+
+  constructor(
+    private readonly device: Device,
+    private readonly env: Environment,
+  ) {
+    this.url = device.url ?? '';
+    this.address = `${device.id} ${this.url}`;
+    this.isHeadless = device.headless ?? !hasDisplay();
+  }
+
+  async probe(): Promise<string> {
+    const program = this.program();
+    await this.checkDevServer();
+    return `${this.url} answers; browser ${program}`;
+  }
+
+  async attach(): Promise<string> {
+    if (!this.browser?.port) throw new NoInspectorError('The browser is not running.');
+    return findPage('127.0.0.1', this.browser.port);
+  }
+
+  async start(signal: AbortSignal): Promise<string> {
+    const command = this.program();
+    await this.checkDevServer();
+    await this.close();
+    signal.throwIfAborted();
+    const { profileDir, folder, chromeArgs = [], webSecurity } = this.device;
+    const scratchFolder = mkdtempSync(join(tmpdir(), 'qualien-tv-'));
+    const profile = profileDir ? resolveWritten(folder, profileDir) : join(scratchFolder, 'profile');
+    const portFile = join(profile, 'DevToolsActivePort');
+    mkdirSync(profile, { recursive: true });
+    rmSync(portFile, { force: true });
+    const args = [
+      ...FLAGS,
+      `--user-data-dir=${profile}`,
+      ...(webSecurity ? [] : ['--disable-web-security', '--allow-file-access-from-files']),
+      ...(this.isHeadless ? ['--headless=new'] : []),
+      ...(needsNoSandbox() ? ['--no-sandbox'] : []),
+      ...chromeArgs,
+      'about:blank',
+    ];
+    // Chrome leaves folders in TMPDIR when it is killed. It also makes a socket there, whose path must stay short.
+    const env = scratchFolder.length <= 60 ? { ...this.env, TMPDIR: scratchFolder } : this.env;
+    const child = new Child({ command, args, env, cwd: tmpdir(), scratchFolder });
+    child.stdout.resume();
+    this.browser = { child };
+    try {
+      this.browser.port = await readPort(child, portFile, signal);
+      return await findPage('127.0.0.1', this.browser.port, { patienceMs: START_MS });
+    } catch (error) {
+      await this.close();
+      throw error;
+    }
+  }
+
+  async prepare(connection: Connection, isNew: boolean): Promise<void> {
+    const hasOwnSize = this.device.chromeArgs?.some((arg) => arg.startsWith('--window-size'));
+    await Promise.all([
+      connection.attempt('Network.setCacheDisabled', { cacheDisabled: true }),
+      connection.attempt('Emulation.setFocusEmulationEnabled', { enabled: true }),
+      this.isHeadless &&
+        !hasOwnSize &&
+        connection.attempt('Emulation.setDeviceMetricsOverride', { ...SCREEN, deviceScaleFactor: 1, mobile: false }),
+    ]);
+    if (!isNew) return;
+    const { errorText } = await connection.send('Page.navigate', { url: this.url }, { timeoutMs: START_MS });
+    if (!errorText) return;
+    await this.close();
+    throw new UserError(`${this.url} did not load (${errorText}). Check the dev server and "url".`);
+  }
+
+  async close(): Promise<void> {
+    const child = this.browser?.child;
+    this.browser = undefined;
+    await child?.stop();
+  }
+
+  private program(): string {
+    const { chromePath, folder } = this.device;
+    const chosen =
+      chromePath && /[\\/]/.test(chromePath)
+        ? resolveWritten(folder, chromePath)
+        : (chromePath ?? this.env.TV_DEBUG_CHROME);
+    const found = chosen ? findProgram(chosen) : findBrowser();
+    if (found) return found;
+    if (!chosen) throw new UserError(NO_BROWSER);
+    throw new UserError(
+      `The browser ${quote(chosen)} was not found. Correct ${chromePath ? '"chromePath"' : 'TV_DEBUG_CHROME'}.`,
+    );
+  }
+
+  private async checkDevServer(): Promise<void> {
+    if (/^file:/i.test(this.url)) {
+      if (existsSync(fileURLToPath(this.url))) return;
+      throw new UserError(`${this.url} does not exist. Build the app, or correct "url".`);
+    }
+    try {
+      await httpGet(this.url, { headOnly: true });
+    } catch (error) {
+      // Whether a certificate will do is for the browser to say.
+      if (/CERT|SIGNATURE/.test(codeOf(error) ?? '')) return;
+      throw new UserError(
+        `The dev server at ${this.url} does not answer (${messageOf(error)}). Start it, or correct "url".`,
+      );
+    }
+  }
+}
+
+async function readPort(child: Child, portFile: string, signal: AbortSignal): Promise<number> {
+  for (const giveUpAt = Date.now() + START_MS; Date.now() < giveUpAt; ) {
+    signal.throwIfAborted();
+    const port = existsSync(portFile) && /^(\d+)\r?\n/.exec(readFileSync(portFile, 'utf8'))?.[1];
+    if (port) return Number(port);
+    if (await settlesWithin(child.exited, 25)) {
+      throw new UserError(
+        `The browser ${(await child.exited).text}. Check "chromeArgs", and that no other browser uses "profileDir".\n${child.lastStderr()}`.trim(),
+      );
+    }
+  }
+  throw new UserError(
+    `The browser opened no inspector within ${START_MS} ms. Check "chromePath" and "chromeArgs".\n${child.lastStderr()}`.trim(),
+  );
+}

@@ -1,0 +1,41 @@
+import { UserError } from '../../../core/errors.ts';
+import { quote } from '../../../core/text.ts';
+
+/** The engine's own refusal of a command. */
+export class ProtocolError extends UserError {
+  constructor(
+    method: string,
+    readonly code: number | undefined,
+    readonly said: string,
+  ) {
+    super(`The engine refused ${method}: ${said}`);
+  }
+
+  get isUnknownMethod(): boolean {
+    return this.code === -32601;
+  }
+}
+
+export class DisconnectedError extends UserError {}
+
+/** Code in the page threw. */
+export class PageError extends UserError {}
+
+export class ReloadedError extends UserError {
+  constructor() {
+    super('The page reloaded or navigated during this call. Look at the state, then call again.');
+  }
+}
+
+export interface Dialog {
+  type: string;
+  message: string;
+}
+
+export class DialogError extends UserError {
+  constructor(readonly dialog: Dialog) {
+    super(
+      `The page is blocked by an open ${dialog.type}() dialog: ${quote(dialog.message)}. Press ENTER to accept it, or BACK to dismiss it.`,
+    );
+  }
+}

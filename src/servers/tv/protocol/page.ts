@@ -1,0 +1,171 @@
+// Runs code in the page. Our modules are held by the inspector's object ids, so nothing is put on `window`.
+import { readFileSync } from 'node:fs';
+import { builtFile } from '../../../core/installation.ts';
+import { parseJson } from '../../../core/json.ts';
+import { LIMITS, LimitError } from '../../../core/limits.ts';
+import { asObject, type JsonObject } from '../../../core/objects.ts';
+import { shorten } from '../../../core/text.ts';
+import { sleep, TimeoutError } from '../../../core/waiting.ts';
+import type { Outcome, PageModules } from '../page/api.ts';
+import type { Connection } from './connection.ts';
+import { PageError, ProtocolError, ReloadedError } from './errors.ts';
+
+type ModuleName = keyof PageModules;
+type Remote<Module> = {
+  [Name in keyof Module]: Module[Name] extends (...args: infer Args) => infer Result
+    ? (...args: Args) => Promise<Result>
+    : never;
+};
+
+const INVOKE = 'function (name, json) { return JSON.stringify([this[name].apply(this, JSON.parse(json))]); }';
+const SETTLE = 'function (value, ticket, awaits) { return JSON.stringify([this.settle(value, ticket, awaits)]); }';
+const PAGE_GONE = /context|find object|object.*not found|frame has gone|navigated|injected script|inspected/i;
+/** How long a page may take to come back after it navigated. */
+const RETURN_MS = 10_000;
+const PROMISE_MS = 30_000;
+
+export function moduleSource(name: ModuleName): string {
+  return readFileSync(builtFile(`page/${name}.js`), 'utf8');
+}
+
+export interface Evaluated {
+  value: unknown;
+  /** Given where JSON has no such value: `undefined`, `NaN`, a function. */
+  type?: string;
+}
+
+export class Page {
+  readonly app = this.module('app');
+  private readonly handles = new Map<ModuleName, Promise<string>>();
+  private lastTicket = 0;
+
+  constructor(readonly connection: Connection) {
+    connection.on('Page.frameNavigated', ({ frame }) => asObject(frame).parentId || this.handles.clear());
+    connection.on('Runtime.executionContextsCleared', () => this.handles.clear());
+  }
+
+  /** The functions of a file in page/modules. A call that meets a page load is made again, unless `once`. */
+  module<Name extends ModuleName>(name: Name, { once = false } = {}): Remote<PageModules[Name]> {
+    const call = async (method: string, args: unknown[]): Promise<unknown> => {
+      const values = [{ value: method }, { value: JSON.stringify(args) }];
+      for (const giveUpAt = Date.now() + RETURN_MS; ; await sleep(20)) {
+        try {
+          return await this.callOn(await this.handleOf(name), INVOKE, values);
+        } catch (error) {
+          if (once || !(error instanceof ReloadedError) || Date.now() > giveUpAt) throw error;
+        }
+      }
+    };
+    return new Proxy({} as Remote<PageModules[Name]>, {
+      get: (_target, method) => (method === 'then' ? undefined : (...args: unknown[]) => call(String(method), args)),
+    });
+  }
+
+  /** Evaluates the user's code. A throw or a rejection is a `PageError`. */
+  async evaluate(
+    expression: string,
+    options: { awaitPromise?: boolean; signal?: AbortSignal; timeoutMs?: number } = {},
+  ): Promise<Evaluated> {
+    const { awaitPromise = true, signal, timeoutMs = PROMISE_MS } = options;
+    const remote = await this.run('Runtime.evaluate', { expression });
+    const { objectId, type } = remote;
+    if (objectId === undefined) return this.checked(primitiveOf(remote), String(remote.value).length);
+    const ticket = ++this.lastTicket;
+    const release = (): void => void this.connection.send('Runtime.releaseObject', { objectId }).catch(() => {});
+    if (type !== 'object') {
+      release();
+      return { value: shorten(String(remote.description), 500), type: String(type) };
+    }
+    const handle = await this.handleOf('values');
+    const ask = (method: string): Promise<unknown> =>
+      this.callOn(handle, INVOKE, [{ value: method }, { value: `[${ticket}]` }]);
+    let outcome = (await this.callOn(handle, SETTLE, [
+      { objectId },
+      { value: ticket },
+      { value: awaitPromise },
+    ]).finally(release)) as Outcome;
+    const isPromise = outcome.state === 'pending';
+    try {
+      for (const giveUpAt = Date.now() + timeoutMs; outcome.state === 'pending'; ) {
+        if (Date.now() > giveUpAt)
+          throw new TimeoutError(
+            `The promise did not settle within ${timeoutMs} ms. To go on without it, set awaitPromise to false.`,
+          );
+        await sleep(20, signal);
+        // After a page load, an old engine can give the same id to another object.
+        if ((await this.handles.get('values')) !== handle) throw new ReloadedError();
+        outcome = (await ask('outcome')) as Outcome;
+      }
+    } finally {
+      if (isPromise) ask('forget').catch(() => {});
+    }
+    if (outcome.state === 'rejected')
+      throw new PageError(`The expression was rejected: ${shorten(outcome.reason, 1000)}`);
+    const answer = asObject(parseJson(outcome.json));
+    return this.checked(
+      'value' in answer ? { value: answer.value } : { value: null, type: 'undefined' },
+      outcome.json.length,
+    );
+  }
+
+  /** Takes our listeners out of the page. */
+  async leave(): Promise<void> {
+    if (this.handles.has('app')) await this.module('app', { once: true }).dispose();
+  }
+
+  private checked(result: Evaluated, size: number): Evaluated {
+    if (size > LIMITS.tvValue.max)
+      throw new LimitError(LIMITS.tvValue, 'The value', 'Return only the part that you need.');
+    return result;
+  }
+
+  private handleOf(name: ModuleName): Promise<string> {
+    const known = this.handles.get(name);
+    if (known) return known;
+    const handle = this.run('Runtime.evaluate', { expression: moduleSource(name) }).then(({ objectId }) =>
+      String(objectId),
+    );
+    this.handles.set(name, handle);
+    handle.catch(() => this.handles.get(name) === handle && this.handles.delete(name));
+    return handle;
+  }
+
+  private async callOn(objectId: string, functionDeclaration: string, args: JsonObject[]): Promise<unknown> {
+    const { value } = await this.run('Runtime.callFunctionOn', {
+      objectId,
+      functionDeclaration,
+      arguments: args,
+      returnByValue: true,
+    });
+    return JSON.parse(String(value))[0];
+  }
+
+  private async run(method: string, params: JsonObject): Promise<JsonObject> {
+    let reply: JsonObject;
+    try {
+      reply = await this.connection.send(method, params);
+    } catch (error) {
+      if (error instanceof TimeoutError) this.giveUp();
+      if (!(error instanceof ProtocolError && PAGE_GONE.test(error.said))) throw error;
+      this.handles.clear();
+      throw new ReloadedError();
+    }
+    const result = asObject(reply.result);
+    if (!reply.wasThrown && !reply.exceptionDetails) return result;
+    if (result.objectId) this.connection.send('Runtime.releaseObject', { objectId: result.objectId }).catch(() => {});
+    const thrown = result.description ?? result.value ?? asObject(reply.exceptionDetails).text;
+    throw new PageError(`The page threw: ${shorten(String(thrown).replace(/\n\s+at [\s\S]*/, ''), 1000)}`);
+  }
+
+  /** A TV that lost power leaves a socket that looks open. A long command, such as a heap snapshot, explains silence. */
+  private giveUp(): void {
+    if (!this.connection.isBusy) this.connection.close('the page stopped answering');
+  }
+}
+
+function primitiveOf({ type, value, unserializableValue, description }: JsonObject): Evaluated {
+  if (type === 'undefined') return { value: null, type };
+  // Old engines send NaN and Infinity as null, or as text.
+  const isOdd = unserializableValue !== undefined || (type === 'number' && typeof value !== 'number');
+  return isOdd ? { value: unserializableValue ?? description ?? value, type: String(type) } : { value: value ?? null };
+}

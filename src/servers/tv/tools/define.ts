@@ -1,0 +1,52 @@
+// Tool files hold only definitions: they are loaded at every start. What they do is imported on first use.
+import * as z from 'zod';
+import type { Tool, ToolContext } from '../../../core/tool.ts';
+import type { App } from '../driving/app.ts';
+import type { Session } from '../session.ts';
+import type { Sessions } from '../sessions.ts';
+
+/** Each wait in these tools has a deadline of its own, which may be longer than the call's. */
+const HEARTBEAT_MS = 10_000;
+
+export type TvTool = (sessions: () => Promise<Sessions>) => Tool;
+
+export interface DeviceCall {
+  session: Session;
+  context: ToolContext;
+  /** Connects, and launches the app if it does not run. */
+  app(): Promise<App>;
+}
+
+interface DeviceTool<Shape extends z.ZodRawShape> extends Omit<Tool<z.ZodObject<Shape>>, 'input' | 'run'> {
+  /** The arguments beside `device`. */
+  input: Shape;
+  /** It changes what the app does, and so runs under the device's lock. */
+  drives?: true;
+  run(args: z.output<z.ZodObject<Shape>>, call: DeviceCall): Promise<object>;
+}
+
+export const text = z.string().min(1).max(2000);
+export const milliseconds = (max: number): z.ZodInt => z.int().min(0).max(max);
+export const code = z.string().min(1).max(1_000_000);
+
+export function deviceTool<Shape extends z.ZodRawShape>({ input, drives, run, ...rest }: DeviceTool<Shape>): TvTool {
+  return (sessions) => ({
+    ...rest,
+    input: z.strictObject({ ...input, device: z.string().optional() }),
+    async run(args, context) {
+      const session = (await sessions()).get(args.device as string | undefined);
+      const work = (): Promise<object> =>
+        run(args as z.output<z.ZodObject<Shape>>, { session, context, app: () => session.app(context.signal) });
+      let beats = 0;
+      const heartbeat = setInterval(() => context.progress({ progress: ++beats }), HEARTBEAT_MS);
+      try {
+        return await (drives ? session.exclusively(context.signal, work) : work());
+      } catch (error) {
+        session.noteFailure(error);
+        throw error;
+      } finally {
+        clearInterval(heartbeat);
+      }
+    },
+  });
+}

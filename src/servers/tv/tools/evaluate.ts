@@ -1,0 +1,12 @@
+import * as z from 'zod';
+import { code, deviceTool } from './define.ts';
+
+export const evaluate = deviceTool({
+  name: 'evaluate',
+  description: 'Runs JavaScript in the app and returns its value. Old TVs need ES5. A throw or rejection is an error.',
+  input: { expression: code, awaitPromise: z.boolean().default(true) },
+  effect: 'execute',
+  drives: true,
+  run: async ({ expression, awaitPromise }, { app, context }) =>
+    (await app()).page.evaluate(expression, { awaitPromise, signal: context.signal }),
+});

@@ -1,0 +1,61 @@
+import * as z from 'zod';
+import { UserError } from '../../../core/errors.ts';
+import type { AppProfile } from '../config/app-profile.ts';
+import type { Probe } from '../driving/conditions.ts';
+import { code, deviceTool, milliseconds, text } from './define.ts';
+
+/** Each has an entry in `CONDITIONS`. */
+export const CONDITION_FIELDS = {
+  focusText: text.optional(),
+  element: text.optional().describe('A name from the app profile.'),
+  elementGone: text.optional(),
+  selector: text.optional(),
+  selectorGone: text.optional(),
+  scene: text.optional().describe("Part of a visible scene's class."),
+  sceneName: text.optional().describe('A name from the app profile.'),
+  text: text.optional().describe('Text on screen.'),
+  expression: code.optional().describe('ES5 that turns truthy.'),
+  videoAdvancing: z.boolean().optional(),
+};
+
+const NAMES = Object.keys(CONDITION_FIELDS) as (keyof typeof CONDITION_FIELDS)[];
+
+export const waitFor = deviceTool({
+  name: 'wait_for',
+  description:
+    'Waits until exactly one condition holds. Elements and selectors count only when visible. ' +
+    'A timeout gives ok: false and what was there instead.',
+  input: {
+    ...CONDITION_FIELDS,
+    timeoutMs: milliseconds(600_000).default(15_000),
+    intervalMs: z.int().min(10).max(60_000).default(100),
+    stableMs: milliseconds(60_000).default(0).describe('It must keep holding this long.'),
+  },
+  effect: 'read',
+  effectOf: ({ expression }) => (expression === undefined ? 'read' : 'execute'),
+  async run(args, call) {
+    const given = NAMES.filter((name) => args[name] !== undefined);
+    const [name] = given;
+    if (!name || given.length > 1) {
+      throw new UserError(
+        `Give exactly one condition${name ? `, not ${given.join(' and ')}` : `: ${NAMES.join(', ')}`}.`,
+      );
+    }
+    const { CONDITIONS, waitUntil } = await import('../driving/conditions.ts');
+    const probe = (CONDITIONS[name] as (value: unknown, profile: AppProfile) => Probe)(
+      args[name],
+      call.session.profile,
+    );
+    const app = await call.app();
+    const verdict = await waitUntil(app, probe, args);
+    const answer = {
+      ...verdict,
+      condition: { [name]: args[name] },
+      resolvedFrom: probe.resolvedFrom,
+      inputMode: call.session.inputMode,
+    };
+    if (verdict.ok) return answer;
+    const { scenes, popups } = await app.page.app.screen(app.markup);
+    return { ...answer, state: { scenes, focus: (await app.sample()).focus, popups } };
+  },
+});

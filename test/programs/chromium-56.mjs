@@ -1,0 +1,13 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { fromCondaForge, fromDebian, onPath } from '../../scripts/installers.mjs';
+import installChromium from './chromium.mjs';
+
+/** Qt 5.9 has the engine of Tizen 4. It needs an X server, Mesa, and the system libraries that Chromium brings. */
+export default async () => {
+  await installChromium();
+  const hasAll = () =>
+    existsSync('/usr/share/doc/libgl1-mesa-dri') && existsSync('/usr/share/doc/libegl1') && onPath('Xvfb');
+  fromDebian(['xvfb', 'libgl1', 'libegl1', 'libgl1-mesa-dri'], hasAll);
+  return join(fromCondaForge('qt=5.9.7'), 'bin', 'qmlscene');
+};
