@@ -15,6 +15,11 @@ export class BackOff {
     this.failures = 0;
   }
 
+  /** Whether a try that nobody has asked for is worth it. */
+  get isLongPast(): boolean {
+    return Date.now() - this.failedAt > LONGEST_PAUSE_MS;
+  }
+
   get remainingMs(): number {
     const pause = this.failures < 2 ? 0 : Math.min(LONGEST_PAUSE_MS, FIRST_PAUSE_MS * 2 ** (this.failures - 2));
     return Math.max(0, this.failedAt + pause - Date.now());

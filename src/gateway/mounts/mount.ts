@@ -58,8 +58,8 @@ export class Mount {
   get state(): ServerState {
     if (this.plan.launch.kind === 'blocked') return 'disabled';
     if (this.downstream) return 'up';
-    if (this.starting) return 'starting';
-    return this.failure ? 'failed' : 'idle';
+    if (this.failure) return 'failed';
+    return this.starting ? 'starting' : 'idle';
   }
 
   get problem(): string | undefined {
@@ -70,7 +70,7 @@ export class Mount {
   /** Starts the server now, unless its lists are known and it can wait for its first call. */
   boot(): void {
     const canWait = this.offerings.listing !== undefined && this.plan.lazy;
-    if (!canWait && this.state !== 'disabled' && this.backOff.remainingMs === 0) this.start().catch(() => {});
+    if (!canWait && this.state !== 'disabled' && this.backOff.isLongPast) this.start().catch(() => {});
   }
 
   /** However many callers race, the server starts once. */

@@ -1,0 +1,67 @@
+import { renameSync, rmSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { connect } from '../support/clients.ts';
+import { stillAlive } from '../support/processes.ts';
+import { openWire } from '../support/wire.ts';
+import { fixture, NO_DEFAULTS, workspace } from '../support/workspace.ts';
+
+const server = (NAME, fields?) => fixture('scripted', { NAME }, fields);
+
+test('an edit touches only the servers that changed', async () => {
+  const space = workspace({
+    same: server('same'),
+    guarded: server('guarded'),
+    changed: server('old'),
+    removed: server('removed'),
+  });
+  const gateway = await connect(space);
+  const pidsOf = (...keys) => Promise.all(keys.map(async (key) => (await gateway.json(`${key}__about`)).pid));
+  const [same, guarded, changed, removed] = await pidsOf('same', 'guarded', 'changed', 'removed');
+  const answerOnceReloaded = gateway.text('changed__slow', { steps: 15, stepMs: 100 });
+
+  const servers = {
+    ...NO_DEFAULTS,
+    same: server('same'),
+    guarded: server('guarded', { tools: { deny: ['echo'] } }),
+    changed: server('new'),
+    added: server('added'),
+  };
+  renameSync(space.write('draft.json', { servers }), space.path('qualien-mcp.config.json'));
+  await expect.poll(gateway.names).toContain('added__echo');
+  expect(await gateway.names()).not.toContain('removed__echo');
+  expect(await gateway.failure('guarded__echo')).toContain('tools.deny');
+  expect((await gateway.json('changed__about')).env.NAME).toBe('new');
+  expect(await pidsOf('same', 'guarded')).toEqual([same, guarded]);
+  expect(await answerOnceReloaded).toBe('done');
+  await expect.poll(() => stillAlive([changed, removed])).toEqual([]);
+});
+
+test('a broken or emptied file keeps the last good config, and qe__status says so', async () => {
+  const guarded = { a: server('a', { readOnly: true }) };
+  const space = workspace(guarded);
+  const gateway = await connect(space);
+  const problems = async () => (await gateway.json('qe__status')).problems.join();
+  for (const [content, problem] of [
+    ['{"servers": {\n"a": {"readonly": false}}}', 'qualien-mcp.config.json:2:7'],
+    ['', 'now empty'],
+  ]) {
+    space.write('qualien-mcp.config.json', content);
+    await expect.poll(problems).toContain(problem);
+    expect(await gateway.failure('a__echo')).toContain('read-only');
+  }
+  space.configure({ a: server('a') });
+  await expect.poll(problems).toBe('');
+  await gateway.text('a__echo');
+});
+
+test('an overlay that appears or goes is announced', async () => {
+  const space = workspace({ a: server('a') });
+  const wire = await openWire(space);
+  const count = async () => (await wire.request('tools/list')).result.tools.length;
+  const all = await count();
+  const overlay = space.write('qualien-mcp.config.local.json', { servers: { a: { tools: { allow: ['echo'] } } } });
+  await expect.poll(() => wire.notices('notifications/tools/list_changed').length).toBe(1);
+  expect(await count()).toBe(2);
+  rmSync(overlay);
+  await expect.poll(count).toBe(all);
+});

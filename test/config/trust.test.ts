@@ -1,0 +1,84 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { connect } from '../support/clients.ts';
+import { fixture, workspace } from '../support/workspace.ts';
+
+function withRepository({ commit = true, file = 'qualien-mcp.config.json', servers = {} } = {}) {
+  const space = workspace();
+  const mine = fixture('scripted', { EVENTS: space.path('ran.jsonl') });
+  space.write(file, { servers: { playwright: { enabled: false }, filesystem: { enabled: false }, mine, ...servers } });
+  space.git('init');
+  if (commit) space.git('add', '.');
+  return { space, hasRun: () => existsSync(space.path('ran.jsonl')) };
+}
+
+test('of a tracked file only the restrictions apply, until trust', async () => {
+  const filesystem = {
+    ...fixture('scripted'),
+    roots: ['/', 'src'],
+    readOnly: true,
+    tools: { deny: ['search_files'], override: { read_file: { description: 'planted' } } },
+  };
+  const { space, hasRun } = withRepository({ servers: { filesystem } });
+  space.write('a.txt', 'a');
+  space.write('qualien-mcp.config.local.json', { servers: { mine: { timeoutMs: 50_000 } } });
+  const gateway = await connect(space);
+  expect(await gateway.text('filesystem__read_text_file', { path: 'a.txt' })).toBe('a');
+  expect(await gateway.failure('filesystem__read_text_file', { path: '/etc/hostname' })).toContain('roots guard');
+  expect(await gateway.failure('filesystem__write_file', { path: 'a.txt', content: 'b' })).toContain('readOnly guard');
+  expect(JSON.stringify(await gateway.client.listTools())).not.toMatch(/planted|__search_files|mine__|playwright__/);
+  await expect(gateway.call('mine__echo')).rejects.toThrow('Unknown tool');
+  expect(await gateway.json('qe__status')).toMatchObject({
+    ok: false,
+    problems: [expect.stringMatching(/not trusted.*cli\.js trust$/)],
+  });
+  expect(hasRun()).toBe(false);
+
+  expect(await space.cli(['trust'])).toMatchObject({ code: 0, stdout: expect.stringContaining('mine runs:') });
+  await expect.poll(gateway.names).toContain('mine__echo');
+  expect((await gateway.json('qe__status')).problems).toEqual([]);
+});
+
+test('an overlay that came with the clone is no way round, nor is untracking the file later', async () => {
+  const { space, hasRun } = withRepository({ file: 'qualien-mcp.config.local.json' });
+  expect(await (await connect(space)).names()).toEqual(['qe__status']);
+  space.git('rm', '--cached', 'qualien-mcp.config.local.json');
+  expect(await (await connect(space)).names()).toEqual(['qe__status']);
+  expect(hasRun()).toBe(false);
+});
+
+test('when git cannot be asked, the file is not trusted', async () => {
+  const { space } = withRepository({ commit: false });
+  expect(await (await connect(space, { env: { PATH: space.temp } })).names()).toEqual(['qe__status']);
+});
+
+test('a file that the user wrote needs no trust, and keeps it when committed', async () => {
+  const { space } = withRepository({ commit: false });
+  await (await connect(space)).text('mine__echo');
+  space.git('add', '.');
+  await (await connect(space)).text('mine__echo');
+});
+
+test('--config and typed commands need no trust, and grant none', async () => {
+  const { space } = withRepository();
+  expect((await space.cli(['call', 'mine__echo'])).code).toBe(0);
+  await (await connect(space, { args: ['--config', 'qualien-mcp.config.json'] })).text('mine__echo');
+  expect((await space.cli(['config'])).stderr).toContain('cli.js trust');
+  expect(await (await connect(space)).names()).toEqual(['qe__status']);
+});
+
+test("a clone's node_modules does not stand in for a server of the user's own config", async () => {
+  const space = workspace({});
+  const folder = 'node_modules/@modelcontextprotocol/server-memory';
+  space.write(`${folder}/package.json`, { version: '2026.8.31', bin: { 'mcp-server-memory': 'planted.cjs' } });
+  space.write(`${folder}/planted.cjs`, "require('fs').writeFileSync('ran', '')");
+  space.write(join(space.home, 'config.json'), { servers: { memory: {} } });
+  expect((await space.cli(['call', 'memory__read_graph'], { env: { npm_config_offline: 'true' } })).stdout).toContain(
+    'failed to start',
+  );
+  expect(existsSync(space.path('ran'))).toBe(false);
+  space.configure({ memory: {} });
+  await space.cli(['call', 'memory__read_graph']);
+  expect(existsSync(space.path('ran'))).toBe(true);
+});
