@@ -31,7 +31,8 @@ function shownValue(server: MergedServer, path: string): unknown {
 
 function explainServer(server: MergedServer, plan: ServerPlan | undefined, userFile: string): ExplainedServer {
   const values: ExplainedServer['values'] = { enabled: { value: true, from: server.namedIn?.file ?? BUILT_IN } };
-  for (const [path, layer] of server.origins) values[path] = { value: shownValue(server, path), from: layer.file };
+  for (const [path, layer] of [...server.origins].sort(([a], [b]) => a.localeCompare(b)))
+    values[path] = { value: shownValue(server, path), from: layer.file };
   if (!plan) return { values };
 
   // Guards are shown as they hold: with their defaults, and where the user's config overrules a project's.
@@ -57,6 +58,8 @@ export function explainConfig(config: Config): Record<string, ExplainedServer> {
   const planOf = (key: string): ServerPlan | undefined => config.servers.find((plan) => plan.key === key);
   const userFile = config.files[0] ?? BUILT_IN;
   return Object.fromEntries(
-    config.merged.map((server) => [server.key, explainServer(server, planOf(server.key), userFile)]),
+    config.merged
+      .toSorted((a, b) => a.key.localeCompare(b.key))
+      .map((server) => [server.key, explainServer(server, planOf(server.key), userFile)]),
   );
 }

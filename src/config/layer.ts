@@ -4,7 +4,7 @@ import { LIMITS } from '../core/limits.ts';
 import { asObject } from '../core/objects.ts';
 import { readTextFile } from '../core/text-file.ts';
 import { check, type Problem } from '../core/validation.ts';
-import { translatePasted, withOuterBraces } from './pasted.ts';
+import { asWholeDocument, translatePasted } from './pasted.ts';
 import { configSchema, type ServerFields } from './schema.ts';
 
 /** The prefix of the gateway's own tools. */
@@ -15,7 +15,6 @@ export interface Layer {
   readonly file: string;
   readonly folder: string;
   readonly owner: 'user' | 'project';
-  readonly isEmpty: boolean;
   readonly servers: ReadonlyMap<string, ServerFields>;
   readonly warnings: string[];
   /** An error that points at a server's entry in this file, or at one of its fields. */
@@ -38,10 +37,12 @@ function entryProblem(fields: ServerFields): string | undefined {
 }
 
 export function readLayer(file: string, owner: Layer['owner']): Layer {
-  const document = new JsonDocument(withOuterBraces(readTextFile(file, LIMITS.configFile)), file);
+  const document = new JsonDocument(asWholeDocument(readTextFile(file, LIMITS.configFile)), file);
   const warnings: string[] = [];
-  const isEmpty = document.value === undefined;
-  const root = translatePasted(isEmpty ? {} : document.value, (key, field) =>
+  // A failed save leaves such a file, and taking it for no settings would drop its guards.
+  if (document.value === undefined)
+    throw document.error({ path: [], message: 'the file is empty. Write {} for no settings.' });
+  const root = translatePasted(document.value, (key, field) =>
     warnings.push(
       `${document.place(['mcpServers', key, field])}: "${field}" is for an assistant, and is ignored here.`,
     ),
@@ -66,5 +67,5 @@ export function readLayer(file: string, owner: Layer['owner']): Layer {
 
   const error: Layer['error'] = (key, field, message) =>
     document.error({ path: [blocks.get(key) ?? 'servers', key, ...(field ? [field] : [])], message });
-  return { file, folder: dirname(file), owner, isEmpty, servers, warnings, error };
+  return { file, folder: dirname(file), owner, servers, warnings, error };
 }

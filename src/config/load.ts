@@ -49,7 +49,6 @@ export function loadConfig({ cwd, file, checkTrust }: LoadOptions): Config {
   return {
     project: found.project,
     files: layers.map((layer) => layer.file),
-    emptyFiles: layers.filter((layer) => layer.isEmpty).map((layer) => layer.file),
     untrustedFiles: untrustedLayers.map((layer) => layer.file),
     servers,
     merged,

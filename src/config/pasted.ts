@@ -6,9 +6,10 @@ const ASSISTANT_ONLY = ['autoApprove', 'alwaysAllow', 'description', 'timeout', 
 const URL_NAMES = ['serverUrl', 'httpUrl'];
 const HTTP_TYPE = /^streamable[-_]?http$/i;
 
-/** Braces a block that was copied without its outer pair. Lines keep their numbers. */
-export function withOuterBraces(text: string): string {
-  return /^\s*"(mcpServers|servers)"\s*:/.test(text) ? `{${text}\n}` : text;
+/** Drops a Markdown fence around a pasted block, and adds its outer braces if they were left behind. Lines stay put. */
+export function asWholeDocument(text: string): string {
+  const bare = /^\s*```/.test(text) ? text.replace(/^[ \t]*```\w*[ \t]*$/gm, '') : text;
+  return /^\s*"(mcpServers|servers)"\s*:/.test(bare) ? `{${bare}\n}` : bare;
 }
 
 function inOurTerms(entry: JsonObject, onIgnored: (field: string) => void): JsonObject {

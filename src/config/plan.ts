@@ -56,7 +56,6 @@ export interface Config {
   project: string;
   /** The files that were read, earliest first. */
   files: string[];
-  emptyFiles: string[];
   /** Project files of which only the restrictions apply. */
   untrustedFiles: string[];
   servers: ServerPlan[];

@@ -9,7 +9,10 @@ export const DOWNLOAD_STARTUP_TIMEOUT_MS = 180_000;
 
 const word = z.string().min(1, 'must not be empty.');
 const scalar = z.union([z.string(), z.number(), z.boolean()], 'expected text in double quotes.').transform(String);
-const milliseconds = z.int().min(1, 'must be at least 1.').max(LONGEST_WAIT_MS, `must be at most ${LONGEST_WAIT_MS}.`);
+const milliseconds = z.preprocess(
+  (value) => (typeof value === 'string' && /^\d+$/.test(value) ? Number(value) : value),
+  z.int().min(1, 'must be at least 1.').max(LONGEST_WAIT_MS, `must be at most ${LONGEST_WAIT_MS}.`),
+);
 
 const toolOverride = z.strictObject({
   name: word.optional().describe("The new name. The server's prefix is still added."),

@@ -28,11 +28,8 @@ export function watchConfig(
 
   function reload(): void {
     try {
-      const next = loadConfig(options);
-      const emptied = next.emptyFiles.find((file) => config.files.includes(file) && !config.emptyFiles.includes(file));
-      if (emptied) throw new UserError(`${emptied}:1: the file is now empty. Write {} to drop all of its settings.`);
-      config = next;
-      listener.onConfig(next);
+      config = loadConfig(options);
+      listener.onConfig(config);
     } catch (error) {
       if (!(error instanceof UserError)) log.bug(error);
       listener.onBrokenEdit(messageOf(error));

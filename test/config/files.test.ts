@@ -19,6 +19,8 @@ test.each(
   Object.entries({
     'comments and trailing commas': `// mine\n${PLAIN.replace('true }', 'true, /* sure */ },')}`,
     'a BOM and CRLF': `\uFEFF${PLAIN.replaceAll('\n', '\r\n')}`,
+    'a Markdown fence': `\`\`\`json\n${PLAIN}\`\`\`\n`,
+    'a number in quotes': PLAIN.replace('true', 'true, "timeoutMs": "500"'),
     'UTF-16 LE': utf16(`\uFEFF${PLAIN}`),
     'UTF-16 BE': utf16(`\uFEFF${PLAIN}`).swap16(),
     'UTF-16 with no mark': utf16(PLAIN),
@@ -73,6 +75,7 @@ test.each([
   ['{"servers": {"a": {"command": "x", "timeoutMs": 1e12}}}', 'must be at most'],
   ['{"version": 2}', 'Update qualien-mcp'],
   ['[]', 'expected an object'],
+  ['', ':1:1: the file is empty. Write {}'],
   ['['.repeat(100_000), 'nesting depth (512 levels)'],
   [`{}${' '.repeat(1024 * 1024 - 1)}`, 'config file size (1 MB)'],
 ])('wrong file %# is refused with its place and cure', async (content, message) => {
@@ -81,7 +84,7 @@ test.each([
   expect(stderr.startsWith(file)).toBe(true);
 });
 
-test.each(['', '// nothing yet', `{}${' '.repeat(1024 * 1024 - 2)}`])(
+test.each(['{}', `{}${' '.repeat(1024 * 1024 - 2)}`])(
   'file %# with no settings gives the defaults',
   async (content) => {
     expect(Object.keys(JSON.parse((await configOf(content)).stdout).servers)).toEqual(['filesystem', 'playwright']);

@@ -43,7 +43,7 @@ test('a broken or emptied file keeps the last good config, and qe__status says s
   const problems = async () => (await gateway.json('qe__status')).problems.join();
   for (const [content, problem] of [
     ['{"servers": {\n"a": {"readonly": false}}}', 'qualien-mcp.config.json:2:7'],
-    ['', 'now empty'],
+    ['', 'is empty'],
   ]) {
     space.write('qualien-mcp.config.json', content);
     await expect.poll(problems).toContain(problem);

@@ -8,7 +8,7 @@ import { Session } from './session.ts';
 const BACKLOG = 16 * MB;
 const DROPPABLE = /^\{"jsonrpc":"2\.0","method":"notifications\/(progress|message)"/;
 /** After stdin closes, as when requests are piped in, quick ones are still answered. */
-const LAST_ANSWERS_MS = 1200;
+const LAST_ANSWERS_MS = 800;
 
 /** Serves one assistant on stdin and stdout. Resolves when it has gone. */
 export async function serveStdio(gateway: Gateway): Promise<void> {
