@@ -13,12 +13,14 @@ const guardRules = z.strictObject({
   readOnlyTools: names.optional(),
   /** Refused until `allowDestructive` is set to true. */
   unsafeTools: names.optional(),
+  /** A `file:` page can link to any other file, so it too is refused until then. */
+  unsafeFileUrls: z.literal(true).optional(),
   /** Not destructive although their names sound so. */
   harmlessTools: names.optional(),
   /** The field of a listed tool that holds its HTTP method. */
   httpMethodField: z.string().optional(),
   /** Every path argument, as `argument` or `tool.argument`. `use` is a read in a read-only tool, else a write. */
-  paths: z.record(z.string(), z.enum(['read', 'upload', 'write', 'move', 'url', 'use'])).optional(),
+  paths: z.record(z.string(), z.enum(['read', 'upload', 'write', 'move', 'url', 'use', 'none'])).optional(),
 });
 
 /** Taken from the config's `env`, else from the gateway's own environment. */

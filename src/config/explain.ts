@@ -2,7 +2,7 @@ import { isObject, mapValues } from '../core/objects.ts';
 import { isSecretName, REDACTED, redact } from '../core/redact.ts';
 import type { MergedServer } from './merge.ts';
 import type { Config, ServerPlan } from './plan.ts';
-import { expandVariables } from './variables.ts';
+import { expandVariables, hasVariable } from './variables.ts';
 
 export const BUILT_IN = 'built-in';
 
@@ -24,6 +24,8 @@ function shownValue(server: MergedServer, path: string): unknown {
   const written = steps.reduce<unknown>((value, step) => (isObject(value) ? value[step] : undefined), server.fields);
   const canBeSecret = holder === 'env' || holder === 'headers' || path === 'clientSecret';
   if (canBeSecret && isSecretName(name)) return REDACTED;
+  // Where a secret can stand, a variable is shown by its name.
+  if (hasVariable(written) && (canBeSecret || path === 'args' || path === 'url')) return hidden(written);
   const missing = new Set<string>();
   const expanded = expandVariables(written, missing);
   return hidden(missing.size > 0 ? written : expanded);

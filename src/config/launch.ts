@@ -23,6 +23,7 @@ export interface LaunchInput {
 }
 
 const CODE_FILE = /\.([cm]?[jt]s|py|rb|sh|jar|exe|cmd)$/i;
+const OUTPUT_FLAG = /^--?(o\b|[\w-]*(out|report|log|cache|state|save))/i;
 const OUTPUT_FILE = /\.(log|pid|lock|jsonl|ndjson|db|sqlite3?|duckdb)$/i;
 
 /** The part of an argument that could be a file's path: `spec.json` of `--spec=spec.json`. */
@@ -32,7 +33,14 @@ function pathLike(word: string): string[] {
 }
 
 function givenFiles(words: string[], cwd: string): GivenFile[] {
-  const paths = new Set(words.flatMap(pathLike).map((word) => resolve(cwd, word)));
+  const isOutput = (word: string, index: number): boolean =>
+    OUTPUT_FLAG.test(word) || OUTPUT_FLAG.test(words[index - 1]?.replace(/.*=.*/s, '') ?? '');
+  const paths = new Set(
+    words
+      .filter((word, index) => !isOutput(word, index))
+      .flatMap(pathLike)
+      .map((word) => resolve(cwd, word)),
+  );
   return [...paths]
     .filter((path) => !OUTPUT_FILE.test(path))
     .map((path) => ({ path, kind: CODE_FILE.test(path) ? 'code' : 'data' }));

@@ -6,7 +6,7 @@ import { locate } from './locate.ts';
 import { mergeLayers } from './merge.ts';
 import type { Config } from './plan.ts';
 import { type Planning, planServer } from './plan-server.ts';
-import { isTrusted, trustRecordOf } from './trust.ts';
+import { indexLockOf, isTrusted, trustRecordOf } from './trust.ts';
 
 export interface LoadOptions {
   cwd: string;
@@ -35,7 +35,11 @@ export function loadConfig({ cwd, file, checkTrust }: LoadOptions): Config {
     userLayer,
     untrustedLayers,
     warnings: layers.flatMap((layer) => layer.warnings),
-    watchedFiles: [...found.candidates, ...(needsTrust ? found.projectFiles.map(trustRecordOf) : [])],
+    watchedFiles: [
+      ...found.candidates,
+      ...(needsTrust ? found.projectFiles.map(trustRecordOf) : []),
+      ...untrustedLayers.flatMap((layer) => indexLockOf(layer.file) ?? []),
+    ],
   };
   const merged = mergeLayers(layers.filter((layer) => !untrustedLayers.includes(layer)));
   // An overlay may adjust a server that only the untrusted file defines. That server waits for `trust` too.

@@ -125,6 +125,8 @@ export function planServer(server: MergedServer, planning: Planning): ServerPlan
   const rules = entry?.guards ?? rulesForCommand(fields.args ?? []);
   const policy = boundedPolicy(server, use, rules, planning, missing);
   const launch = launchOrProblem({ server, fields, use, entry, policy, project: planning.project }, missing, planning);
+  // Such a server is told its roots at the start, and only those that exist.
+  if (entry?.rootArg !== undefined) planning.watchedFiles.push(...(policy.roots ?? []));
   const downloads = launch.kind === 'process' && launch.downloads;
   return {
     key,
@@ -132,6 +134,7 @@ export function planServer(server: MergedServer, planning: Planning): ServerPlan
     launch,
     policy,
     rules,
+    isReplaced: entry !== undefined && fields.command !== undefined,
     overrides: fields.tools?.override ?? {},
     prefix: fields.prefix ?? true,
     lazy: fields.lazy ?? true,
@@ -148,6 +151,7 @@ export function ownPlan(project: string): ServerPlan {
     launch: { kind: 'in-process', name: OWN_KEY, project, env: {}, options: {} },
     policy: policyOf({}, undefined, project),
     rules: undefined,
+    isReplaced: false,
     overrides: {},
     prefix: true,
     lazy: true,

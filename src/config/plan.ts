@@ -45,6 +45,8 @@ export interface ServerPlan {
   launch: Launch;
   policy: Policy;
   rules: GuardRules | undefined;
+  /** The user's own program stands in for the catalog's, so it may have arguments that `rules` does not know. */
+  isReplaced: boolean;
   overrides: Record<string, ToolOverride>;
   prefix: boolean;
   lazy: boolean;

@@ -2,6 +2,7 @@
 import * as z from 'zod';
 import { LONGEST_WAIT_MS } from '../core/waiting.ts';
 import { OPTION_FIELDS } from './server-options.ts';
+import { expandVariables } from './variables.ts';
 
 export const DEFAULT_TIMEOUT_MS = 120_000;
 export const DEFAULT_STARTUP_TIMEOUT_MS = 30_000;
@@ -10,7 +11,10 @@ export const DOWNLOAD_STARTUP_TIMEOUT_MS = 180_000;
 const word = z.string().min(1, 'must not be empty.');
 const scalar = z.union([z.string(), z.number(), z.boolean()], 'expected text in double quotes.').transform(String);
 const milliseconds = z.preprocess(
-  (value) => (typeof value === 'string' && /^\d+$/.test(value) ? Number(value) : value),
+  (value) => {
+    const text = typeof value === 'string' ? expandVariables(value, new Set()) : '';
+    return /^\d+$/.test(text) ? Number(text) : value;
+  },
   z.int().min(1, 'must be at least 1.').max(LONGEST_WAIT_MS, `must be at most ${LONGEST_WAIT_MS}.`),
 );
 

@@ -1,8 +1,9 @@
 // A project's file can name commands, so one that came with a clone only restricts until the user accepts it.
 import { spawnSync } from 'node:child_process';
-import { basename, dirname, join } from 'node:path';
+import { readFileSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
 import { messageOf, UserError } from '../core/errors.ts';
-import { readJsonIfSound, writeFileAtomic } from '../core/files.ts';
+import { readJsonIfSound, statOf, writeFileAtomic } from '../core/files.ts';
 import { homeFolder } from '../core/installation.ts';
 import { asObject } from '../core/objects.ts';
 import { entryAndTarget, realPath } from '../core/paths.ts';
@@ -27,12 +28,23 @@ function record(file: string, trusted: boolean): void {
   writeFileAtomic(trustRecordOf(file), JSON.stringify({ version: TRUST_VERSION, file: identityOf(file), trusted }));
 }
 
+/** Exists while git is changing the working tree, when a file can be there and not yet in the index. */
+export function indexLockOf(file: string): string | undefined {
+  const root = repositoryRoot(realPath(dirname(file)));
+  if (!root) return undefined;
+  const dotGit = join(root, '.git');
+  // In a linked worktree or a submodule, .git is a file that names the real folder.
+  const elsewhere = statOf(dotGit)?.isFile() ? /^gitdir: (.*)$/m.exec(readFileSync(dotGit, 'utf8'))?.[1] : undefined;
+  return resolve(root, elsewhere?.trim() ?? dotGit, 'index.lock');
+}
+
 /** Undefined when git cannot say. */
 function isTracked(file: string): boolean | undefined {
   const folder = realPath(dirname(file));
-  if (!repositoryRoot(folder)) return false;
+  const lock = indexLockOf(file);
+  if (!lock) return false;
   const git = findProgram('git');
-  if (!git) return undefined;
+  if (!git || statOf(lock)) return undefined;
   // A repository's own settings can name a monitor program, and a folder can pose as a bare repository.
   const settings = ['-c', 'core.fsmonitor=false', '-c', 'safe.bareRepository=explicit'];
   const result = spawnSync(git, [...settings, '-C', folder, 'ls-files', '--', `:(icase)${basename(file)}`], {

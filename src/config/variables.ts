@@ -4,9 +4,10 @@ import type { ServerFields } from './schema.ts';
 
 // `${env:NAME}` is how VS Code and Cursor write it. `$${` is a literal `${`.
 const REFERENCE = /\$\$\{|\$\{(?:env:)?([A-Za-z_]\w*)(?::-((?:[^{}]|\{[^{}]*\})*))?\}|\$\{(input:[\w.-]+)\}/g;
-/** A value that is plainly no secret: a number, a switch, a path, or an address with no query. */
-const PLAIN_VALUE = /^(\d+|true|false|[.~]{0,2}\/[\w./ -]*|[A-Za-z]:\\.*|[a-z][\w+]*:\/\/[^?]*)$/i;
-const SHORTEST_UNNAMED_SECRET = 10;
+/** Plainly no secret: a number, a path, or an address with no query and no long key in its path. */
+const PLAIN_VALUE = /^(\d+|[.~]{0,2}\/[\w./ -]*|[A-Za-z]:\\.*|[a-z][\w+]*:\/\/(?!.*\/[\w-]{16,}(\/|$))[^?]*)$/i;
+const PLAIN_NAME = /(^|_)(HOST|PORT|USER|NAME|DB|DATABASE|SCHEMA|REGION|ENV|EMAIL|DEVICE)$/i;
+const SHORTEST_UNNAMED_SECRET = 8;
 
 function expandText(text: string, missing: Set<string>): string {
   return text.replace(REFERENCE, (_match, name?: string, fallback?: string, input?: string) => {
@@ -36,20 +37,30 @@ export function noteNamedSecret(name: string, value: string): void {
   }
 }
 
+export function hasVariable(written: unknown): boolean {
+  return JSON.stringify(written).search(REFERENCE) !== -1;
+}
+
+/** People keep a value out of the file for a reason, whatever they call it. */
+function noteKeptOut({ env, headers, args, url }: ServerFields): void {
+  for (const [, name] of JSON.stringify([env, headers, args, url]).matchAll(REFERENCE)) {
+    const value = (name && process.env[name]) ?? '';
+    const isPlain = PLAIN_VALUE.test(value) || (PLAIN_NAME.test(name ?? '') && /^[\w.@-]+$/.test(value));
+    if (value.length >= SHORTEST_UNNAMED_SECRET && !isPlain) addSecret(value);
+  }
+}
+
 /** Tells the redactor about each secret of a server. */
 export function noteSecrets(written: ServerFields, expanded: ServerFields): void {
-  for (const field of ['env', 'headers'] as const) {
-    for (const [name, value] of Object.entries(expanded[field] ?? {})) {
-      noteNamedSecret(name, value);
-      // People keep a value out of the file for a reason, whatever they call it.
-      const isKeptOut = value !== written[field]?.[name];
-      if (isKeptOut && value.length >= SHORTEST_UNNAMED_SECRET && !PLAIN_VALUE.test(value)) addSecret(value);
-    }
+  noteKeptOut(written);
+  for (const [name, value] of [expanded.env, expanded.headers].flatMap((map) => Object.entries(map ?? {}))) {
+    noteNamedSecret(name, value);
   }
   expanded.args?.forEach((arg, index, args) => {
     const [, flag, value] = /^(-*[\w-]+)=(.*)$/s.exec(arg) ?? [];
     const before = args[index - 1] ?? '';
-    if (flag && value) noteNamedSecret(flag, value);
+    if (/^(-u|--user)$/.test(before) && arg.includes(':')) addSecret(arg.slice(arg.indexOf(':') + 1));
+    else if (flag && value) noteNamedSecret(flag, value);
     else noteNamedSecret(/^-[\w-]+$/.test(before) && !arg.startsWith('-') ? before : '', arg);
   });
   if (expanded.clientSecret) addSecret(expanded.clientSecret);

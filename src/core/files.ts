@@ -12,10 +12,12 @@ export function statOf(path: string): Stats | undefined {
   }
 }
 
-/** Changes whenever the file is written, replaced, created or removed. */
+export const NO_FILE = 'none';
+
+/** Changes whenever a file is written or replaced, and when a file or folder is created or removed. */
 export function stampOf(path: string): string {
   const stats = statOf(path);
-  return stats?.isFile() ? `${stats.size}:${stats.mtimeMs}:${stats.ctimeMs}` : 'none';
+  return stats?.isFile() ? `${stats.size}:${stats.mtimeMs}:${stats.ctimeMs}` : stats ? 'folder' : NO_FILE;
 }
 
 /** Readers see the old content or the new, never a part. Only the user can read the file. */

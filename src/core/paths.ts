@@ -1,4 +1,4 @@
-import { readdirSync, readlinkSync, realpathSync } from 'node:fs';
+import { lstatSync, readdirSync, readlinkSync, realpathSync, type Stats } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { UserError } from './errors.ts';
@@ -29,21 +29,33 @@ function attempt<Value>(read: () => Value): Value | undefined {
   }
 }
 
+/** Looking first is far cheaper than the exception that a missing path costs. */
+function entryAt(path: string): Stats | undefined {
+  return attempt(() => lstatSync(path, { throwIfNoEntry: false }));
+}
+
+/** The last folder that was read. A list of paths tends to stay in one. */
+let listed: { stamp: string; byNormalForm: Map<string, string> } | undefined;
+
 /** Some servers open `é` when asked for `e` plus an accent, so we must look at the same entry. */
 function spellingIn(folder: string, name: string): string {
-  if (/^[ -~]*$/.test(name)) return name;
-  const entries = attempt(() => readdirSync(folder)) ?? [];
-  return entries.includes(name) ? name : (entries.find((entry) => entry.normalize() === name.normalize()) ?? name);
+  if (/^[ -~]*$/.test(name) || entryAt(join(folder, name))) return name;
+  const stamp = `${folder}:${entryAt(folder)?.mtimeMs}`;
+  if (listed?.stamp !== stamp) {
+    const entries = attempt(() => readdirSync(folder)) ?? [];
+    listed = { stamp, byNormalForm: new Map(entries.map((entry) => [entry.normalize(), entry])) };
+  }
+  return listed.byNormalForm.get(name.normalize()) ?? name;
 }
 
 /** Where an absolute path leads once every symlink is followed, also if its end, or a link's, does not exist yet. */
 export function realPath(path: string, links = { left: MOST_LINKS }): string {
-  const existing = attempt(() => realpathSync.native(path));
+  const existing = entryAt(path) && attempt(() => realpathSync.native(path));
   if (existing !== undefined) return existing;
   if (dirname(path) === path) return path;
   const folder = realPath(dirname(path), links);
   const entry = join(folder, spellingIn(folder, basename(path)));
-  const target = attempt(() => readlinkSync(entry));
+  const target = entryAt(entry)?.isSymbolicLink() ? readlinkSync(entry) : undefined;
   if (target === undefined) return entry;
   if (links.left-- === 0) throw new UserError(`${quote(path)} leads into a loop of symlinks. Mend or remove the link.`);
   // Joined as text: `..` after a symlink counts from where that link leads.

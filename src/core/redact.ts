@@ -4,13 +4,20 @@ export const REDACTED = 'REDACTED';
 
 // Hiding a shorter value would garble ordinary words and numbers.
 const SHORTEST_SECRET = 4;
+/** A shorter one is hidden only where it stands alone. */
+const SHORTEST_INSIDE_WORDS = 8;
+/** Switches and stock passwords. Hiding them would garble messages, and give them away by the gap. */
+const NO_SECRET = /^(true|false|none|null|test|user|root|admin|postgres|mysql|mariadb)$/i;
 const SECRET_WORD =
-  /^(key|auth|authorization|pass|pwd|pw|pat|cookie|credentials?|signature|dsn|jwt|bearer)$|(token|secret|passw(or)?d|passphrase|apikey)s?$/;
-const URL_PASSWORD = /(:\/\/[^\s:/@]{0,200}:)([^\s/"']{1,500})@/g;
+  /^(key|auth|authorization|pw|pat|cookie|credentials?|signature|dsn|jwt|bearer|licen[cs]e)$|(token|secret|(?<!by|com)pass|pwd|passw(or)?d|passphrase|apikey|webhook)s?$/;
+// Up to the last @, since people leave / and @ in a password unescaped. A port before a path is none.
+const URL_PASSWORD = /(:\/\/[^\s:/@]{0,200}:)(?!\d{1,5}\/)((?:(?!:\/\/)[^\s"']){1,500})@/g;
+const SECRET_FIELD = '[\\w-]{0,40}(?:token|secret|password|passwd|pwd|api[_-]?key)';
 const SHAPES: [RegExp, string][] = [
   [URL_PASSWORD, `$1${REDACTED}@`],
   [/\b(Bearer|Basic) (?=[\w.~+/-]{0,200}[\d=])[\w.~+/=-]{8,}/g, `$1 ${REDACTED}`],
-  [/\b([\w-]{0,40}(?:token|secret|password|passwd|api[_-]?key)=)[^\s&"'\\;]+/gi, `$1${REDACTED}`],
+  [new RegExp(String.raw`(\b${SECRET_FIELD}=|[?&](?:key|sig|auth)=)(?!\$\{)[^\s&"'\\;]+`, 'gi'), `$1${REDACTED}`],
+  [new RegExp(String.raw`("${SECRET_FIELD}"\s*:\s*")(?!\$\{)(?:[^"\\]|\\.){1,2000}`, 'gi'), `$1${REDACTED}`],
   [/\b(?:gh[pousr]_|github_pat_|xox[a-z]-|figd_|sk-ant-|ATATT)[\w=-]{10,}/g, REDACTED],
 ];
 
@@ -20,7 +27,8 @@ let knownSecrets: RegExp | undefined;
 /** Whether a variable, header, flag or field of this name usually holds a secret. */
 export function isSecretName(name: string): boolean {
   const words = wordsOf(name);
-  return !/^(path|file|dir|url|uri)$/.test(words.at(-1) ?? '') && words.some((word) => SECRET_WORD.test(word));
+  const namesPlace = /^(path|file|dir|url|uri)$/.test(words.at(-1) ?? '') && !words.includes('webhook');
+  return !namesPlace && words.some((word) => SECRET_WORD.test(word));
 }
 
 /** From now on `redact` hides this value, also when it is escaped for a URL or for JSON, or split into lines. */
@@ -30,7 +38,7 @@ export function addSecret(value: string): void {
   const longLines = bare.split(/\r?\n/).filter((line) => line.length >= 16);
   const forUrl = encodeURIComponent(Buffer.from(bare).toString());
   for (const form of [bare, forUrl, JSON.stringify(bare).slice(1, -1), ...longLines]) {
-    if (form.length >= SHORTEST_SECRET) secrets.add(form);
+    if (form.length >= SHORTEST_SECRET && !NO_SECRET.test(form)) secrets.add(form);
   }
   if (secrets.size !== before) knownSecrets = undefined;
 }
@@ -47,13 +55,17 @@ export function addUrlSecrets(text: string): void {
   }
 }
 
+function patternFor(secret: string): string {
+  const literal = secret.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+  return secret.length < SHORTEST_INSIDE_WORDS ? `(?<![A-Za-z\\d])${literal}(?![A-Za-z\\d])` : literal;
+}
+
 /** Hides the secrets that we were given, and what looks like one. */
 export function redact(text: string): string {
   let clean = text;
   if (secrets.size > 0) {
-    const literal = (secret: string): string => secret.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
     const longestFirst = (a: string, b: string): number => b.length - a.length;
-    knownSecrets ??= new RegExp([...secrets].sort(longestFirst).map(literal).join('|'), 'g');
+    knownSecrets ??= new RegExp([...secrets].sort(longestFirst).map(patternFor).join('|'), 'g');
     clean = clean.replace(knownSecrets, REDACTED);
   }
   for (const [shape, replacement] of SHAPES) clean = clean.replace(shape, replacement);

@@ -20,7 +20,7 @@ test.each(
     'comments and trailing commas': `// mine\n${PLAIN.replace('true }', 'true, /* sure */ },')}`,
     'a BOM and CRLF': `\uFEFF${PLAIN.replaceAll('\n', '\r\n')}`,
     'a Markdown fence': `\`\`\`json\n${PLAIN}\`\`\`\n`,
-    'a number in quotes': PLAIN.replace('true', 'true, "timeoutMs": "500"'),
+    'a number in quotes': PLAIN.replace('true', 'true, "timeoutMs": "${WAIT:-500}"'),
     'UTF-16 LE': utf16(`\uFEFF${PLAIN}`),
     'UTF-16 BE': utf16(`\uFEFF${PLAIN}`).swap16(),
     'UTF-16 with no mark': utf16(PLAIN),

@@ -167,13 +167,28 @@ test("a project's files never loosen a guard of the user's own config", async ()
 test('config hides every kind of secret, and shows the rest', async () => {
   const mine = {
     command: 'server',
-    args: ['--api-key', 'secret-1', '--token=secret-2', 'mysql://app:secret%233@db/shop', '--port', '80'],
+    args: [
+      '--api-key',
+      'secret-1',
+      '--token=secret-2',
+      'mysql://app:secret%233@db/shop',
+      '--port',
+      '80',
+      '-u',
+      'admin:secret-12',
+      '--seat',
+      '${SEAT}',
+    ],
     env: {
       GITHUB_TOKEN: 'secret-4',
       URI: '${DB}',
       ODD: '${KEPT_OUT}',
       API_HEADERS: 'X-Api-Key:secret-7',
       REGION: 'eu',
+      DBPASS: 'secret-13',
+      ODBC: 'Server=x;Pwd=secret-14',
+      AS_JSON: '{"password":"secret-15"}',
+      RAW: 'mysql://root:pa/secret-16@db/x',
     },
   };
   const remote = {
@@ -187,10 +202,21 @@ test('config hides every kind of secret, and shows the rest', async () => {
     remote,
     off: { ...mine, enabled: false, args: ['--password', 'secret-11'] },
   });
-  const env = { DB: 'postgres://app:secret-5@db/shop', KEPT_OUT: 'secret-6-and-more' };
+  const env = { DB: 'postgres://app:secret-5@db/shop', KEPT_OUT: 'secret-6-and-more', SEAT: 'secret-17' };
   for (const args of [['config'], ['config', '--json']]) {
     const { stdout, stderr } = await space.cli(args, { env });
     expect(stdout + stderr).not.toMatch(/secret[-%]\d/);
-    expect(stdout).toMatch(/postgres:\/\/app:REDACTED@db\/shop.*"eu"/s);
+    for (const shown of ['mysql://root:REDACTED@db/x', '"eu"', '"${DB}"']) expect(stdout).toContain(shown);
   }
+});
+
+test('switches and stock passwords do not garble a refusal', async () => {
+  const env = {
+    AUTH_ENABLED: 'true',
+    DB_PASSWORD: 'serv',
+    URI: 'postgres://postgres:postgres@db/x',
+    TOOLS: '["drop"]',
+  };
+  const gateway = await connect(workspace({ 'postgres-old': fixture('scripted', env, { allowDestructive: false }) }));
+  expect(await gateway.failure('postgres-old__drop')).toContain('servers.postgres-old.allowDestructive: true');
 });

@@ -65,3 +65,13 @@ test('an overlay that appears or goes is announced', async () => {
   rmSync(overlay);
   await expect.poll(count).toBe(all);
 });
+
+test('a root that is created later comes into use', async () => {
+  const space = workspace({ filesystem: { roots: ['src', 'tests'] } });
+  const gateway = await connect(space);
+  expect((await gateway.server('filesystem')).problem).toContain('Create one');
+  for (const path of ['src/a.txt', 'tests/a.txt']) {
+    space.write(path, path);
+    await expect.poll(() => gateway.text('filesystem__read_text_file', { path })).toBe(path);
+  }
+});

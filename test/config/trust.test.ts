@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { connect } from '../support/clients.ts';
@@ -82,3 +82,23 @@ test("a clone's node_modules does not stand in for a server of the user's own co
   await space.cli(['call', 'memory__read_graph']);
   expect(existsSync(space.path('ran'))).toBe(true);
 });
+
+test.each([true, false])(
+  'a file that appears while git is at work is judged once git is done (tracked: %s)',
+  async (tracked) => {
+    const { space, hasRun } = withRepository({ commit: false });
+    const lock = space.write('.git/index.lock', '');
+    const gateway = await connect(space);
+    expect([await gateway.names(), hasRun()]).toEqual([['qe__status'], false]);
+    if (tracked) {
+      // As a checkout does it: the new index is written beside the old one, and then takes its place.
+      space.env.GIT_INDEX_FILE = space.path('.git/next-index');
+      space.git('add', '.');
+      renameSync(space.env.GIT_INDEX_FILE, space.path('.git/index'));
+    }
+    rmSync(lock);
+    const records = () => (existsSync(join(space.home, 'trust')) ? readdirSync(join(space.home, 'trust')) : []);
+    await expect.poll(records).toEqual([expect.stringMatching(/json$/)]);
+    await expect.poll(async () => (await gateway.names()).includes('mine__echo')).toBe(!tracked);
+  },
+);

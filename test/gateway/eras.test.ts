@@ -39,6 +39,7 @@ describe.each(['legacy', 'modern'])('a %s assistant', (era) => {
   test('lists and calls servers of both eras', async () => {
     const gateway = await connect(workspace(SERVERS), { era });
     expect(await gateway.names()).toEqual(expect.arrayContaining(['old__sum', 'new__primes', 'qe__status']));
+    expect((await gateway.client.listTools()).tools[0].outputSchema.properties).toEqual({ sum: { type: 'number' } });
     expect((await gateway.call('old__sum', { a: 2, b: 3 })).structuredContent).toEqual({ sum: 5 });
     expect((await gateway.call('new__primes')).structuredContent).toEqual(
       era === 'modern' ? [2, 3] : { result: [2, 3] },

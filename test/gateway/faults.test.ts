@@ -74,6 +74,8 @@ test.each(['legacy', 'modern'])('malformed tools cost a %s client only themselve
     { name: 'untyped', inputSchema: { properties: { any: true } } },
     { name: 'odd', description: 5, annotations: { readOnlyHint: 'yes' }, icons: 'x', inputSchema: object },
     { name: 'dangling', inputSchema: object, outputSchema: { ...object, properties: { a: { $ref: '#/nope' } } } },
+    { name: 'icon', inputSchema: object, icons: [{ src: 'x', sizes: '48x48', theme: 'blue' }] },
+    { name: 'nullable', inputSchema: object, outputSchema: { ...object, properties: { a: { nullable: true } } } },
     'fine',
     'fine',
   ];
@@ -82,6 +84,8 @@ test.each(['legacy', 'modern'])('malformed tools cost a %s client only themselve
     'a__untyped',
     'a__odd',
     'a__dangling',
+    'a__icon',
+    'a__nullable',
     'a__fine',
   ]);
   expect((await gateway.server('a')).warnings).toHaveLength(4);

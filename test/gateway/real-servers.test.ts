@@ -42,6 +42,17 @@ describeWith(['chromium', 'iproute2'], 'the default servers', () => {
     await gateway.text('playwright__browser_navigate', { url: origin });
     await gateway.text('playwright__browser_take_screenshot', { filename: 'shop.png' });
     expect(readFileSync(space.path('shop.png'), 'latin1')).toMatch(/^.PNG/);
+    for (const filename of [join(space.temp, 'shop.png'), join(space.home, 'artifacts', 'shop.png')]) {
+      await gateway.text('playwright__browser_take_screenshot', { filename });
+      expect(readFileSync(filename, 'latin1')).toMatch(/^.PNG/);
+    }
+    for (const url of [`file://${space.project}/`, ' FILE:/etc/hostname', 'view-source:file:///etc/hostname']) {
+      expect(await gateway.failure('playwright__browser_navigate', { url })).toContain('Refused');
+      expect(await gateway.failure('playwright__browser_tabs', { action: 'new', url })).toContain('Refused');
+    }
+    expect(await gateway.failure('playwright__browser_file_upload', { paths: ['/etc/hostname'] })).toContain(
+      'roots guard',
+    );
     expect(await gateway.text('filesystem__list_directory', { path: '.' })).toContain('shop.png');
 
     expect(await gateway.failure('playwright__browser_take_screenshot', { filename: '../shop.png' })).toContain(

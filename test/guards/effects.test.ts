@@ -28,6 +28,7 @@ const DESTRUCTIVE = [
   ['docker-volume', { action: 'removeAll' }],
   ['pods_exec', { command: ['sh', '-c', 'cd /data &&/bin/rm -rf .'] }],
   ['resources_scale', { scale: 0 }],
+  ['kubectl_generic', { command: 'scale', args: ['--replicas', 0] }],
   ['batch', { steps: [{ action: 'list' }, { action: 'prune' }] }],
 ];
 const HARMLESS = [
@@ -38,6 +39,7 @@ const HARMLESS = [
   ['create_issue', { title: 'delete the old pods' }],
   ['invoke-api-endpoint', { method: 'GET' }],
   ['resources_scale', { scale: 2 }],
+  ['drag_and_drop', { action: 'down' }],
 ];
 
 test('allowDestructive goes by whole words of the name, and by what a generic tool is told to do', async () => {
@@ -78,7 +80,7 @@ test('property: a destructive word counts in any spelling of a name, and a longe
 
 test('readOnly lets through only what is known to read, and a new name changes nothing', async () => {
   const reads = { annotations: { readOnlyHint: true } };
-  const tools = [{ name: 'look', ...reads }, { name: 'delete_all', ...reads }, 'get_unknown', 'write'];
+  const tools = [{ name: 'get_last_restart', ...reads }, { name: 'delete_all', ...reads }, 'get_unknown', 'write'];
   const space = workspace({
     filesystem: { readOnly: true },
     jira: withTools(['jira_get', 'jira_post'], { readOnly: true }),
@@ -93,7 +95,7 @@ test('readOnly lets through only what is known to read, and a new name changes n
       ? /readOnly guard.*read-only.*servers\.\w+\.readOnly/.test(textOf(result)) && 'refused'
       : 'passed';
   };
-  for (const name of ['mine__look', 'jira__jira_get', 'playwright__browser_snapshot'])
+  for (const name of ['mine__get_last_restart', 'jira__jira_get', 'playwright__browser_snapshot'])
     expect(await verdict(name), name).toBe('passed');
   for (const name of ['mine__delete_all', 'mine__get_unknown', 'mine__read', 'jira__jira_post'])
     expect(await verdict(name), name).toBe('refused');

@@ -185,3 +185,32 @@ test('a file named by --config is an own file too', async () => {
     'own files guard',
   );
 });
+
+test('ordinary calls on an unknown server pass, and less usual names for files are checked', async () => {
+  const gateway = await connect(
+    workspace({ other: withTools(['navigate', 'http_request', 'analyze_file', 'render']) }),
+  );
+  for (const [tool, args] of [
+    ['navigate', { path: '/home' }],
+    ['http_request', { method: 'GET', path: '/etc/5' }],
+    ['analyze_file', { file: '/etc/hostname' }],
+    ['render', { file: `/9j/${'QUJD/'.repeat(3000)}`, profile: '/etc/x', inputFile: 'data:text/plain;base64,QUJD' }],
+  ]) {
+    expect((await gateway.json(`other__${tool}`, args)).args).toEqual(args);
+  }
+  for (const name of ['outfile', 'outdir', 'saveAs', 'pathname']) {
+    expect(await gateway.failure('other__render', { [name]: '/etc/x' })).toContain('roots guard');
+    expect(await gateway.failure('other__render', { [name]: 'qualien-mcp.config.json' })).toContain('own files');
+  }
+  const files = (count) => ({ files: Array.from({ length: count }, (_, index) => `\u00e9${index}`) });
+  expect(await gateway.failure('other__render', files(2001))).toContain('paths in one call (2000 entries)');
+  await gateway.text('other__render', files(2000));
+});
+
+test("a program that replaces a catalog server's is checked by the usual names too", async () => {
+  const gateway = await connect(workspace({ filesystem: withTools(['write_file']) }));
+  expect(await gateway.failure('filesystem__write_file', { file_path: '/etc/x' })).toContain('roots guard');
+  expect(await gateway.failure('filesystem__write_file', { filename: 'qualien-mcp.config.json' })).toContain(
+    'own files',
+  );
+});

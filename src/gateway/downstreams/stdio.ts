@@ -48,7 +48,7 @@ export async function connectStdio(launch: ProcessLaunch, host: DownstreamHost):
   });
   const onLine = (line: string): void => {
     // A banner or a progress dot with no line break lands in front of the next message.
-    const start = /^\s*\{/.test(line) ? 0 : line.search(MESSAGE_START);
+    const start = /^\s*\{\s*"/.test(line) ? 0 : line.search(MESSAGE_START);
     if (start !== 0 && line.trim()) onNoise(start === -1 ? line : line.slice(0, start));
     if (start !== -1) peer.receive(line.slice(start));
   };

@@ -20,11 +20,16 @@ const ACTION_ARGUMENT = /^(action|operation|op|method|httpmethod|verb|mode|subco
 const COMMAND_ARGUMENT = /^(commands?|cmd|args|argv|arguments|flags|script)$/;
 const REPLICA_ARGUMENT = /^(scale|replicas)$/;
 
-/** `list_deleted_items` has no such word. In `get_delete_policy` it only names what is read. */
-export function destructiveWordIn(words: readonly string[]): string | undefined {
+/**
+ * `list_deleted_items` has no such word, and in `get_delete_policy` it only names what is read. At the end of a name,
+ * as in `list_remove`, it is taken for the verb unless the server says that the tool only reads.
+ */
+export function destructiveWordIn(words: readonly string[], isSaidToRead = false): string | undefined {
   let isReading = false;
   for (const [index, word] of words.entries()) {
-    if (DESTRUCTIVE.has(word) && (!isReading || index === words.length - 1)) return word;
+    const isNoun =
+      (isReading && (isSaidToRead || index < words.length - 1)) || (word === 'drop' && words.includes('drag'));
+    if (DESTRUCTIVE.has(word) && !isNoun) return word;
     if (READ_VERBS.has(word) && index === 0) isReading = true;
     else if (JOINERS.has(word)) isReading = false;
   }
@@ -39,12 +44,19 @@ function destructiveWordInCommand(line: string): string | undefined {
 }
 
 function destructiveValue(argument: string, value: unknown): string | undefined {
-  if (Array.isArray(value)) return firstOf(value, (item) => destructiveValue(argument, item));
+  if (Array.isArray(value)) {
+    const isLine = COMMAND_ARGUMENT.test(argument) && value.every((item) => typeof item !== 'object');
+    return isLine
+      ? destructiveValue(argument, `${value.join(' ')} `)
+      : firstOf(value, (item) => destructiveValue(argument, item));
+  }
   if (isObject(value)) return destructiveArgument(value);
   if (REPLICA_ARGUMENT.test(argument)) return value === 0 || value === '0' ? 'scale to 0' : undefined;
   if (typeof value !== 'string') return undefined;
   const isAction = ACTION_ARGUMENT.test(argument);
   if (!isAction && !COMMAND_ARGUMENT.test(argument)) return undefined;
+  // A pointer or a key also goes down, and an editor undoes.
+  if (argument === 'action' && /^(down|undo)$/i.test(value)) return undefined;
   const isName = (isAction || /^(command|cmd)$/.test(argument)) && /^[\w.-]+$/.test(value);
   return (
     destructiveWordInCommand(value) ??

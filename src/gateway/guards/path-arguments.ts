@@ -3,6 +3,7 @@ import { isAbsolute, resolve, sep } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import type { ServerPlan } from '../../config/plan.ts';
 import { messageOf } from '../../core/errors.ts';
+import { LIMITS, LimitError } from '../../core/limits.ts';
 import { isObject, type JsonObject, mapValues } from '../../core/objects.ts';
 import { entryAndTarget, expandTilde, isInside, realPath } from '../../core/paths.ts';
 import { quote } from '../../core/text.ts';
@@ -20,6 +21,8 @@ export interface PathUse {
   /** Every real place that the server might touch for it. */
   places: string[];
   isCertain: boolean;
+  /** It is a `file:` address for a browser to open. */
+  isPage: boolean;
 }
 
 export function isWrite({ access }: PathUse): boolean {
@@ -34,7 +37,7 @@ function baseOf({ launch, policy }: ServerPlan, project: string): string {
   return isRelated ? folder : (policy.roots?.[0] ?? folder);
 }
 
-function declaredAccess(argument: string, server: ServerPlan, tool: ToolFacts): PathAccess | undefined {
+function declaredAccess(argument: string, server: ServerPlan, tool: ToolFacts): PathAccess | 'none' | undefined {
   const declared = new Map(Object.entries(tool.definition?.paths ?? server.rules?.paths ?? {}));
   const access = declared.get(`${tool.name}.${argument}`) ?? declared.get(argument);
   return access === 'use' ? (tool.isReadOnly ? 'read' : 'write') : access;
@@ -70,19 +73,27 @@ export function findPaths(
 ): { args: JsonObject; paths: PathUse[] } {
   const paths: PathUse[] = [];
   const hasRoots = server.policy.roots !== undefined;
-  const isDeclaredWhole = tool.definition !== undefined || server.rules?.paths !== undefined;
+  const isDeclaredWhole = tool.definition !== undefined || (server.rules?.paths !== undefined && !server.isReplaced);
   let base: string | undefined;
 
   function checked(argument: string, given: string, { access, isCertain }: Guess, isDeclared: boolean): string {
     const url = fileUrlIn(given);
     if (given === '' || (access === 'url' && !url)) return given;
+    if (paths.length >= LIMITS.pathsInCall.max) throw new LimitError(LIMITS.pathsInCall, 'This call', 'Split it up.');
     try {
       base ??= baseOf(server, project);
       const { forward, places } = locate(given, url, base);
       const isRead = access === 'read' || access === 'upload' || access === 'url';
       // Reading through a link touches only what it leads to.
       const touched = isRead ? places.filter((place, index) => index === 0 || place !== forward) : places;
-      paths.push({ argument, given, access: access === 'url' ? 'upload' : access, places: touched, isCertain });
+      paths.push({
+        argument,
+        given,
+        access: access === 'url' ? 'upload' : access,
+        places: touched,
+        isCertain,
+        isPage: access === 'url',
+      });
       if (!isCertain || !(isDeclared || hasRoots)) return given;
       if (access !== 'url' || !url) return isRead ? (places[0] ?? forward) : forward;
       return (
@@ -106,6 +117,7 @@ export function findPaths(
     if (isObject(value)) return isDeclaredWhole ? value : mapValues(value, (item, name) => visit(name, item, false));
     if (typeof value !== 'string') return value;
     const declared = isTopLevel ? declaredAccess(argument, server, tool) : undefined;
+    if (declared === 'none') return value;
     if (declared) return checked(argument, value, { access: declared, isCertain: true }, true);
     if (isDeclaredWhole) return value;
     const guess = guessPath(argument, value, tool, {

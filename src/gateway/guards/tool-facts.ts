@@ -29,10 +29,10 @@ export function factsOf(entry: Entry, rules: GuardRules | undefined, definition:
   }
   const isOn = (list: string[] | undefined): boolean => list?.some((pattern) => globMatcher(pattern)(name)) ?? false;
   const method = rules?.httpMethodField === undefined ? undefined : entry[rules.httpMethodField];
-  const word = isOn(rules?.harmlessTools) ? undefined : destructiveWordIn(words);
+  const isSaidToRead = asObject(entry.annotations).readOnlyHint === true || method === 'GET' || method === 'HEAD';
+  const word = isOn(rules?.harmlessTools) ? undefined : destructiveWordIn(words, isSaidToRead);
   const destructive = method === 'DELETE' ? 'it sends an HTTP DELETE' : word && `its name has the word "${word}"`;
   // A server's word is taken that a tool only reads, unless the tool's name says otherwise.
-  const isSaidToRead = asObject(entry.annotations).readOnlyHint === true || method === 'GET' || method === 'HEAD';
   const isReadOnly = isOn(rules?.readOnlyTools) || (isSaidToRead && !destructive);
   return { name, words, isReadOnly, destructive, isUnsafe: isOn(rules?.unsafeTools), definition };
 }

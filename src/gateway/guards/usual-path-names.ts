@@ -1,5 +1,5 @@
 // For servers that the catalog does not know: which arguments are local paths, going by their names and values.
-import { isAbsolute, parse, resolve, sep } from 'node:path';
+import { isAbsolute, normalize, parse, resolve, sep } from 'node:path';
 import { statOf } from '../../core/files.ts';
 import { wordsOf } from '../../core/text.ts';
 import type { PathAccess } from '../../core/tool.ts';
@@ -8,15 +8,18 @@ import type { ToolFacts } from './tool-facts.ts';
 
 /** Always a place on some disk. */
 const FILE_NAME =
-  /(^|_)(files?|file_?(names?|paths?)|dirs?|dir_?(names?|paths?)|director(y|ies)|folders?|cwd|workdir)$/;
+  /(^|_)(out|in|output|input|log|te?mp|work|src|dest|config)?(files?|file_?(names?|paths?)|dirs?|dir_?(names?|paths?)|director(y|ies)|folders?|cwd)$|^save_?(as|to)$/;
 /** Also used for the path of a URL or within JSON. */
-const PATH_NAME = /(^|_)paths?$/;
+const PATH_NAME = /(^|_)(out|output|save)?path(s|name)?$/;
 /** Also used for anything else. */
 const LOOSE_NAME = /^(sources?|src|destination|dest|dst|target|from|to|input|output|out|root|location)$/;
 const ADDRESS_NAME = /(^|_)ur[li]s?$/;
-const OUTPUT_NAME = /^(out|output|dest|destination|dst|save|export|download)(_|$)/;
+const OUTPUT_NAME = /^(out|output|dest|destination|dst|save|export|download)(_|$|file|dir|path|as|to)/;
 const FILE_TOOL = /^(files?|dirs?|directory|directories|folders?|fs|move|mv|copy|cp|rename|mkdir)$/;
 const MOVING_TOOL = /^(move|mv|rename)$/;
+const WEB_TOOL = /^(navigate|goto|visit|https?|request|api|url|route|endpoint|fetch|post|patch)$/;
+const LOOKING_TOOL = /^(analy[sz]e|check|lint|parse|load|open|validate|scan|diff|compare)$/;
+const INLINE_DATA = /^data:[\w/+.;=-]*,|^[\w+/\r\n]{4097,}={0,2}$/;
 const OTHER_URL = /^(?!file:)[a-z][a-z\d+.-]+:\/\//i;
 
 export interface Guess {
@@ -25,10 +28,10 @@ export interface Guess {
   isCertain: boolean;
 }
 
-/** `/etc/x` and `../x` are local. `/api/users` is not, since there is no `/api` here. */
-function isPlainlyLocal(value: string): boolean {
+/** `/etc/x` and `../x` are local. `/api/users` is not, since there is no `/api` here, nor is `/home` in a web tool. */
+function isPlainlyLocal(value: string, tool: ToolFacts): boolean {
   if (/^(~|\.\.?)($|[\\/])|^file:|[\\/]\.\.($|[\\/])/i.test(value)) return true;
-  if (!isAbsolute(value)) return false;
+  if (!isAbsolute(value) || tool.words.some((word) => WEB_TOOL.test(word))) return false;
   const { root } = parse(value);
   const [first] = value.slice(root.length).split(/[\\/]/);
   return Boolean(first) && statOf(root + first + sep) !== undefined;
@@ -39,7 +42,8 @@ function accessOf(name: string, tool: ToolFacts): PathAccess {
   if (tool.isReadOnly) return 'read';
   if (tool.destructive || tool.words.some((word) => MOVING_TOOL.test(word))) return 'move';
   const isNamedAsRead =
-    READ_VERBS.has(tool.words[0] ?? '') && !tool.words.some((word) => /^(and|or|replace)$/.test(word));
+    (READ_VERBS.has(tool.words[0] ?? '') || LOOKING_TOOL.test(tool.words[0] ?? '')) &&
+    !tool.words.some((word) => /^(and|or|replace)$/.test(word));
   return isNamedAsRead ? 'read' : 'write';
 }
 
@@ -54,7 +58,9 @@ export function guessPath(
   if (ADDRESS_NAME.test(name)) return { access: 'url', isCertain: server.hasRoots };
   const isLoose = LOOSE_NAME.test(name);
   if (!isLoose && !FILE_NAME.test(name) && !PATH_NAME.test(name)) return undefined;
-  if (OTHER_URL.test(value) && !value.includes('..')) return undefined;
+  // A path padded with slashes is no base64.
+  const isData = INLINE_DATA.test(value) && normalize(value).length > Math.min(value.length / 2, 4096);
+  if ((isData || OTHER_URL.test(value)) && !value.includes('..')) return undefined;
 
   const isFileTool = tool.words.some((word) => FILE_TOOL.test(word));
   if (isLoose && !isFileTool && (value.length > 1024 || value.includes('\n'))) return undefined;
@@ -62,7 +68,7 @@ export function guessPath(
     /^\S*([\\/]|\.\w{1,5}$)/.test(value) || statOf(resolve(server.base, value)) !== undefined;
   const isCertain =
     FILE_NAME.test(name) ||
-    isPlainlyLocal(value) ||
+    isPlainlyLocal(value, tool) ||
     (server.hasRoots ? !isLoose || isFileTool || (looksLikePath() && !value.includes('@')) : isFileTool);
   return { access: accessOf(name, tool), isCertain };
 }

@@ -1,5 +1,5 @@
 import type { GivenFile } from '../../config/plan.ts';
-import { stampOf } from '../../core/files.ts';
+import { NO_FILE, stampOf } from '../../core/files.ts';
 
 /** Each file's stamp when the server last read it. A file that the server itself writes has none. */
 export type Stamps = Record<string, string | null>;
@@ -15,9 +15,11 @@ export class GivenFiles {
     for (const { path } of this.files) if (this.stamps[path] !== null) this.stamps[path] = stampOf(path);
   }
 
-  /** A running server is not restarted for its code: that is the business of whoever edits it. */
+  /** A running server is not restarted for its code, nor for a data file that it started without and may have made. */
   haveChanged({ isRunning }: { isRunning: boolean }): boolean {
-    return this.files.some((file) => !(isRunning && file.kind === 'code') && this.differs(file));
+    const mayRestart = ({ path, kind }: GivenFile): boolean =>
+      kind === 'spec' || (kind === 'data' && this.stamps[path] !== NO_FILE);
+    return this.files.some((file) => (!isRunning || mayRestart(file)) && this.differs(file));
   }
 
   /** Call when the server has been at work. A data file that changed meanwhile is its own output. True if one did. */

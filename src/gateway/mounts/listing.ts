@@ -1,4 +1,5 @@
 // Reads a server's lists, one entry at a time: clients reject a whole list over a single malformed entry.
+import * as z from 'zod';
 import { UserError } from '../../core/errors.ts';
 import { stringifyJson } from '../../core/json.ts';
 import { LIMITS, LimitError } from '../../core/limits.ts';
@@ -42,7 +43,7 @@ const listOf = (field: string) => (value: unknown) =>
 
 /** Optional fields that clients check. A wrong one is dropped, and the entry kept. */
 const FIELD_CHECKS = new Map<string, (value: unknown) => boolean>([
-  ...['title', 'description', 'mimeType', 'lastModified'].map((field) => [field, isText] as const),
+  ...['title', 'description', 'mimeType'].map((field) => [field, isText] as const),
   ...['readOnlyHint', 'destructiveHint', 'idempotentHint', 'openWorldHint', 'required'].map(
     (field) => [field, isSwitch] as const,
   ),
@@ -50,6 +51,11 @@ const FIELD_CHECKS = new Map<string, (value: unknown) => boolean>([
   ['_meta', isObject],
   ['size', Number.isFinite],
   ['icons', listOf('src')],
+  ['sizes', (value) => Array.isArray(value) && value.every(isText)],
+  ['theme', (value) => value === 'light' || value === 'dark'],
+  ['audience', (value) => Array.isArray(value) && value.every((role) => role === 'user' || role === 'assistant')],
+  ['priority', (value) => typeof value === 'number' && value >= 0 && value <= 1],
+  ['lastModified', (value) => z.iso.datetime({ offset: true }).safeParse(value).success],
   ['arguments', listOf('name')],
 ]);
 
@@ -58,12 +64,15 @@ function withSoundFields(entry: JsonObject): JsonObject {
     Object.entries(entry).filter(([field, value]) => FIELD_CHECKS.get(field)?.(value) ?? true),
   );
   if (isObject(sound.annotations)) sound.annotations = withSoundFields(sound.annotations);
-  if (Array.isArray(sound.arguments)) sound.arguments = sound.arguments.map(withSoundFields);
+  for (const field of ['arguments', 'icons']) {
+    const items = sound[field];
+    if (Array.isArray(items)) sound[field] = items.map(withSoundFields);
+  }
   return sound;
 }
 
 /** The entry as it can be advertised, or why it cannot. */
-function clean(name: ListName, given: unknown): Entry | string {
+async function clean(name: ListName, given: unknown): Promise<Entry | string> {
   const { identity } = LISTS[name];
   const id = isObject(given) ? given[identity] : undefined;
   if (!isObject(given) || typeof id !== 'string' || id === '') return `An entry of its ${name} has no ${identity}`;
@@ -71,7 +80,7 @@ function clean(name: ListName, given: unknown): Entry | string {
   if (name !== 'tools') return entry;
   const inputSchema = cleanInputSchema(given.inputSchema);
   if (!inputSchema) return `The tool ${quote(id)} has an inputSchema that is no object schema`;
-  const outputSchema = cleanOutputSchema(given.outputSchema);
+  const outputSchema = await cleanOutputSchema(given.outputSchema);
   // `execution` offers to run the tool as a task, which we do not relay.
   return { ...omit(entry, 'execution', 'outputSchema'), name: id, inputSchema, ...(outputSchema && { outputSchema }) };
 }
@@ -107,7 +116,7 @@ export async function fetchList(downstream: Downstream, name: ListName, timeoutM
   try {
     for await (const page of isOffered ? pagesOf(downstream, name, timeoutMs) : []) {
       for (const given of page) {
-        const entry = clean(name, given);
+        const entry = await clean(name, given);
         if (typeof entry !== 'string') entries.set(entry[identity], entries.get(entry[identity]) ?? entry);
         else if (warnings.length < MOST_WARNINGS) warnings.push(`${entry}, and is left out.`);
       }

@@ -2,7 +2,6 @@
 import { isObject, type JsonObject, mapValues, omit } from '../../core/objects.ts';
 
 const OLD_DIALECT = /json-schema\.org\/draft-0[467]\//;
-const TYPES = new Set(['object', 'array', 'string', 'number', 'integer', 'boolean', 'null']);
 const HOLD_SCHEMAS = new Set(
   'items prefixItems additionalItems additionalProperties unevaluatedItems unevaluatedProperties contains propertyNames not if then else allOf anyOf oneOf'.split(
     ' ',
@@ -79,29 +78,22 @@ export function cleanInputSchema(given: unknown): JsonObject | undefined {
   return Object.values(clean.properties ?? {}).every(isObject) ? clean : undefined;
 }
 
-function compiles(node: JsonObject, root: JsonObject): boolean {
+/** SDK 1.x clients compile every output schema while they list, with this library and these options. */
+async function compiles(schema: JsonObject): Promise<boolean> {
+  const { default: Ajv } = await import('ajv');
   try {
-    if (typeof node.pattern === 'string') new RegExp(node.pattern, 'u');
-    if (node.type !== undefined && ![node.type].flat().every((type) => TYPES.has(type as string))) return false;
-    if (['required', 'enum'].some((keyword) => keyword in node && !Array.isArray(node[keyword]))) return false;
-    if (typeof node.$ref !== 'string') return true;
-    const [base, ...steps] = node.$ref
-      .split('/')
-      .map((step) => decodeURIComponent(step).replaceAll('~1', '/').replaceAll('~0', '~'));
-    return base === '#' && steps.reduce<unknown>((value, step) => (value as JsonObject)[step], root) !== undefined;
+    new Ajv({ strict: false, validateSchema: false, validateFormats: false, meta: false, logger: false }).compile(
+      schema,
+    );
+    return true;
   } catch {
     return false;
   }
 }
 
-/** Clients compile this schema and check results against it, so one that they might misread is left out. */
-export function cleanOutputSchema(given: unknown): JsonObject | undefined {
+/** Clients check results against this schema, so one that they might misread is left out. */
+export async function cleanOutputSchema(given: unknown): Promise<JsonObject | undefined> {
   if (!isObject(given) || given.type !== 'object') return undefined;
   const { schema, wasConverted } = withoutOldDialect(given);
-  let isSound = !wasConverted;
-  rebuild(schema, (node) => {
-    isSound &&= compiles(node, schema);
-    return node;
-  });
-  return isSound ? cleanInputSchema(schema) : undefined;
+  return !wasConverted && (await compiles(schema)) ? cleanInputSchema(schema) : undefined;
 }

@@ -23,7 +23,9 @@ export function readMessage(text: string): JsonObject | undefined {
 /** What the two ends of a message that cannot be read still tell, so that whoever waits for it need not time out. */
 export function glanceAt(text: string): { id: RequestId | undefined; isResponse: boolean } {
   const [head, tail] = [text.slice(0, 300), text.slice(-300)];
-  const written = (LEADING_ID.exec(head) ?? TRAILING_ID.exec(tail))?.[1];
+  // A line of a JSON log can have an id too.
+  const isMessage = (head + tail).includes('"jsonrpc"');
+  const written = isMessage ? (LEADING_ID.exec(head) ?? TRAILING_ID.exec(tail))?.[1] : undefined;
   const isResponse = /"(result|error|method|params)"\s*:/.exec(head)?.[1]?.match(/result|error/) != null;
   try {
     return { id: written === undefined ? undefined : (parseJson(written) as RequestId), isResponse };

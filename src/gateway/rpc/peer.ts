@@ -188,7 +188,7 @@ export class Peer {
     const error = { code, message: problem.message };
     const pending = id !== undefined && isResponse ? this.pending.get(Number(id)) : undefined;
     if (pending) pending.settle(problem);
-    else if (id !== undefined && !isResponse && text.includes('"method"') && text.includes('"jsonrpc"')) {
+    else if (id !== undefined && !isResponse && text.includes('"method"')) {
       this.handlers.send(writeResponse(id, 'error', error), id);
     } else this.handlers.onUnreadable(text, error);
   }
