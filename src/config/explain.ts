@@ -2,7 +2,7 @@ import { isObject, mapValues } from '../core/objects.ts';
 import { isSecretName, REDACTED, redact } from '../core/redact.ts';
 import type { MergedServer } from './merge.ts';
 import type { Config, ServerPlan } from './plan.ts';
-import { expandVariables } from './variables.ts';
+import { expandVariables, hasVariable } from './variables.ts';
 
 export const BUILT_IN = 'built-in';
 
@@ -24,6 +24,8 @@ function shownValue(server: MergedServer, path: string): unknown {
   const written = steps.reduce<unknown>((value, step) => (isObject(value) ? value[step] : undefined), server.fields);
   const canBeSecret = holder === 'env' || holder === 'headers' || path === 'clientSecret';
   if (canBeSecret && isSecretName(name)) return REDACTED;
+  // Where a secret can stand, a variable is shown by its name.
+  if (hasVariable(written) && (canBeSecret || path === 'args' || path === 'url')) return hidden(written);
   const missing = new Set<string>();
   const expanded = expandVariables(written, missing);
   return hidden(missing.size > 0 ? written : expanded);
@@ -31,7 +33,8 @@ function shownValue(server: MergedServer, path: string): unknown {
 
 function explainServer(server: MergedServer, plan: ServerPlan | undefined, userFile: string): ExplainedServer {
   const values: ExplainedServer['values'] = { enabled: { value: true, from: server.namedIn?.file ?? BUILT_IN } };
-  for (const [path, layer] of server.origins) values[path] = { value: shownValue(server, path), from: layer.file };
+  for (const [path, layer] of [...server.origins].sort(([a], [b]) => a.localeCompare(b)))
+    values[path] = { value: shownValue(server, path), from: layer.file };
   if (!plan) return { values };
 
   // Guards are shown as they hold: with their defaults, and where the user's config overrules a project's.
@@ -57,6 +60,8 @@ export function explainConfig(config: Config): Record<string, ExplainedServer> {
   const planOf = (key: string): ServerPlan | undefined => config.servers.find((plan) => plan.key === key);
   const userFile = config.files[0] ?? BUILT_IN;
   return Object.fromEntries(
-    config.merged.map((server) => [server.key, explainServer(server, planOf(server.key), userFile)]),
+    config.merged
+      .toSorted((a, b) => a.key.localeCompare(b.key))
+      .map((server) => [server.key, explainServer(server, planOf(server.key), userFile)]),
   );
 }
