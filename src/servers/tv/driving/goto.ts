@@ -18,8 +18,6 @@ function describedTarget(request: Request, profile: AppProfile): Target {
   const isDescribed = (text ?? selector ?? testid) !== undefined;
   if (isDescribed === (ref !== undefined))
     throw new UserError('Give one target: text, selector, testid, element or ref.');
-  if (text?.trim() === '')
-    throw new UserError('The text is blank. Reach a tile with no text by selector, testid or ref.');
   if (profile.focusExpression && (selector ?? testid ?? ref) !== undefined) {
     throw new UserError('An app with "focusExpression" has no focused element to match. Give the target as text.');
   }

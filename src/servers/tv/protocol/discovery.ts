@@ -89,8 +89,9 @@ export interface PageSearch {
 /** The socket of the app's page. */
 export async function findPage(host: string, port: number, { hint, patienceMs = 0 }: PageSearch = {}): Promise<string> {
   const giveUpAt = Date.now() + patienceMs;
+  // Beside the app there can be a blank page, or the script that hosts it.
   const weight = ({ url, socketPath }: Listed): number =>
-    (hint && (url.includes(hint) || socketPath === hint) ? 2 : 0) + (/^(https?|file|app):/.test(url) ? 1 : 0);
+    (hint && (url.includes(hint) || socketPath === hint) ? 2 : 0) + (/^(about:|$)|\.js$/.test(url) ? 0 : 1);
   for (;;) {
     let problem = 'it lists no page';
     try {

@@ -25,7 +25,11 @@ interface DeviceTool<Shape extends z.ZodRawShape> extends Omit<Tool<z.ZodObject<
   run(args: z.output<z.ZodObject<Shape>>, call: DeviceCall): Promise<object>;
 }
 
-export const text = z.string().min(1).max(2000);
+export const text = z
+  .string()
+  .min(1)
+  .max(2000)
+  .refine((given) => given.trim() !== '', 'must not be blank.');
 export const milliseconds = (max: number): z.ZodInt => z.int().min(0).max(max);
 export const code = z.string().min(1).max(1_000_000);
 

@@ -1,0 +1,12 @@
+import { describeWith } from '../support/programs.ts';
+import { behaviour } from './support/behaviour.ts';
+import { sharedRig } from './support/rig.ts';
+
+for (const inputMode of ['trusted', 'synthetic']) {
+  describeWith(['chromium'], `today's Chromium with ${inputMode} keys`, () => {
+    behaviour(
+      sharedRig((rig) => [rig.pc(inputMode === 'trusted' ? {} : { inputMode })]),
+      { inputMode, hasScreenshot: true },
+    );
+  });
+}

@@ -1,0 +1,70 @@
+// Pages built with the real frameworks. What the page says was selected is the judge.
+import { join } from 'node:path';
+import { build } from 'esbuild';
+import { expect, test } from 'vitest';
+import { describeWith, program } from '../support/programs.ts';
+import { ROOT } from '../support/workspace.ts';
+import { ownRig, sharedRig } from './support/rig.ts';
+
+const STYLE = '<style>.tile { display: inline-block; width: 60px; height: 60px; margin: 4px }</style>';
+const LIGHTNING = { focusExpression: 'grid.focusPath[grid.focusPath.length - 1].title' };
+const PAGES = [
+  ['norigin.jsx'],
+  ['js-spatial-navigation.js'],
+  ['bbc-lrud.js'],
+  ['lrud.js'],
+  ['lightning.js', LIGHTNING],
+];
+
+async function openPage(rig, file, profile?) {
+  const { outputFiles } = await build({
+    entryPoints: [join(ROOT, 'test', 'data', 'tv', 'frameworks', file)],
+    nodePaths: [program('tv-frameworks')],
+    define: { 'process.env.NODE_ENV': '"production"' },
+    ...{ bundle: true, write: false, minify: true, jsx: 'automatic', logLevel: 'error' },
+  });
+  rig.pages.set(`/${file}.js`, outputFiles[0].text);
+  await rig.openHtml(`${STYLE}<div id="app"></div><script src="/${file}.js"></script>`, profile);
+}
+
+for (const inputMode of ['trusted', 'synthetic']) {
+  describeWith(['chromium', 'tv-frameworks'], `TV frameworks with ${inputMode} keys`, () => {
+    const rig = sharedRig((made) => [made.pc({ inputMode })]);
+
+    test.each(PAGES.map(([file, profile]) => ({ file, profile })))(
+      '$file: goto then ENTER selects the named tile',
+      async ({ file, profile }) => {
+        await openPage(rig, file, profile);
+        expect(await rig.tv('goto', { direction: 'RIGHT', text: 'Film 12', select: true })).toMatchObject({
+          ok: true,
+          presses: 11,
+        });
+        // Back over tiles that Norigin has left marked, and past "Film 11" and "Film 10".
+        expect(await rig.tv('goto', { direction: 'LEFT', text: 'Film 1' })).toMatchObject({ ok: true, presses: 11 });
+        await rig.tv('press', { key: 'ENTER', durationMs: 1 });
+        expect(await rig.tv('goto', { direction: 'DOWN', text: 'Live', select: true })).toMatchObject({
+          ok: true,
+          presses: 2,
+        });
+        expect(await rig.value('selected')).toEqual(['Film 12', 'Film 1', 'Live 1']);
+      },
+    );
+  });
+}
+
+describeWith(['chromium', 'tv-frameworks'], 'TV frameworks that were used before we came', () => {
+  test("a new process finds Norigin's focus among its stale marks, and lists its rows", async () => {
+    const rig = await ownRig();
+    await rig.start([await rig.cdp('chromium')]);
+    await openPage(rig, 'norigin.jsx');
+    await rig.tv('goto', { direction: 'RIGHT', text: 'Film 6' });
+    await rig.tv('goto', { direction: 'LEFT', text: 'Film 3' });
+    expect(await rig.value('document.querySelectorAll("[data-focused]").length')).toBeGreaterThanOrEqual(6);
+    const { tier, focus, rows } = JSON.parse((await rig.space.cli(['call', 'tv__snapshot'])).stdout);
+    expect(focus).toMatchObject({ text: 'Film 3', index: 2, total: 14 });
+    expect([tier, ...rows.map(({ items }) => items[0].t)]).toEqual(['generic', 'Film 1', 'Show 1', 'Live 1']);
+
+    await openPage(rig, 'lightning.js');
+    expect(await rig.tv('state')).toMatchObject({ focus: null, warning: expect.stringContaining('focusExpression') });
+  });
+});

@@ -1,0 +1,230 @@
+// What every engine must do, and how it must say what it cannot.
+import { readFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { LANTERN } from './rig.ts';
+
+const KEY_LOG = `<button id="one" onclick="log.push('click')">One</button><input id="pin"><script>
+  var log = [];
+  ['keydown', 'keyup'].forEach(function (type) {
+    window.addEventListener(type, function (e) { log.push(type + ' ' + e.keyCode + ' ' + e.target.id); });
+  });
+  document.getElementById('one').focus();
+</script>`;
+
+export function behaviour(
+  rig,
+  { inputMode, hasVideo = true, hasScreenshot = false, hasPromise = true, hasDialogs = true },
+) {
+  test('launch waits for the boot, and state describes the screen', async () => {
+    const launched = await rig.tv('launch', { relaunch: true });
+    expect(launched).toMatchObject({
+      inputMode,
+      attached: { title: 'Lantern', bootReady: { ok: true, condition: { selector: '.card' } } },
+    });
+    expect(launched.attached.bootReady.elapsedMs).toBeGreaterThanOrEqual(300);
+    expect(await rig.tv('state')).toMatchObject({
+      url: `${rig.origin}/`,
+      scenes: ['screen-home'],
+      focus: { text: 'Paper Moons', className: 'card is-focused', index: 0, total: 24 },
+      popups: [],
+      counts: { tiles: 38, menuItems: 4 },
+    });
+  });
+
+  test('press, goto and select reach the film that the app then reports', async () => {
+    await rig.openLantern();
+    const globals = await rig.value('Object.getOwnPropertyNames(window).sort()');
+    expect(await rig.tv('press', { key: 'right', repeat: 2 })).toMatchObject({
+      inputMode,
+      moved: true,
+      before: { text: 'Paper Moons' },
+      after: { text: 'Night Ferry' },
+    });
+    expect(await rig.tv('goto', { direction: 'RIGHT', text: 'winter radio' })).toMatchObject({ ok: true, presses: 4 });
+    expect(await rig.tv('goto', { direction: 'LEFT', testid: 'film-5', select: true })).toMatchObject({
+      ok: true,
+      presses: 2,
+      selected: true,
+      inputMode,
+    });
+    await expect.poll(() => rig.events).toEqual([{ event: 'play', filmId: 5 }]);
+    expect(await rig.tv('wait_for', { sceneName: 'player' })).toMatchObject({
+      ok: true,
+      resolvedFrom: { scene: 'screen-player' },
+    });
+    await rig.tv('snapshot');
+    expect(await rig.value('Object.getOwnPropertyNames(window).sort()')).toEqual(globals);
+  });
+
+  test('video_state tells playing from paused, or says that the engine has no video', async () => {
+    await rig.openLantern();
+    expect(await rig.tv('video_state')).toMatchObject({ found: false, advancing: false });
+    await rig.tv('press', { key: 'ENTER' });
+    const waited = await rig.tv('wait_for', { videoAdvancing: true, timeoutMs: 30_000 });
+    if (!hasVideo) {
+      expect(waited).toMatchObject({ ok: false, warning: expect.stringContaining('cannot play video') });
+      expect(await rig.tv('video_state')).toMatchObject({ advancing: null, warning: expect.any(String) });
+      return;
+    }
+    expect(waited.ok).toBe(true);
+    for (const video of await Promise.all([
+      rig.tv('video_state', { sampleGapMs: 1200 }),
+      rig.tv('video_state', { sampleGapMs: 900 }),
+    ])) {
+      expect(video).toMatchObject({
+        advancing: true,
+        width: 480,
+        muted: true,
+        src: `${rig.origin}/film.webm`,
+        error: null,
+      });
+    }
+    await rig.tv('press', { key: 'PAUSE' });
+    expect(await rig.tv('video_state', { sampleGapMs: 200 })).toMatchObject({ advancing: false, paused: true });
+  });
+
+  test('a long press opens the popup, and menu picks a section', async () => {
+    await rig.openLantern();
+    expect((await rig.tv('press', { key: 'ENTER', durationMs: 1100 })).after.text).toBe('Play');
+    expect((await rig.tv('state')).popups).toEqual([
+      { text: 'Paper Moons Play Add to My List Close', className: 'dialog' },
+    ]);
+    await rig.tv('goto', { direction: 'DOWN', text: 'Add to', select: true });
+    expect((await rig.tv('wait_for', { selectorGone: '.dialog' })).ok).toBe(true);
+    expect(await rig.tv('menu')).toMatchObject({ ok: true, items: ['Home', 'Series', 'My List', 'Settings'] });
+    expect(await rig.tv('menu', { item: 'my l' })).toMatchObject({
+      ok: true,
+      item: 'My List',
+      focusAfter: { text: 'Paper Moons' },
+    });
+    expect((await rig.tv('state')).scenes).toEqual(['screen-my-list']);
+  });
+
+  test('snapshot keeps to the screen, and goto takes its refs', async () => {
+    await rig.openLantern();
+    const text = await rig.gateway.text('tv__snapshot');
+    const { tier, bytes, rows, neighbours, focus } = JSON.parse(text);
+    expect([tier, bytes]).toEqual(['profile', Buffer.byteLength(text)]);
+    expect(bytes).toBeLessThan(2000);
+    expect(rows[0]).toMatchObject({ label: 'Trending now', focused: true, more: 19 });
+    expect(rows[0].items.map(({ t }) => t)).toEqual([
+      'Paper Moons',
+      'The Salt Road',
+      'Night Ferry',
+      'Amber Signal',
+      'Low Orbit',
+    ]);
+    expect(focus).toEqual({ text: 'Paper Moons', ref: rows[0].items[0].ref, index: 0, total: 24 });
+    expect(neighbours).toEqual({ LEFT: null, UP: null, RIGHT: rows[0].items[1].ref, DOWN: rows[1].items[0].ref });
+    expect(await rig.tv('goto', { direction: 'RIGHT', ref: rows[0].items[3].ref })).toMatchObject({
+      ok: true,
+      focus: { text: 'Amber Signal' },
+    });
+    await rig.tv('launch', { reload: true });
+    expect(await rig.failure('goto', { direction: 'RIGHT', ref: focus.ref })).toMatch(/navigated/);
+  });
+
+  test('keys carry their code, come from the focused element, and do what the remote does', async () => {
+    await rig.openHtml(KEY_LOG);
+    for (const key of ['ENTER', 'red', 10009]) await rig.tv('press', { key });
+    expect(await rig.value('log')).toEqual([
+      'keydown 13 one',
+      'click',
+      'keyup 13 one',
+      'keydown 403 one',
+      'keyup 403 one',
+      'keydown 10009 one',
+      'keyup 10009 one',
+    ]);
+    await rig.value('document.getElementById("pin").focus()');
+    for (const key of ['5', 'DIGIT_7', '2', 'BACK']) await rig.tv('press', { key });
+    expect(await rig.value('document.getElementById("pin").value')).toBe('57');
+  });
+
+  test('only what is on screen and not transparent is visible', async () => {
+    await rig.openHtml(`<p id="shown">Item 12</p><div style="opacity:0"><p class="no">Clear</p></div>
+      <p class="no" style="visibility:hidden">Unseen</p><p class="no" style="position:absolute;left:-900px">Away</p>
+      <div style="height:20px;overflow:hidden"><p style="height:40px"></p><p class="no">Clipped</p></div>`);
+    const holds = async (condition) => (await rig.tv('wait_for', { ...condition, timeoutMs: 0 })).ok;
+    for (const condition of [{ selector: '#shown' }, { selectorGone: '.no' }, { text: 'item 12' }])
+      expect(await holds(condition)).toBe(true);
+    for (const text of ['Item 1', 'Clear', 'Unseen', 'Away', 'Clipped'])
+      expect(await holds({ text }), text).toBe(false);
+    expect(await rig.tv('wait_for', { selector: '.no', timeoutMs: 100 })).toMatchObject({
+      ok: false,
+      actual: { visible: 0, inDom: 4 },
+    });
+    expect(await rig.failure('wait_for', { selectorGone: 'p[[' })).toMatch(/not a CSS selector/);
+  });
+
+  test('evaluate gives values and settles promises; a throw or a rejection is an error', async () => {
+    expect(await rig.value('({ list: [1, "Привет €\\u2028", null], deep: { ok: true } })')).toEqual({
+      list: [1, 'Привет €\u2028', null],
+      deep: { ok: true },
+    });
+    expect(await rig.value('6 * 7')).toBe(42);
+    expect(await rig.tv('evaluate', { expression: 'undefined' })).toEqual({ value: null, type: 'undefined' });
+    expect(await rig.tv('evaluate', { expression: '0 / 0' })).toEqual({ value: 'NaN', type: 'number' });
+    expect(await rig.value('(function () { var o = {}; o.me = o; return o; })()')).toEqual({ me: '[circular]' });
+    const promise = (body) =>
+      hasPromise ? `new Promise(function (yes, no) { ${body} })` : `({ then: function (yes, no) { ${body} } })`;
+    expect(await rig.value(promise('setTimeout(yes, 50, { n: 7 })'))).toEqual({ n: 7 });
+    expect(await rig.failure('evaluate', { expression: promise('no(new Error("no licence"))') })).toMatch(/no licence/);
+    expect(await rig.failure('evaluate', { expression: 'null.x' })).toMatch(/TypeError/);
+    expect(await rig.failure('evaluate', { expression: 'throw "plain"' })).toMatch(/plain/);
+    expect(
+      await rig.failure('evaluate', { expression: promise('setTimeout(function () { location.reload(); }, 50)') }),
+    ).toMatch(/reloaded/);
+    expect(await rig.value('1 + 1')).toBe(2);
+  });
+
+  test('an app that never boots is a finding, and the console has each line once', async () => {
+    await rig.open('/?bug=no-boot', { ...LANTERN, bootReady: { selector: '.card', timeoutMs: 500 } });
+    expect((await rig.tv('launch', { reload: true })).attached.bootReady).toMatchObject({
+      ok: false,
+      actual: { inDom: 0 },
+    });
+    await expect.poll(async () => (await rig.tv('console')).messages.length).toBe(1);
+    await rig.value(
+      'console.warn("low %s", "disk", { free: 1 }); for (var i = 0; i < 2; i++) console.log("twice"); setTimeout(function () { throw new Error("boom"); }, 0)',
+    );
+    await expect
+      .poll(async () => (await rig.tv('console')).exceptions)
+      .toEqual([expect.objectContaining({ text: expect.stringContaining('boom') })]);
+    const { messages, failedRequests, dropped } = await rig.tv('console');
+    expect(messages.map(({ level, text }) => `${level} ${text}`)).toEqual([
+      'error GET /api/broken answered 500',
+      'warning low disk {free: 1}',
+      'log twice',
+      'log twice',
+    ]);
+    expect(failedRequests).toMatchObject([{ url: `${rig.origin}/api/broken`, status: 500 }]);
+    expect(dropped).toBe(0);
+  });
+
+  test.runIf(hasDialogs)('an open alert is named, and ENTER closes it', async () => {
+    await rig.openHtml(
+      '<button onclick="alert(\'No signal\'); this.textContent = \'Seen\'">Go</button><script>document.querySelector("button").focus()</script>',
+    );
+    const dialog = { type: 'alert', message: 'No signal' };
+    expect(await rig.tv('press', { key: 'ENTER' })).toMatchObject({ dialog });
+    expect(await rig.tv('state')).toMatchObject({ dialog });
+    expect(await rig.failure('wait_for', { text: 'Seen' })).toMatch(/alert.*No signal/);
+    expect(await rig.tv('press', { key: 'ENTER' })).toMatchObject({ closedDialog: dialog });
+    expect((await rig.tv('wait_for', { focusText: 'Seen' })).ok).toBe(true);
+  });
+
+  test('screenshot gives a PNG, or a warning and no hang', async () => {
+    await rig.openLantern();
+    const result = await rig.gateway.call('tv__screenshot', { timeoutMs: hasScreenshot ? 30_000 : 700 });
+    const answer = result.structuredContent;
+    if (hasScreenshot) {
+      expect(readFileSync(answer.path).toString('latin1', 1, 4)).toBe('PNG');
+      expect(result.content[1]).toMatchObject({ type: 'image', data: readFileSync(answer.path, 'base64') });
+    } else {
+      expect(answer).toMatchObject({ ok: false, warning: expect.stringMatching(/screenshot/) });
+      expect((await rig.tv('screenshot', { timeoutMs: 120_000 })).ok).toBe(false);
+    }
+    expect((await rig.tv('state')).focus.text).toBe('Paper Moons');
+  });
+}

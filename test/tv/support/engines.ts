@@ -1,0 +1,98 @@
+// Real engines with an open inspector, as a TV has. Each lives as long as the workspace.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtempSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { join } from 'node:path';
+import { vi } from 'vitest';
+import { httpGet } from '../../../src/servers/tv/protocol/discovery.ts';
+import { program } from '../../support/programs.ts';
+
+/** Below the ephemeral range and apart for each worker, so that no other socket takes it before its program does. */
+let nextPort = 20_000 + Number(process.env.VITEST_POOL_ID ?? 0) * 500;
+
+export async function freePort() {
+  for (;;) {
+    const server = createServer().listen(++nextPort, '127.0.0.1');
+    const isFree = await once(server, 'listening').then(
+      () => true,
+      () => false,
+    );
+    if (isFree) return once(server.close(), 'close').then(() => nextPort);
+  }
+}
+
+function start(space, command, args, env = {}) {
+  const child = spawn(command, args, {
+    env: { ...space.env, ...env },
+    detached: true,
+    stdio: ['ignore', 'ignore', 'ignore', 'pipe'],
+  });
+  const exited = once(child, 'exit');
+  const stop = async (signal = 'SIGKILL') => {
+    if (child.exitCode === null && child.signalCode === null) process.kill(-child.pid, signal);
+    await exited;
+  };
+  return { child, stop };
+}
+
+function startQt(space, name, url, port, env) {
+  const view = `WebEngineView { width: 1280; height: 720; focus: true; url: ${JSON.stringify(url)}\n onJavaScriptDialogRequested: request.accepted = true }`;
+  const qml = space.write(`host-${port}.qml`, `import QtQuick 2.0\nimport QtWebEngine 1.4\n${view}\n`);
+  return start(space, program(name), [qml], {
+    QTWEBENGINE_DISABLE_SANDBOX: '1',
+    QT_QUICK_BACKEND: 'software',
+    QTWEBENGINE_REMOTE_DEBUGGING: `127.0.0.1:${port}`,
+    ...env,
+  });
+}
+
+const STARTERS = {
+  chromium: (space, url, port) =>
+    start(space, program('chromium'), [
+      ...['--headless=new', '--no-sandbox', '--no-first-run', '--window-size=1280,860', '--disable-dev-shm-usage'],
+      `--user-data-dir=${mkdtempSync(join(space.top, 'chromium-'))}`,
+      `--remote-debugging-port=${port}`,
+      url,
+    ]),
+  'webkit-538'(space, url, port) {
+    const script = `var page = require('webpage').create();
+      page.viewportSize = { width: 1280, height: 720 };
+      page.onError = function () {};
+      page.open(${JSON.stringify(url)});`;
+    const host = space.write(`host-${port}.js`, script);
+    return start(space, program('webkit-538'), [
+      `--remote-debugger-port=${port}`,
+      '--remote-debugger-autorun=yes',
+      host,
+    ]);
+  },
+  async 'chromium-56'(space, url, port) {
+    const screen = start(space, 'Xvfb', [
+      '-displayfd',
+      '3',
+      '-screen',
+      '0',
+      '1280x720x24',
+      '-nolisten',
+      'tcp',
+      '-nolisten',
+      'unix',
+    ]);
+    space.onDispose(() => screen.stop('SIGTERM'));
+    const [display] = await once(screen.child.stdio[3], 'data');
+    return startQt(space, 'chromium-56', url, port, { DISPLAY: `:${String(display).trim()}` });
+  },
+  'chromium-69': (space, url, port) => startQt(space, 'chromium-69', url, port, { QT_QPA_PLATFORM: 'offscreen' }),
+};
+
+/** Resolves once the inspector lists the page at `url`. */
+export async function startEngine(space, name, url, chosenPort?) {
+  const port = chosenPort ?? (await freePort());
+  const { stop } = await STARTERS[name](space, url, port);
+  space.onDispose(stop);
+  const list = `http://127.0.0.1:${port}/${name === 'webkit-538' ? '' : 'json/list'}`;
+  const isListed = async () => (await httpGet(list).catch(() => ({ body: '' }))).body.includes(new URL(url).host);
+  await vi.waitUntil(isListed, { timeout: 60_000, interval: 100 });
+  return { port, stop };
+}
