@@ -6,6 +6,7 @@ import { locate } from './locate.ts';
 import { mergeLayers } from './merge.ts';
 import type { Config } from './plan.ts';
 import { type Planning, planServer } from './plan-server.ts';
+import { configFilesOf } from './server-options.ts';
 import { indexLockOf, isTrusted, trustRecordOf } from './trust.ts';
 
 export interface LoadOptions {
@@ -56,7 +57,7 @@ export function loadConfig({ cwd, file, checkTrust }: LoadOptions): Config {
     untrustedFiles: untrustedLayers.map((layer) => layer.file),
     servers,
     merged,
-    ownFiles: [...found.candidates, ...found.searchStops],
+    ownFiles: [...found.candidates, ...found.searchStops, ...servers.flatMap(configFilesOf)],
     watchedFiles: planning.watchedFiles,
     warnings: planning.warnings,
   };

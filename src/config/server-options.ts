@@ -2,8 +2,9 @@
 import type * as z from 'zod';
 import type { ServerSettings } from '../core/in-process-server.ts';
 import type { JsonObject } from '../core/objects.ts';
-import { TV_OPTIONS } from '../servers/tv/options.ts';
+import { devicesFileOf, TV_OPTIONS } from '../servers/tv/options.ts';
 import type { MergedServer } from './merge.ts';
+import type { ServerPlan } from './plan.ts';
 
 /** By catalog key. Each shape comes from its server's `options.ts`, which is read at every start and so stays light. */
 const SERVER_OPTIONS: Record<string, Record<string, z.ZodOptional>> = {
@@ -26,4 +27,10 @@ export function optionsOf({ origins }: MergedServer, fields: JsonObject, use: st
     return origin ? [[field, { value: fields[field], folder: origin.folder }]] : [];
   });
   return Object.fromEntries(entries);
+}
+
+/** Files that are config as much as ours is: a TV's entry names a program to run. */
+export function configFilesOf({ launch }: ServerPlan): string[] {
+  const file = launch.kind === 'in-process' && launch.name === 'tv' ? devicesFileOf(launch) : undefined;
+  return file === undefined ? [] : [file];
 }

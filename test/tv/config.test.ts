@@ -94,6 +94,12 @@ test('the guards judge a call by what its arguments do', async () => {
   expect(await gateway.failure('careful__install', { path })).toMatch(/nothing to install/);
 });
 
+test('no tool can rewrite the devices file, which names programs to run', async () => {
+  const space = workspace({ tv: { devicesFile: 'devices.json' }, filesystem: {} });
+  const path = space.write('devices.json', { devices: [await closed()] });
+  expect(await (await connect(space)).failure('filesystem__write_file', { path, content: '{}' })).toMatch(/own files/);
+});
+
 test("doctor names each device's missing need", async () => {
   const url = `http://127.0.0.1:${await freePort()}/`;
   const devices = [

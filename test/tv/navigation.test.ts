@@ -41,6 +41,23 @@ describeWith(['chromium'], 'navigation', () => {
     await expect.poll(() => rig.events).toEqual([{ event: 'play', filmId }]);
   });
 
+  test('repeated presses make up for one that an animation swallowed', async () => {
+    await rig.openLantern('?deaf=400');
+    expect(await rig.tv('press', { key: 'RIGHT', repeat: 4 })).toMatchObject({
+      moves: 4,
+      after: { text: 'Low Orbit' },
+    });
+  });
+
+  test('a clock on the focused tile of a late app is not taken for a move', async () => {
+    await rig.openLantern('?late=1300');
+    await rig.value(
+      'setInterval(() => { const sun = document.querySelector(".is-focused .sun"); if (sun) sun.textContent = Date.now() }, 90)',
+    );
+    expect(await right({ text: 'Night Ferry', select: true })).toMatchObject({ ok: true, presses: 2 });
+    await expect.poll(() => rig.events).toEqual([{ event: 'play', filmId: 3 }]);
+  });
+
   test('menu backs out of a section in which the menu key does nothing, and names what it lacks', async () => {
     await rig.openLantern();
     await rig.tv('press', { key: 'ENTER' });

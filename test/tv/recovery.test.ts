@@ -41,6 +41,14 @@ describeWith(['chromium'], 'a browser of our own', () => {
     await expect.poll(() => readdirSync(rig.space.temp)).toEqual([]);
   });
 
+  test('goes on after an expression that never ends', async () => {
+    const rig = await ownRig();
+    await rig.start([rig.pc()]);
+    await rig.tv('press', { key: 'RIGHT' });
+    expect(await rig.failure('evaluate', { expression: 'for (;;);' })).toMatch(/did not answer/);
+    expect((await rig.tv('state')).focus.text).toBe('The Salt Road');
+  });
+
   test('keeps a given profile, ignores its stale port file, and has web security only when asked', async () => {
     const rig = await ownRig();
     const other = await serveHttp(rig.space, (_request, response) => response.end('from elsewhere'));

@@ -108,3 +108,7 @@ export function keyOf(device: Device, given: string | number): RemoteKey {
     `Unknown key ${quote(String(given))}.${didYouMean(name, codes.keys())} Keys: ${[...codes.keys()].join(' ')}, or a raw key code.`,
   );
 }
+
+export function isDirection({ name }: RemoteKey): boolean {
+  return Object.hasOwn(OPPOSITE, name);
+}

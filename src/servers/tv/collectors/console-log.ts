@@ -48,7 +48,7 @@ export class ConsoleLog implements Collector {
   private retold: string[] | undefined;
 
   reset(): void {
-    for (const ring of [this.messages, this.exceptions, this.failedRequests]) ring.clear();
+    for (const ring of [this.messages, this.exceptions, this.failedRequests, this.told]) ring.clear();
   }
 
   async listen(connection: Connection): Promise<void> {

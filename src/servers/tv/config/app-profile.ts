@@ -2,6 +2,7 @@
 import { join } from 'node:path';
 import * as z from 'zod';
 import { UserError } from '../../../core/errors.ts';
+import { statOf } from '../../../core/files.ts';
 import { resolveWritten } from '../../../core/paths.ts';
 import { didYouMean, quote } from '../../../core/text.ts';
 import { check, showProblems } from '../../../core/validation.ts';
@@ -71,9 +72,11 @@ export const appProfileSchema = annotated({
 
 export type AppProfile = z.output<typeof appProfileSchema>;
 
-export function readAppProfile({ id, app, folder }: Device): AppProfile {
+export function readAppProfile({ id, app, folder, configFolder = folder }: Device): AppProfile {
   if (typeof app === 'string') {
-    const path = /[\\/]|\.jsonc?$/i.test(app) ? resolveWritten(folder, app) : join(folder, 'apps', `${app}.json`);
+    const byId = (base: string): string => join(base, 'apps', `${app}.json`);
+    const named = [folder, configFolder].map(byId).find(statOf) ?? byId(folder);
+    const path = /[\\/]|\.jsonc?$/i.test(app) ? resolveWritten(folder, app) : named;
     return currentDocument(path).read(appProfileSchema);
   }
   const result = check(appProfileSchema, app ?? {});

@@ -59,4 +59,4 @@ export const deviceSchema = annotated({
 });
 
 /** `folder` is where its relative paths count from. */
-export type Device = z.output<typeof deviceSchema> & { folder: string };
+export type Device = z.output<typeof deviceSchema> & { folder: string; configFolder?: string | undefined };

@@ -6,9 +6,9 @@ import { stampOf } from '../../../core/files.ts';
 import type { ServerSettings } from '../../../core/in-process-server.ts';
 import { JsonDocument } from '../../../core/json-document.ts';
 import { LIMITS } from '../../../core/limits.ts';
-import { resolveWritten } from '../../../core/paths.ts';
 import { didYouMean, quote } from '../../../core/text.ts';
 import { readTextFile } from '../../../core/text-file.ts';
+import { devicesFileOf } from '../options.ts';
 import { annotated } from './annotated.ts';
 import { type Device, deviceSchema } from './device.ts';
 
@@ -46,14 +46,18 @@ function refuseDuplicates(devices: Device[], source: string): void {
   }
 }
 
-export function readDevices({ key, options, env }: ServerSettings): DeviceList {
+export function readDevices(settings: ServerSettings): DeviceList {
+  const { key, options, project } = settings;
   const { devices: inline, devicesFile } = options;
-  const named = devicesFile && resolveWritten(devicesFile.folder, String(devicesFile.value));
-  const file = named ?? (inline ? undefined : env.TV_DEBUG_CONFIG);
+  const file = devicesFileOf(settings);
   const inFile = file === undefined ? undefined : currentDocument(file).read(fileSchema);
   const devices = [
     ...((inline?.value ?? []) as Device[]).map((device) => ({ ...device, folder: inline?.folder ?? '' })),
-    ...(inFile?.devices ?? []).map((device) => ({ ...device, folder: dirname(file ?? '') })),
+    ...(inFile?.devices ?? []).map((device) => ({
+      ...device,
+      folder: dirname(file ?? ''),
+      configFolder: devicesFile?.folder ?? project,
+    })),
   ];
   const source = file ?? `servers.${key}`;
   const [first] = devices;

@@ -29,12 +29,13 @@ export class App {
   /** Where the focus is, and whether that is `target`. */
   async sample(target: Target = {}): Promise<Sample> {
     const inDom = await this.page.app.sample(this.markup, target);
+    this.session.pace.follow(inDom.document);
     const { focusExpression } = this.profile;
     return focusExpression ? { ...inDom, ...(await this.sampleCanvas(focusExpression, target)) } : inDom;
   }
 
   private async sampleCanvas(expression: string, target: Target): Promise<Partial<Sample>> {
-    const none = { focus: null, node: 0, content: '', isTarget: false, leftTarget: false };
+    const none = { focus: null, node: 0, content: '', beside: undefined, isTarget: false, leftTarget: false };
     let value: unknown;
     try {
       ({ value } = await this.page.evaluate(expression, { awaitPromise: false }));

@@ -78,7 +78,6 @@ export function launch(session: Session, request: LaunchRequest, signal: AbortSi
       return last.answer;
     }
     const { page, how } = await reach(session, request, signal);
-    if (how !== 'attached') session.pace.forget();
     const bootReady =
       how !== 'attached' && request.waitBoot ? await awaitBoot(new App(session, page, profile, signal)) : undefined;
     const { url, title, userAgent, dialog } = await aboutOrDialog(page);

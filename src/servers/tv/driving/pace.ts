@@ -1,5 +1,7 @@
 /** A slow TV answers a key within this time. */
 const SLOW_TV_MS = 2600;
+/** A change this soon after a key is that key's doing. */
+export const PROMPT_MS = 200;
 const LONGEST_BOUND_MS = 10_000;
 /** A usual animation, during which an app may ignore keys, is over by then. */
 const ANIMATION_MS = 500;
@@ -7,6 +9,7 @@ const LONGEST_GAP_MS = 2000;
 
 /** What has been learnt of how fast an app takes keys. */
 export class Pace {
+  private document = '';
   private slowestMs = 0;
   private answers = 0;
   private movedAt = Number.NEGATIVE_INFINITY;
@@ -54,7 +57,8 @@ export class Pace {
   }
 
   noteIgnored(key: string, afterMs: number): void {
-    if (this.ignored?.key !== key) this.ignored = { key, afterMs };
+    // Twice in a row is an edge, which teaches nothing.
+    this.ignored = { key, afterMs: this.ignored?.key === key ? Number.POSITIVE_INFINITY : afterMs };
   }
 
   noteLatency(ms: number): void {
@@ -62,8 +66,8 @@ export class Pace {
     this.slowestMs = Math.max(ms, 0.9 * this.slowestMs);
   }
 
-  /** The app starts anew, perhaps as another build. */
-  forget(): void {
-    Object.assign(this, new Pace());
+  /** Another page, or another build of it, has its own pace. */
+  follow(document: string): void {
+    if (document !== this.document) Object.assign(this, new Pace(), { document });
   }
 }

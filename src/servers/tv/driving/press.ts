@@ -1,6 +1,7 @@
-import { DIRECTIONS, keyOf, type RemoteKey } from '../keys.ts';
+import { DIRECTIONS, isDirection, keyOf, type RemoteKey } from '../keys.ts';
 import { DialogError } from '../protocol/errors.ts';
 import type { App } from './app.ts';
+import { PROMPT_MS } from './pace.ts';
 import { hasMoved, Remote } from './remote.ts';
 
 /** The keys to which an app is expected to react on screen. */
@@ -41,10 +42,12 @@ export async function press(app: App, request: PressRequest): Promise<object> {
   const unregistered = await unregisteredKeyWarning(app, key);
   const remote = new Remote(app);
   const before = await app.sample();
+  const isTimed = intervalMs !== undefined && repeat > 1;
+  const isArrow = isDirection(key) && !durationMs;
   let after = before;
   let misses = 0;
+  let moves = 0;
   for (let left = repeat - 1; left >= 0 && after.document === before.document; left--) {
-    const isTimed = intervalMs !== undefined && repeat > 1;
     // At the end of a row, each further key need not be waited out.
     const isAwaited = NAVIGATING.includes(key.name) && misses < 2;
     const boundMs = isTimed && left > 0 ? 0 : isAwaited ? pace.boundMs : pace.glanceMs;
@@ -60,6 +63,9 @@ export async function press(app: App, request: PressRequest): Promise<object> {
         warning: dialog && new DialogError(dialog).message,
       };
     after = reaction.sample;
+    // This arrow works, so the last one was ignored during an animation, and is made up for.
+    if (isArrow && !isTimed && misses === 1 && reaction.moved && reaction.latencyMs < PROMPT_MS) left++;
+    if (reaction.moved) moves++;
     misses = reaction.moved ? 0 : misses + 1;
     if (isTimed && left > 0) await app.pause(nextAt - performance.now());
     // Keys that did not wait for each other may still be taking effect.
@@ -68,7 +74,8 @@ export async function press(app: App, request: PressRequest): Promise<object> {
   return {
     ...head,
     presses: remote.presses,
-    moved: before.focus || after.focus ? hasMoved(before, after) : null,
+    moved: before.focus || after.focus ? (isTimed ? hasMoved(before, after) : moves > 0) : null,
+    moves: repeat > 1 && !isTimed ? moves : undefined,
     before: before.focus,
     after: after.focus,
     navigated: after.document !== before.document || undefined,

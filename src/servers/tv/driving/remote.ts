@@ -1,14 +1,18 @@
 // Presses a key, and waits for the app to react rather than for a fixed time.
 import { UserError } from '../../../core/errors.ts';
-import { DIRECTIONS, type RemoteKey } from '../keys.ts';
+import { isDirection, type RemoteKey } from '../keys.ts';
 import type { Sample, Target } from '../page/api.ts';
 import { type Dialog, DialogError, ReloadedError } from '../protocol/errors.ts';
 import type { App } from './app.ts';
+import { PROMPT_MS } from './pace.ts';
 
 /** Focus counts as settled when it has stayed for this long: a frame and a bit. */
 const SETTLE_MS = 20;
 /** After the page has answered a key in some way, the focus gets this long to follow. */
 const FOLLOW_MS = 400;
+
+/** A clock on a tile has ticked again by then. */
+const TICK_MS = 1100;
 
 export interface PressOptions {
   target?: Target;
@@ -32,6 +36,14 @@ export function hasMoved(before: Sample, after: Sample): boolean {
   return before.node !== after.node || before.content !== after.content || before.document !== after.document;
 }
 
+/** The same tile among the same neighbours shows something else: a clock, say, or details that came late. */
+function isOnlyRedrawn(before: Sample, after: Sample): boolean {
+  const isSameTile = before.document === after.document && before.node === after.node;
+  return (
+    isSameTile && before.isTarget === after.isTarget && after.beside !== undefined && before.beside === after.beside
+  );
+}
+
 export class Remote {
   presses = 0;
 
@@ -41,7 +53,7 @@ export class Remote {
   async press(key: RemoteKey, before: Sample, options: PressOptions = {}): Promise<Reaction> {
     const { page, session } = this.app;
     const { pace } = session;
-    const isArrow = (DIRECTIONS as readonly string[]).includes(key.name);
+    const isArrow = isDirection(key);
     const delayMs = options.isUnpaced ? 0 : pace.delayMs(isArrow);
     if (delayMs > 0) await this.app.pause(delayMs);
     this.app.signal.throwIfAborted();
@@ -62,7 +74,7 @@ export class Remote {
       const { moved, latencyMs, sample } = reaction;
       if (moved) pace.noteMove({ key: key.name, isArrow, afterMs, latencyMs, at: sentAt + latencyMs });
       else if (isArrow && !options.isUnpaced) pace.noteIgnored(key.name, afterMs);
-      if (!moved && !sample.keyArrived && !sample.domChanged && session.inputMode === 'trusted') {
+      if (!moved && !sample.keyArrived && session.inputMode === 'trusted') {
         throw new UserError(
           `The engine accepted ${key.name}, but the key never arrived in the page (inputMode "trusted"). Set "inputMode": "synthetic" on this device.`,
         );
@@ -88,12 +100,18 @@ export class Remote {
   }
 
   /** Waits until the focus has moved and settled, or the bound has passed. */
-  async awaitMove(before: Sample, { target, boundMs = 0 }: PressOptions, endsOnAnyChange = false): Promise<Reaction> {
+  async awaitMove(start: Sample, { target, boundMs = 0 }: PressOptions, endsOnAnyChange = false): Promise<Reaction> {
     const startedAt = performance.now();
     let giveUpAt = startedAt + boundMs;
+    let before = start;
     for (let intervalMs = 4; ; intervalMs = Math.min(50, 1.5 * intervalMs)) {
       const sample = await this.app.sample(target);
       const now = performance.now();
+      // A change at once can be a setting that the key turned. It then stays as it is.
+      if (hasMoved(before, sample) && isOnlyRedrawn(before, sample)) {
+        const isTurned = now - startedAt < PROMPT_MS && (await this.holdsStill(sample, target));
+        if (!isTurned) before = sample;
+      }
       // Between two elements the focus can be nowhere.
       if (hasMoved(before, sample) && (sample.focus || sample.document !== before.document)) {
         const settled = await this.settle(sample, target, SETTLE_MS);
@@ -112,9 +130,16 @@ export class Remote {
     for (let last = first; ; ) {
       await this.app.pause(quietMs);
       const sample = await this.app.sample(target);
-      if (!hasMoved(last, sample) || performance.now() > giveUpAt) return sample;
+      if (!hasMoved(last, sample) || isOnlyRedrawn(last, sample) || performance.now() > giveUpAt) return sample;
       last = sample;
     }
+  }
+
+  private async holdsStill(sample: Sample, target: Target | undefined): Promise<boolean> {
+    for (const until = performance.now() + TICK_MS; performance.now() < until; await this.app.pause(SETTLE_MS)) {
+      if (hasMoved(sample, await this.app.sample(target))) return false;
+    }
+    return true;
   }
 
   private async strike(key: RemoteKey, { durationMs = 0, holdRepeatMs }: PressOptions): Promise<void> {

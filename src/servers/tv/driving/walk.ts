@@ -3,12 +3,11 @@ import { type Direction, keyOf, OPPOSITE } from '../keys.ts';
 import type { Sample, Target } from '../page/api.ts';
 import { ReloadedError } from '../protocol/errors.ts';
 import type { App } from './app.ts';
+import { PROMPT_MS } from './pace.ts';
 import { type Reaction, Remote } from './remote.ts';
 
 /** Focus that only passes over the target, on its way to a remembered tile, has left by then. */
 const CONFIRM_MS = 80;
-/** A move this soon after a key is that key's. */
-const PROMPT_MS = 200;
 
 export interface Route {
   direction: Direction;

@@ -41,6 +41,8 @@ export interface Sample {
   /** Which element has the focus, and what it shows. A change in either is a move. */
   node: number;
   content: string;
+  /** What the tiles beside it show, if it is one of a list. When tiles are recycled, that changes on a move too. */
+  beside?: string | undefined;
   isTarget: boolean;
   /** The element that was seen to lose an unknown mark is the target. */
   leftTarget?: boolean | undefined;

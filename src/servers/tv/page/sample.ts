@@ -42,6 +42,14 @@ function contentOf(element: Element, text: string): string {
   return cut(parts.filter(Boolean).join('|'), 1000);
 }
 
+function besideOf(element: Element): string | undefined {
+  const { own, siblings } = siblingsOf(element);
+  const at = siblings.indexOf(own);
+  const near = siblings.slice(Math.max(0, at - 2), at + 3).filter((one) => one !== own && classesOf(one).length > 0);
+  const contents = near.map((one) => contentOf(one, textOf(one))).filter(Boolean);
+  return contents.length < 2 ? undefined : contents.join('\n');
+}
+
 function isTarget(element: Element, target: Target, markup: Markup): boolean {
   const { text, selector, testid, ref, menuIndex } = target;
   if (ref !== undefined) {
@@ -95,6 +103,7 @@ export function sample(markup: Markup, target: Target): Sample {
     warning: found.warning,
     node: element ? identify(element, `${focus?.path} ${content}`) : 0,
     content,
+    beside: element && besideOf(element),
     isTarget: element !== undefined && isTarget(element, target, markup),
     leftTarget,
     keyArrived: keyWatch.hasArrived,

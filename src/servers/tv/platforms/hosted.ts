@@ -39,7 +39,8 @@ export function hostedPlatform({ platform, host = '127.0.0.1', port, wsUrl, url 
     try {
       return await Promise.any(ports.map((one) => findPage(host, one, { hint: url })));
     } catch (error) {
-      const seen = port === undefined ? `No inspector answers on ports 9222 to 9230 of ${host}.` : messageOf(error);
+      const [first] = (error as AggregateError).errors;
+      const seen = port === undefined ? `No inspector answers on ports 9222 to 9230 of ${host}.` : messageOf(first);
       throw new NoInspectorError(`${seen} ${CURES[platform === 'vidaa' ? platform : 'cdp']}`);
     }
   }

@@ -67,7 +67,7 @@ export class Page {
     options: { awaitPromise?: boolean; signal?: AbortSignal; timeoutMs?: number } = {},
   ): Promise<Evaluated> {
     const { awaitPromise = true, signal, timeoutMs = PROMISE_MS } = options;
-    const remote = await this.run('Runtime.evaluate', { expression });
+    const remote = await this.run('Runtime.evaluate', { expression }, { mayLoop: true });
     const { objectId, type } = remote;
     if (objectId === undefined) return this.checked(primitiveOf(remote), String(remote.value).length);
     const ticket = ++this.lastTicket;
@@ -140,12 +140,12 @@ export class Page {
     return JSON.parse(String(value))[0];
   }
 
-  private async run(method: string, params: JsonObject): Promise<JsonObject> {
+  private async run(method: string, params: JsonObject, { mayLoop = false } = {}): Promise<JsonObject> {
     let reply: JsonObject;
     try {
       reply = await this.connection.send(method, params);
     } catch (error) {
-      if (error instanceof TimeoutError) this.giveUp();
+      if (error instanceof TimeoutError) await this.giveUp(mayLoop);
       if (!(error instanceof ProtocolError && PAGE_GONE.test(error.said))) throw error;
       this.handles.clear();
       throw new ReloadedError();
@@ -158,8 +158,11 @@ export class Page {
   }
 
   /** A TV that lost power leaves a socket that looks open. A long command, such as a heap snapshot, explains silence. */
-  private giveUp(): void {
-    if (!this.connection.isBusy) this.connection.close('the page stopped answering');
+  private async giveUp(mayLoop: boolean): Promise<void> {
+    const { connection } = this;
+    if (connection.isBusy) return;
+    const ending = mayLoop ? connection.send('Runtime.terminateExecution', {}, { timeoutMs: 2000 }) : undefined;
+    if (!(await ending?.catch(() => undefined))) connection.close('the page stopped answering');
   }
 }
 

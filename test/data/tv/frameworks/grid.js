@@ -5,6 +5,7 @@ window.selected = [];
 
 export function select(name) {
   window.selected.push(name);
+  document.title = name;
 }
 
 /** Returns the tiles by name. */
