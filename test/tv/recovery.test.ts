@@ -1,11 +1,14 @@
 // Whatever happens to a device fails one call, and the next one works.
+
+import { once } from 'node:events';
 import { existsSync, readdirSync } from 'node:fs';
+import { connect as connectTcp, createServer } from 'node:net';
 import { expect, test } from 'vitest';
 import { connect } from '../support/clients.ts';
 import { descendantsOf, stillAlive } from '../support/processes.ts';
 import { describeWith } from '../support/programs.ts';
 import { serveHttp } from '../support/web.ts';
-import { startEngine } from './support/engines.ts';
+import { freePort, startEngine } from './support/engines.ts';
 import { LANTERN, ownRig, relay } from './support/rig.ts';
 
 const browsersOf = (rig) => descendantsOf(rig.gateway.pid).filter(({ command }) => /chrom/.test(command));
@@ -121,8 +124,32 @@ describeWith(['chromium'], 'hosted apps', () => {
   });
 });
 
-describeWith(['webkit-538'], 'doctor --device', () => {
-  test('prints what works on an old engine, and what it lacks', async () => {
+describeWith(['webkit-538'], 'an old engine', () => {
+  test('is found through /pagelist.json, as webOS 2 lists it', async () => {
+    const rig = await ownRig();
+    const device = await rig.cdp('webkit-538');
+    const pages = [
+      { id: 1, url: 'about:blank' },
+      { id: 2, url: 'file:///media/developer/apps/lantern/index.html' },
+    ];
+    const front = createServer((near) =>
+      near
+        .on('error', () => {})
+        .once('data', (request) => {
+          if (request.includes('/pagelist.json')) return near.end(`HTTP/1.1 200 OK\r\n\r\n${JSON.stringify(pages)}`);
+          if (!request.includes('/devtools/')) return near.destroy();
+          const far = connectTcp(device.port, '127.0.0.1').on('error', () => {});
+          far.write(request);
+          near.pipe(far).pipe(near);
+        }),
+    ).listen(await freePort(), '127.0.0.1');
+    rig.space.onDispose(() => void front.close());
+    await once(front, 'listening');
+    await rig.start([{ ...device, port: front.address().port }]);
+    expect((await rig.tv('wait_for', { focusText: 'Paper Moons' })).ok).toBe(true);
+  });
+
+  test('has its abilities and lacks printed by doctor --device', async () => {
     const rig = await ownRig();
     await rig.start([await rig.cdp('webkit-538')]);
     const { code, stdout } = await rig.space.cli(['doctor', '--device', 'tv']);

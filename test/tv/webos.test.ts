@@ -7,6 +7,8 @@ import { describeWith, program } from '../support/programs.ts';
 import { LANTERN, ownRig } from './support/rig.ts';
 import { APP_ID, PASSWORD, WebosStandIn } from './support/webos-stand-in.ts';
 
+const PACKAGE = 'a package '.repeat(100);
+
 describeWith(['chromium', 'webos-cli'], 'webOS, with the real ares commands and a stand-in TV', () => {
   test('installs, launches, drives, recovers from a dead tunnel, and leaves no tunnel behind', {
     timeout: 240_000,
@@ -34,10 +36,10 @@ describeWith(['chromium', 'webos-cli'], 'webOS, with the real ares commands and 
       { reachable: false, problem: expect.stringMatching(/No matched device.*ares-setup-device/) },
     ]);
     expect(await rig.failure('launch')).toMatch(/cannot launch.*is installed/);
-    expect(
-      (await rig.tv('install', { path: rig.space.write('lantern.ipk', 'a package'), uninstallFirst: true })).ok,
-    ).toBe(true);
-    expect(String(tv.uploaded)).toBe('a package');
+    expect((await rig.tv('install', { path: rig.space.write('lantern.ipk', PACKAGE), uninstallFirst: true })).ok).toBe(
+      true,
+    );
+    expect(String(tv.uploaded)).toBe(PACKAGE);
 
     tv.calls.length = 0;
     expect((await rig.tv('launch')).attached.bootReady.ok).toBe(true);

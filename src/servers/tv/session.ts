@@ -4,7 +4,7 @@ import { messageOf, UserError } from '../../core/errors.ts';
 import { homeFolder } from '../../core/installation.ts';
 import { withReentrantLock } from '../../core/lock.ts';
 import { digest, quote } from '../../core/text.ts';
-import { CancelledError, settlesWithin } from '../../core/waiting.ts';
+import { CancelledError, settlesWithin, TimeoutError } from '../../core/waiting.ts';
 import { newCollectors } from './collectors/index.ts';
 import { type AppProfile, readAppProfile } from './config/app-profile.ts';
 import type { Device } from './config/device.ts';
@@ -20,6 +20,8 @@ import { DisconnectedError } from './protocol/errors.ts';
 import { Page } from './protocol/page.ts';
 
 const LOCK_WAIT_MS = 300_000;
+const SILENT_PAGE =
+  'The inspector is open, but its page does not answer. The app is frozen or still loading, or an alert() opened before we attached: close that with the remote, or restart the app.';
 
 export class Session {
   readonly platform: Platform;
@@ -83,7 +85,7 @@ export class Session {
   /** Ends the app and starts it anew. The caller holds the lock. */
   async start(signal: AbortSignal): Promise<Page> {
     const { platform } = this;
-    await this.opening?.catch(() => {});
+    while (this.opening) await this.opening.catch(() => {});
     const either = AbortSignal.any([signal, this.closing.signal]);
     return this.open(() => {
       this.disconnect('the app was launched anew');
@@ -122,7 +124,8 @@ export class Session {
         `The app is gone since the last call (${loss}). ${messageOf(error)} Read its console, or call again to launch it anew.`,
       );
     }
-    if (!(error instanceof NoInspectorError) || !this.platform.start) throw error;
+    const isFrozen = error instanceof TimeoutError && this.hasConnected;
+    if (!(error instanceof NoInspectorError || isFrozen) || !this.platform.start) throw error;
     return this.exclusively(signal, async () => {
       if (this.livePage) return this.livePage;
       const page = await this.start(signal);
@@ -143,7 +146,7 @@ export class Session {
         this.closing.signal.throwIfAborted();
       } catch (error) {
         connection.close('it could not be set up');
-        throw error;
+        throw error instanceof TimeoutError ? new TimeoutError(SILENT_PAGE) : error;
       }
       this.untoldLoss = undefined;
       connection.on('closed', () => {

@@ -1,6 +1,6 @@
 // What we call focused must be what ENTER would select.
 import type { Markup } from './api.ts';
-import { all, ancestorsOf, contains, deepActiveElement, matches, siblingsOf } from './elements.ts';
+import { all, ancestorsOf, classesOf, contains, deepActiveElement, matches, siblingsOf } from './elements.ts';
 import { markedByName, USUAL_MARKS } from './marks.ts';
 import { hasLostFocus } from './norigin.ts';
 import { noteOn } from './notes.ts';
@@ -60,9 +60,12 @@ function onlyTakesKeys(element: Element): boolean {
 function holdsList(element: Element): boolean {
   const inside = all('*', element);
   if (inside.length > 150 || all('[tabindex], button, a[href]', element).length > 3) return true;
-  const isListed = (item: Element): boolean =>
-    item.getAttribute('class') !== null && siblingsOf(item).siblings.filter((one) => textOf(one) !== '').length >= 5;
-  return inside.some(isListed);
+  return inside.some((item) => isInList(item, 5));
+}
+
+function isInList(item: Element, shortest: number): boolean {
+  const alike = siblingsOf(item).siblings.filter((one) => classesOf(one).length > 0);
+  return classesOf(item).length > 0 && alike.length >= shortest && alike.every((one) => textOf(one) !== '');
 }
 
 function candidates(markup: Markup, selector: string): Element[] {
@@ -76,7 +79,10 @@ function candidates(markup: Markup, selector: string): Element[] {
     (element) => (lastWrite > 0 && noteOn(element).markedAt === lastWrite) || !hasLostFocus(element),
   );
   const hasDomFocus = isDrawn(active) && !onlyTakesKeys(active);
-  if (marked.length === 0 && isGeneric && !hasDomFocus) marked = inScopes(markedByName);
+  if (marked.length === 0 && isGeneric) {
+    // Under DOM focus, such a class marks a part of the tile, unless it picks one of several items.
+    marked = inScopes(markedByName).filter((one) => !hasDomFocus || (contains(active, one) && isInList(one, 2)));
+  }
   if (hasDomFocus && (isGeneric || marked.length === 0) && marked.indexOf(active) < 0) marked.push(active);
   return marked;
 }

@@ -16,6 +16,7 @@ import { findPage, httpGet, NoInspectorError } from '../protocol/discovery.ts';
 import type { Environment, Platform } from './platform.ts';
 
 const START_MS = 45_000;
+const PROBE_MS = 4000;
 const SCREEN = { width: 1920, height: 1080 };
 const FLAGS = [
   '--remote-debugging-port=0',
@@ -55,7 +56,10 @@ export class PcPlatform implements Platform {
 
   async probe(): Promise<string> {
     const program = this.program();
-    await this.checkDevServer();
+    const status = await this.checkDevServer(PROBE_MS);
+    // A login or a proxy can refuse us and still serve the browser.
+    if (status === 404 || status >= 500)
+      throw new UserError(`${this.url} answers HTTP ${status}. Check the dev server and "url".`);
     return `${this.url} answers; browser ${program}`;
   }
 
@@ -66,7 +70,7 @@ export class PcPlatform implements Platform {
 
   async start(signal: AbortSignal): Promise<string> {
     const command = this.program();
-    await this.checkDevServer();
+    await this.checkDevServer(START_MS);
     await this.close();
     signal.throwIfAborted();
     const { profileDir, folder, chromeArgs = [], webSecurity } = this.device;
@@ -134,16 +138,17 @@ export class PcPlatform implements Platform {
     );
   }
 
-  private async checkDevServer(): Promise<void> {
+  /** The HTTP status, or 0 where there is none. A dev server holds its answer back until its first build is done. */
+  private async checkDevServer(timeoutMs: number): Promise<number> {
     if (/^file:/i.test(this.url)) {
-      if (existsSync(fileURLToPath(this.url))) return;
+      if (existsSync(fileURLToPath(this.url))) return 0;
       throw new UserError(`${this.url} does not exist. Build the app, or correct "url".`);
     }
     try {
-      await httpGet(this.url, { headOnly: true });
+      return (await httpGet(this.url, { headOnly: true, timeoutMs })).status;
     } catch (error) {
       // Whether a certificate will do is for the browser to say.
-      if (/CERT|SIGNATURE/.test(codeOf(error) ?? '')) return;
+      if (/CERT|SIGNATURE/.test(codeOf(error) ?? '')) return 0;
       throw new UserError(
         `The dev server at ${this.url} does not answer (${messageOf(error)}). Start it, or correct "url".`,
       );

@@ -3,7 +3,7 @@ import { lookup } from 'node:dns/promises';
 import { get as getHttp } from 'node:http';
 import { get as getHttps } from 'node:https';
 import { isIP } from 'node:net';
-import { messageOf, UserError } from '../../../core/errors.ts';
+import { codeOf, messageOf, UserError } from '../../../core/errors.ts';
 import { MB } from '../../../core/limits.ts';
 import { asObject } from '../../../core/objects.ts';
 import { sleep } from '../../../core/waiting.ts';
@@ -18,9 +18,12 @@ interface Listed {
 export class NoInspectorError extends UserError {}
 
 /** Not `fetch`: that refuses some ports, and the servers in old engines bend HTTP. The body is cut at 1 MB. */
-export function httpGet(url: string, { headOnly = false } = {}): Promise<{ status: number; body: string }> {
+export function httpGet(
+  url: string,
+  { headOnly = false, timeoutMs = REQUEST_MS } = {},
+): Promise<{ status: number; body: string }> {
   return new Promise((resolve, reject) => {
-    const options = { agent: false, insecureHTTPParser: true, signal: AbortSignal.timeout(REQUEST_MS) };
+    const options = { agent: false, insecureHTTPParser: true, signal: AbortSignal.timeout(timeoutMs) };
     const request = (url.startsWith('https:') ? getHttps : getHttp)(url, options, (response) => {
       let body = '';
       const finish = (): void => {
@@ -35,7 +38,7 @@ export function httpGet(url: string, { headOnly = false } = {}): Promise<{ statu
       if (headOnly) finish();
     });
     request.on('error', (error) =>
-      reject(error.name === 'AbortError' ? new Error(`no answer within ${REQUEST_MS} ms`) : error),
+      reject(error.name === 'AbortError' ? new Error(`no answer within ${timeoutMs} ms`) : error),
     );
   });
 }
@@ -67,7 +70,12 @@ function pagesInHtml(body: string): Listed[] {
 
 async function listPages(address: string): Promise<Listed[]> {
   for (const path of ['/json/list', '/json', '/pagelist.json']) {
-    const pages = pagesInJson((await httpGet(`http://${address}${path}`)).body);
+    // Some engines hang up on a path that they do not know.
+    const { body } = await httpGet(`http://${address}${path}`).catch((error: unknown) => {
+      if (codeOf(error) === 'ECONNRESET') return { body: '' };
+      throw error;
+    });
+    const pages = pagesInJson(body);
     if (pages) return pages;
   }
   return pagesInHtml((await httpGet(`http://${address}/`)).body);
