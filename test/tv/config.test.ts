@@ -44,7 +44,7 @@ test("tv-debug-mcp's files are read with their remarks, and again when they chan
     [
       [
         { id: 'a', ...tizen },
-        { id: 'b', ...tizen },
+        { id: 'b', ...tizen, localPort: '9955' },
       ],
       /duplicate localPort 9955/,
     ],

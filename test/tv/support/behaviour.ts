@@ -89,6 +89,10 @@ export function behaviour(
     expect((await rig.tv('state')).popups).toEqual([
       { text: 'Paper Moons Play Add to My List Close', className: 'dialog' },
     ]);
+    expect((await rig.tv('snapshot')).rows[0]).toMatchObject({
+      focused: true,
+      items: [{ t: 'Play' }, {}, { t: 'Close' }],
+    });
     await rig.tv('goto', { direction: 'DOWN', text: 'Add to', select: true });
     expect((await rig.tv('wait_for', { selectorGone: '.dialog' })).ok).toBe(true);
     expect(await rig.tv('menu')).toMatchObject({ ok: true, items: ['Home', 'Series', 'My List', 'Settings'] });

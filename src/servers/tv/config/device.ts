@@ -2,7 +2,11 @@ import * as z from 'zod';
 import { annotated } from './annotated.ts';
 
 const word = z.string().min(1, 'must not be empty.');
-const port = z.int().min(1, 'must be a port, 1 to 65535.').max(65535, 'must be a port, 1 to 65535.');
+// A port from a variable is text.
+const port = z.preprocess(
+  (given) => (typeof given === 'string' && /^\d+$/.test(given) ? Number(given) : given),
+  z.int().min(1, 'must be a port, 1 to 65535.').max(65535, 'must be a port, 1 to 65535.'),
+);
 // These reach a command line, and `appId` a shell on the TV.
 const name = z.string().regex(/^\w[\w.#:@-]*$/, 'may hold only letters, digits and . _ - # : @');
 const host = z

@@ -3,6 +3,8 @@ import type { App } from './app.ts';
 import { CONDITIONS, type Probe, type Verdict, waitUntil } from './conditions.ts';
 
 const STABLE_MS = 300;
+const POLL_MS = 50;
+const FIRST_FOCUS_MS = 1000;
 const LOAD_MS = 15_000;
 
 const loaded: Probe = {
@@ -11,6 +13,14 @@ const loaded: Probe = {
     return { holds: isLoaded && url !== 'about:blank', actual: undefined };
   },
 };
+
+const focused: Probe = { look: async (app) => ({ holds: (await app.sample()).focus !== null, actual: undefined }) };
+
+/** Keys that come before an app has set its first focus are lost. */
+async function awaitLoad(app: App): Promise<Verdict> {
+  await waitUntil(app, loaded, { timeoutMs: LOAD_MS, intervalMs: POLL_MS, stableMs: 0 });
+  return waitUntil(app, focused, { timeoutMs: FIRST_FOCUS_MS, intervalMs: POLL_MS, stableMs: 0 });
+}
 
 /** Waits for the profile's `bootReady`. With none, it waits for the page to load, and there is no verdict. */
 export async function awaitBoot(app: App): Promise<(Verdict & { condition: object }) | undefined> {
@@ -23,8 +33,8 @@ export async function awaitBoot(app: App): Promise<(Verdict & { condition: objec
     },
   };
   const startedAt = Date.now();
-  const patience = { timeoutMs, intervalMs: 50, stableMs: probes.length > 0 ? STABLE_MS : 0 };
-  const verdict = await waitUntil(app, probes.length > 0 ? all : loaded, patience).catch((error: unknown) => {
+  const patience = { timeoutMs, intervalMs: POLL_MS, stableMs: STABLE_MS };
+  const verdict = await (probes.length > 0 ? waitUntil(app, all, patience) : awaitLoad(app)).catch((error: unknown) => {
     if (error instanceof DialogError) return { ok: false, elapsedMs: Date.now() - startedAt, warning: error.message };
     throw error;
   });

@@ -58,9 +58,8 @@ export class Remote {
     if (delayMs > 0) await this.app.pause(delayMs);
     this.app.signal.throwIfAborted();
     const afterMs = pace.sinceMoveMs;
-    await page.app.expectKey();
     try {
-      const start = await this.app.sample(options.target);
+      const [, start] = await Promise.all([page.app.expectKey(), this.app.sample(options.target)]);
       if (start.document !== before.document) throw new ReloadedError();
       // The focus went there by itself while we held the key back.
       if (start.isTarget && !before.isTarget) return { sample: start, moved: true, latencyMs: 0 };

@@ -57,11 +57,13 @@ export function snapshot(markup: Markup, request: SnapshotRequest): Layout {
   const byProfile = profileGroups(markup).filter((group) => group.items.length > 0);
   const isKnown = (group: Group): boolean => group.items.some((item) => isOnScreen(item));
   const tier = byProfile.some(isKnown) ? 'profile' : 'generic';
-  const groups = tier === 'profile' ? byProfile : focused ? genericGroups(focused) : [];
 
   const hasFocus = (item: Element): boolean => focused !== undefined && contains(item, focused);
   const isListed = (item: Element): boolean => request.detail === 'full' || hasFocus(item) || isOnScreen(item);
   const holdsFocus = (group: Group): boolean => group.items.some(hasFocus);
+  const generic = focused && !(tier === 'profile' && byProfile.some(holdsFocus)) ? genericGroups(focused) : [];
+  // In a popup or a menu that the profile does not describe, the focus still gets its row.
+  const groups = tier === 'profile' ? generic.filter(holdsFocus).concat(byProfile) : generic;
   const inView = request.detail === 'focus' ? [] : groups.filter((group) => group.items.some(isListed));
   let listed: Element[] = [];
   const rows = around(inView, inView.map(holdsFocus).indexOf(true), request.maxRows).map((group): Row => {
