@@ -4,7 +4,7 @@ import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
 import { CLI, ROOT, workspace } from './support/workspace.ts';
 
-const SHARED = ['core', 'compare', 'results', 'cases'];
+const SHARED = ['core', 'compare', 'sql', 'results', 'cases'];
 const HEAVY =
   /^(pg|mysql2|ws|playwright-core|openid-client|libpg-query|@napi-rs\/keyring|@modelcontextprotocol\/(client|server|node))$/;
 

@@ -6,6 +6,8 @@ const names = z.array(z.string());
 const defaultArg = z.strictObject({ arg: z.string(), unless: names });
 
 const guardRules = z.strictObject({
+  /** The server is a database, and `readOnly` is on unless the config turns it off. */
+  sqlDialect: z.enum(['postgres', 'mysql']).optional(),
   allowDestructive: z.literal(false).optional(),
   /** Every path argument is held to the project, reads too. */
   confinedToProject: z.literal(true).optional(),
@@ -26,6 +28,8 @@ const guardRules = z.strictObject({
 /** Taken from the config's `env`, else from the gateway's own environment. */
 const variable = z.strictObject({
   needed: z.literal(true).optional(),
+  /** Variables that meet the same need. Once the config sets one of them, the environment's do not count. */
+  alternatives: names.optional(),
   /** A relative value counts from the file that holds it. */
   path: z.literal(true).optional(),
   /** The server's tools come from this file, so a change to it restarts the server. */

@@ -23,8 +23,13 @@ export function catalogEnvironment(
   server: { key: string; project: string; env: Record<string, string>; folderOf(name: string): string },
 ): CatalogEnvironment {
   const result: CatalogEnvironment = { env: { ...entry?.env, ...server.env }, specs: [], stateFolders: [] };
-  for (const [name, variable] of Object.entries(entry?.variables ?? {})) {
-    let value = server.env[name] ?? process.env[name];
+  const variables = Object.entries(entry?.variables ?? {});
+  const settled = variables
+    .map(([name, { alternatives = [] }]) => [name, ...alternatives])
+    .filter((group) => group.some((name) => name in server.env))
+    .flat();
+  for (const [name, variable] of variables) {
+    let value = settled.includes(name) ? server.env[name] : process.env[name];
     if (!value && variable.stateFile) {
       const owner = `${basename(server.project)}-${digest(`${server.project}\n${server.key}`, 12)}`;
       value = join(homeFolder(), 'state', owner, variable.stateFile);

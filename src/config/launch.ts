@@ -65,7 +65,10 @@ function ownProgram(input: LaunchInput, command: string): string {
 }
 
 function requireVariables(key: string, entry: CatalogEntry, env: Record<string, string>): void {
-  const missing = neededVariables(entry).filter((name) => !env[name]);
+  const missing = neededVariables(entry)
+    .map((name) => [name, ...(entry.variables?.[name]?.alternatives ?? [])])
+    .filter((names) => !names.some((name) => env[name]))
+    .map((names) => names.join(' or '));
   if (missing.length === 0) return;
   throw new UserError(
     `It needs ${missing.join(' and ')}. Set it in servers.${key}.env, or in the gateway's environment.`,
@@ -100,7 +103,10 @@ export function launchOf(input: LaunchInput): Launch {
   }
 
   requireVariables(server.key, entry, env);
-  if (!entry.package) return { kind: 'in-process', name: use, project, env, options: optionsOf(server, fields, use) };
+  if (!entry.package) {
+    const readOnly = entry.guards.sqlDialect && policy.readOnly;
+    return { kind: 'in-process', name: use, project, env, readOnly, options: optionsOf(server, fields, use) };
+  }
   const missingSpec = specs.find(({ path }) => !statOf(path)?.isFile());
   if (missingSpec) throw new MissingFileError(missingSpec.path);
   const addedArgs = catalogArgs(entry, args, policy);

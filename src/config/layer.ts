@@ -5,7 +5,7 @@ import { asObject } from '../core/objects.ts';
 import { readTextFile } from '../core/text-file.ts';
 import { check, type Problem } from '../core/validation.ts';
 import { asWholeDocument, translatePasted } from './pasted.ts';
-import { configSchema, type ServerFields } from './schema.ts';
+import { configSchema, type QeFields, type ServerFields } from './schema.ts';
 
 /** The prefix of the gateway's own tools. */
 export const OWN_KEY = 'qe';
@@ -16,6 +16,7 @@ export interface Layer {
   readonly folder: string;
   readonly owner: 'user' | 'project';
   readonly servers: ReadonlyMap<string, ServerFields>;
+  readonly qe: QeFields;
   readonly warnings: string[];
   /** An error that points at a server's entry in this file, or at one of its fields. */
   error(key: string, field: string | undefined, message: string): Error;
@@ -67,5 +68,5 @@ export function readLayer(file: string, owner: Layer['owner']): Layer {
 
   const error: Layer['error'] = (key, field, message) =>
     document.error({ path: [blocks.get(key) ?? 'servers', key, ...(field ? [field] : [])], message });
-  return { file, folder: dirname(file), owner, servers, warnings, error };
+  return { file, folder: dirname(file), owner, servers, qe: checked.value.qe ?? {}, warnings, error };
 }

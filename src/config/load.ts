@@ -6,6 +6,7 @@ import { locate } from './locate.ts';
 import { mergeLayers } from './merge.ts';
 import type { Config } from './plan.ts';
 import { type Planning, planServer } from './plan-server.ts';
+import { planQe } from './qe-settings.ts';
 import { indexLockOf, isTrusted, trustRecordOf } from './trust.ts';
 
 export interface LoadOptions {
@@ -55,6 +56,7 @@ export function loadConfig({ cwd, file, checkTrust }: LoadOptions): Config {
     files: layers.map((layer) => layer.file),
     untrustedFiles: untrustedLayers.map((layer) => layer.file),
     servers,
+    qe: planQe(layers, merged, planning),
     merged,
     ownFiles: [...found.candidates, ...found.searchStops],
     watchedFiles: planning.watchedFiles,

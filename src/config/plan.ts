@@ -3,6 +3,7 @@ import type { Command } from '../core/processes/child.ts';
 import type { GuardRules } from './catalog-entry.ts';
 import type { MergedServer } from './merge.ts';
 import type { Policy } from './policy.ts';
+import type { QeConfig } from './qe-settings.ts';
 import type { ToolOverride } from './schema.ts';
 
 export interface ProcessLaunch extends Command {
@@ -61,6 +62,7 @@ export interface Config {
   /** Project files of which only the restrictions apply. */
   untrustedFiles: string[];
   servers: ServerPlan[];
+  qe: QeConfig;
   /** As written, servers that are off included. */
   merged: MergedServer[];
   /** Paths that no tool may write, besides the home folder. */

@@ -26,7 +26,7 @@ export type GuardSettings = Pick<ServerFields, 'readOnly' | 'allowDestructive' |
 export function policyOf(settings: GuardSettings, rules: GuardRules | undefined, project: string): Policy {
   const projectRoots = isTooWideForProject(project) ? [] : [realPath(project)];
   return {
-    readOnly: settings.readOnly ?? false,
+    readOnly: settings.readOnly ?? rules?.sqlDialect !== undefined,
     allowDestructive: settings.allowDestructive ?? rules?.allowDestructive,
     roots: settings.roots?.map((root) => realPath(root)) ?? (rules?.confinedToProject ? projectRoots : undefined),
     writeRoots: [...projectRoots, realPath(tmpdir()), realPath(artifactsFolder())],

@@ -68,12 +68,32 @@ export const serverSchema = z.strictObject({
 
 const servers = z.record(z.string(), serverSchema);
 
+const origin = word.refine(
+  (text) => text.includes('${') || originOf(text) !== undefined,
+  'expected an origin such as "https://staging.example.com".',
+);
+
+/** The origin of an HTTP address. */
+export function originOf(address: string): string | undefined {
+  return /^https?:\/\/[^*]+$/i.test(address) && URL.canParse(address) ? new URL(address).origin : undefined;
+}
+
+/** Each field is a list of what is allowed, and `qe-settings.ts` merges them all alike. */
+const qeSchema = z.strictObject({
+  allowedOrigins: z
+    .array(origin)
+    .optional()
+    .describe('Origins that `qe__verify_api_vs_db` may read by `url`, besides loopback and `API_BASE_URL`.'),
+});
+
 export const configSchema = z.strictObject({
   $schema: z.string().optional().describe('Where an editor finds this schema.'),
   version: z.literal(1, 'this release reads version 1. Update qualien-mcp.').optional().describe("The file's format."),
   servers: servers.optional().describe('Servers by key. The key is the prefix of their tools.'),
   mcpServers: servers.optional().describe("The same as `servers`, for a block pasted from an assistant's config."),
+  qe: qeSchema.optional().describe("What the gateway's own `qe__` tools may reach."),
 });
 
+export type QeFields = z.output<typeof qeSchema>;
 export type ServerFields = z.output<typeof serverSchema>;
 export type ToolOverride = z.output<typeof toolOverride>;

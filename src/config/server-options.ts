@@ -2,10 +2,14 @@
 import type * as z from 'zod';
 import type { ServerSettings } from '../core/in-process-server.ts';
 import type { JsonObject } from '../core/objects.ts';
+import { DATABASE_OPTIONS } from '../servers/db/options.ts';
 import type { MergedServer } from './merge.ts';
 
 /** By catalog key. Each shape comes from its server's `options.ts`, which is read at every start and so stays light. */
-const SERVER_OPTIONS: Record<string, Record<string, z.ZodOptional>> = {};
+const SERVER_OPTIONS: Record<string, Record<string, z.ZodOptional>> = {
+  postgres: DATABASE_OPTIONS,
+  mysql: DATABASE_OPTIONS,
+};
 
 /** Typed as empty, since only the server that owns a field reads it. */
 export const OPTION_FIELDS: Record<never, never> = Object.assign({}, ...Object.values(SERVER_OPTIONS));

@@ -6,6 +6,8 @@ export interface ServerSettings {
   readonly key: string;
   readonly project: string;
   readonly env: Readonly<Record<string, string>>;
+  /** The `readOnly` guard, for a database: it holds its sessions to it as well. Other servers are not told. */
+  readonly readOnly?: boolean | undefined;
   /** The fields that only this server takes, each with the folder that its relative paths count from. */
   readonly options: Readonly<Record<string, { value: unknown; folder: string }>>;
 }

@@ -18,6 +18,10 @@ export const LIMITS = {
   listPages: { name: "pages of a server's list", max: 1000, unit: 'pages' },
   inputRounds: { name: 'rounds of input in one call', max: 20, unit: 'rounds' },
   subscriptions: { name: 'subscriptions of one client', max: 1024, unit: 'entries' },
+  sql: { name: 'SQL length', max: MB, unit: 'bytes' },
+  queryRows: { name: 'rows of one query', max: 1_000_000, unit: 'entries' },
+  apiAnswer: { name: "size of an API's answer, all pages together", max: 128 * MB, unit: 'bytes' },
+  apiPages: { name: "pages of an API's answer", max: 10_000, unit: 'pages' },
 } as const satisfies Record<string, Limit>;
 
 export function describeLimit({ max, unit }: Limit): string {

@@ -21,15 +21,31 @@ export interface Progress {
   message?: string;
 }
 
+/** The config's `qe` block as it holds, after every layer. */
+export interface QeSettings {
+  /** Where our tools may send requests, besides loopback. The origin of each `API_BASE_URL` is among them. */
+  readonly allowedOrigins: readonly string[];
+}
+
+export interface CallOptions {
+  /** The guards refuse the call, and any that it leads to, unless it only reads, whatever its server allows. */
+  readOnly?: boolean;
+}
+
 export interface ToolContext {
   /** Aborts when the caller cancels, the deadline passes or the gateway stops. */
   readonly signal: AbortSignal;
   /** The project's folder. Declared path arguments arrive absolute. */
   readonly project: string;
+  readonly qe: QeSettings;
+  /** This call was made with `readOnly`. A tool that can both read and write must then only read. */
+  readonly isHeldReadOnly: boolean;
   /** Tells the caller, and starts the call's deadline anew. */
   progress(update: Progress): void;
   /** Calls any tool by its listed name, through guards and audit log. Every failure comes back as `isError`. */
-  call(name: string, args: JsonObject): Promise<ToolResult>;
+  call(name: string, args: JsonObject, options?: CallOptions): Promise<ToolResult>;
+  /** Whether that call would pass the guards with `readOnly`, and so can be repeated. It is not made. */
+  isReadOnly(name: string, args: JsonObject): Promise<boolean>;
   status(): GatewayStatus;
 }
 
@@ -49,6 +65,8 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject> {
   readonly input: Input;
   readonly effect: Effect;
   readonly paths?: Readonly<Record<string, PathAccess>>;
+  /** The argument that holds SQL. The `readOnly` guard then judges each call by its statement. */
+  readonly sql?: string;
   /** Returns JSON, a negative verdict included. Throws a `UserError` when it cannot do its job. */
   run(args: z.output<Input>, context: ToolContext): Promise<object> | object;
 }

@@ -7,7 +7,7 @@ import type { JsonObject } from '../core/objects.ts';
 import { redact } from '../core/redact.ts';
 import { shorten } from '../core/text.ts';
 import { errorResult, type ToolResult } from '../core/tool.ts';
-import { CancelledError, TimeoutError } from '../core/waiting.ts';
+import { CancelledError, TimeoutError, unlessAborted } from '../core/waiting.ts';
 import type { Gateway } from './gateway.ts';
 import { admit } from './guards/admit.ts';
 import { Refusal } from './guards/guard.ts';
@@ -39,7 +39,8 @@ async function forward(
     const route = gateway.routes.tools.get(name) ?? (await findRoute(gateway, 'tools', name, caller, entry));
     const { mount } = route;
     entry.server = mount.plan.key;
-    const args = admit(route, given, gateway.config);
+    const admitted = admit(route, given, gateway.config, caller.heldReadOnlyBy);
+    const args = admitted instanceof Promise ? await unlessAborted(admitted, caller.signal) : admitted;
     if (mount.downstream || hasWaited) {
       const result = await mount.request('tools/call', { name: route.entry.name, arguments: args }, caller);
       gateway.resources.noteLinks(mount, result);
@@ -83,6 +84,17 @@ export async function callTool(gateway: Gateway, name: string, args: JsonObject,
     gateway.callsInFlight--;
     entry.ms = Math.round((performance.now() - startedAt) * 10) / 10;
     audit(entry);
+  }
+}
+
+/** Whether the guards would let this call through if it were held to read-only. Nothing is sent or logged. */
+export async function isReadOnlyCall(gateway: Gateway, name: string, args: JsonObject): Promise<boolean> {
+  const route = gateway.routes.tools.get(name);
+  try {
+    return route !== undefined && Boolean(await admit(route, args, gateway.config, name));
+  } catch (error) {
+    if (error instanceof UserError) return false;
+    throw error;
   }
 }
 

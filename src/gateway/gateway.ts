@@ -7,7 +7,7 @@ import { stringifyJson } from '../core/json.ts';
 import { log } from '../core/log.ts';
 import type { JsonObject } from '../core/objects.ts';
 import { settlesWithin } from '../core/waiting.ts';
-import { callToolForResult } from './call-path.ts';
+import { callToolForResult, isReadOnlyCall } from './call-path.ts';
 import { type Connect, connector, type InProcessServers } from './downstreams/connect.ts';
 import { LIST_NAMES, LISTS } from './mounts/listing.ts';
 import { Mount, type MountHost } from './mounts/mount.ts';
@@ -54,7 +54,12 @@ export class Gateway implements MountHost {
     const own = (): InProcessServer => ({ tools: parts.composites.map(({ tool }) => tool) });
     this.connect = connector(
       { ...parts.servers, [OWN_KEY]: async () => own },
-      { call: (name, args, caller) => callToolForResult(this, name, args, caller), status: () => statusOf(this) },
+      {
+        call: (name, args, caller) => callToolForResult(this, name, args, caller),
+        isReadOnly: (name, args) => isReadOnlyCall(this, name, args),
+        status: () => statusOf(this),
+        qe: () => this.config.qe.settings,
+      },
     );
     this.apply(config);
   }

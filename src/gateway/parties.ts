@@ -28,6 +28,8 @@ export interface Caller extends Askable {
   readonly meta: JsonObject | undefined;
   /** The tools through which this call was made, outermost first. */
   readonly via: readonly string[];
+  /** The tool that holds this call, and every call that it leads to, to read-only. */
+  readonly heldReadOnlyBy?: string | undefined;
   progress(params: JsonObject): void;
 }
 

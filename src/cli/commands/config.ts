@@ -10,11 +10,13 @@ export function config(options: CommonOptions & { json?: boolean }): number {
   const servers = explainConfig(loaded);
   for (const warning of [...loaded.warnings, ...trustNotices(options)]) note(`Warning: ${redact(warning)}`);
   if (options.json) {
-    printJson({ project: loaded.project, files: loaded.files, servers });
+    printJson({ project: loaded.project, files: loaded.files, servers, qe: loaded.qe.values });
     return 0;
   }
+  const { values: qeValues } = loaded.qe;
+  const qe: typeof servers = Object.keys(qeValues).length > 0 ? { qe: { values: qeValues } } : {};
   print(`Project: ${loaded.project}\nFiles: ${loaded.files.join(', ') || 'none'}`);
-  for (const [key, { values, problem }] of Object.entries(servers)) {
+  for (const [key, { values, problem }] of Object.entries({ ...servers, ...qe })) {
     print(`\n${key}`);
     print(
       table(Object.entries(values).map(([path, { value, from }]) => [`  ${path}`, stringifyJson(value), `(${from})`])),

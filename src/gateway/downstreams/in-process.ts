@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { InProcessServer } from '../../core/in-process-server.ts';
 import { type JsonObject, omit } from '../../core/objects.ts';
 import type { GatewayStatus } from '../../core/status.ts';
-import { jsonResult, type Tool, type ToolContext, type ToolResult } from '../../core/tool.ts';
+import { jsonResult, type QeSettings, type Tool, type ToolContext, type ToolResult } from '../../core/tool.ts';
 import { Deadline, unlessAborted } from '../../core/waiting.ts';
 import type { Caller, Downstream, DownstreamHost } from '../parties.ts';
 import { methodNotFound, NoAnswerError } from '../rpc/errors.ts';
@@ -10,7 +10,9 @@ import { methodNotFound, NoAnswerError } from '../rpc/errors.ts';
 /** The part of the gateway that our own tools reach through their context. */
 export interface ToolServices {
   call(name: string, args: JsonObject, caller: Caller): Promise<ToolResult>;
+  isReadOnly(name: string, args: JsonObject): Promise<boolean>;
   status(): GatewayStatus;
+  qe(): QeSettings;
 }
 
 /** A tool as the assistant sees it. */
@@ -57,15 +59,19 @@ async function runTool(
   const context: ToolContext = {
     signal,
     project: host.project,
+    isHeldReadOnly: caller.heldReadOnlyBy !== undefined,
+    qe: services.qe(),
     status: () => services.status(),
+    isReadOnly: (name, nestedArgs) => services.isReadOnly(name, nestedArgs),
     progress(update) {
       if (signal.aborted) return;
       deadline.extend();
       caller.progress({ ...update });
     },
-    async call(name, nestedArgs) {
+    async call(name, nestedArgs, options) {
+      const from = options?.readOnly ? { ...nestedCaller, heldReadOnlyBy: nestedCaller.via.at(-1) } : nestedCaller;
       nestedCalls++;
-      const result = await services.call(name, nestedArgs, nestedCaller).finally(() => nestedCalls--);
+      const result = await services.call(name, nestedArgs, from).finally(() => nestedCalls--);
       signal.throwIfAborted();
       deadline.extend();
       return result;

@@ -3,7 +3,7 @@ import type { JsonObject } from '../../core/objects.ts';
 import { check, showProblems } from '../../core/validation.ts';
 import type { Route } from '../routing/routes.ts';
 import { destructiveGuard } from './destructive.ts';
-import { type Guard, Refusal, userCanSet } from './guard.ts';
+import { type Guard, type GuardedCall, Refusal, userCanSet } from './guard.ts';
 import { ownFilesGuard } from './own-files.ts';
 import { findPaths } from './path-arguments.ts';
 import { readOnlyGuard } from './read-only.ts';
@@ -29,12 +29,24 @@ function validated(name: string, args: JsonObject, { definition }: ToolFacts): J
   throw new UserError(`Wrong arguments for ${name}:\n${showProblems(result.problems)}`);
 }
 
-/** Curation, validation, then guards. Returns the arguments to forward, or throws. */
+function passed(call: GuardedCall, guards: readonly Guard[]): JsonObject | Promise<JsonObject> {
+  for (const [index, guard] of guards.entries()) {
+    const refusal = guard(call);
+    if (refusal instanceof Promise) {
+      return refusal.then((late) => (late ? Promise.reject(late) : passed(call, guards.slice(index + 1))));
+    }
+    if (refusal) throw refusal;
+  }
+  return call.args;
+}
+
+/** Curation, validation, then guards. Returns the arguments to forward, or throws. Only SQL takes a promise. */
 export function admit(
   route: Route,
   given: JsonObject,
   scope: { project: string; ownFiles: readonly string[] },
-): JsonObject {
+  heldReadOnlyBy: string | undefined,
+): JsonObject | Promise<JsonObject> {
   const { hiddenBy, mount, listed } = route;
   const server = mount.plan;
   const { name } = listed;
@@ -44,10 +56,5 @@ export function admit(
 
   const tool = factsFor(route);
   const { args, paths } = findPaths(validated(name, given, tool), server, tool, scope.project);
-  const call = { name, server, tool, args, paths, ownFiles: scope.ownFiles };
-  for (const guard of GUARDS) {
-    const refusal = guard(call);
-    if (refusal) throw refusal;
-  }
-  return args;
+  return passed({ name, server, tool, args, paths, ownFiles: scope.ownFiles, heldReadOnlyBy }, GUARDS);
 }

@@ -12,7 +12,7 @@ const DESTRUCTIVE_COMMANDS = wordSet('down undo cordon shred mkfs');
 export const READ_VERBS = wordSet(
   'get list read describe search find show view inspect count stat query fetch is has can',
 );
-const JOINERS = wordSet('and or then');
+export const JOINERS = wordSet('and or then');
 
 /** Arguments whose value names what a generic tool does. */
 const ACTION_ARGUMENT = /^(action|operation|op|method|httpmethod|verb|mode|subcommand|type)$/;

@@ -14,6 +14,8 @@ export interface GuardedCall {
   readonly paths: readonly PathUse[];
   /** The config files, and what else no tool may write. */
   readonly ownFiles: readonly string[];
+  /** The tool that made this call and holds it to read-only, whatever the server's policy. */
+  readonly heldReadOnlyBy: string | undefined;
 }
 
 /** Names the rule, and the setting that the user could change. */
@@ -27,7 +29,8 @@ export class Refusal extends UserError {
   }
 }
 
-export type Guard = (call: GuardedCall) => Refusal | undefined;
+/** A guard returns a promise only for a call that it cannot judge at once, so that the others never wait. */
+export type Guard = (call: GuardedCall) => Refusal | undefined | Promise<Refusal | undefined>;
 
 export function userCanSet(server: ServerPlan, change: string): string {
   return `Only the user can change this, in the gateway's config: servers.${server.key}.${change}.`;

@@ -1,13 +1,58 @@
-import { type Guard, Refusal, userCanSet } from './guard.ts';
+import { wordsOf } from '../../core/text.ts';
+import { destructiveArgument } from './destructive-words.ts';
+import { type Guard, type GuardedCall, Refusal, userCanSet } from './guard.ts';
 import { isWrite } from './path-arguments.ts';
+import { dialectOf, findSql } from './sql-arguments.ts';
+import { hasWriteVerb, soundsLikeRead } from './verbs.ts';
 
-export const readOnlyGuard: Guard = ({ name, server, tool, paths }) => {
-  if (!server.policy.readOnly) return undefined;
-  const cure = userCanSet(server, 'readOnly: false');
-  if (!tool.isReadOnly)
-    return new Refusal('readOnly', `"${server.key}" is read-only, and ${name} is not known to be read-only`, cure);
+function refuse({ server, heldReadOnlyBy }: GuardedCall, reason: string, advice = ''): Refusal {
+  if (heldReadOnlyBy) {
+    return new Refusal(
+      'readOnly',
+      `calls made by ${heldReadOnlyBy} are read-only, and ${reason}`,
+      advice || 'Name a tool that reads.',
+    );
+  }
+  const cure = `${advice} ${userCanSet(server, 'readOnly: false')}`.trim();
+  return new Refusal('readOnly', `"${server.key}" is read-only, and ${reason}`, cure);
+}
+
+async function judgeSql(call: GuardedCall, statements: string[]): Promise<Refusal | undefined> {
+  const { inspectSql } = await import('../../sql/inspect.ts');
+  const advice = 'Send one statement that only reads.';
+  for (const sql of statements) {
+    const { refusal, functions } = await inspectSql(sql, dialectOf(call.server));
+    if (refusal) return refuse(call, `this SQL is refused: ${refusal}`, advice);
+    // Our own servers ask the database about its functions. For the others, a name is all there is.
+    const suspect = functions.find(({ name }) => name.includes('_') && hasWriteVerb(wordsOf(name).slice(0, 1)));
+    if (suspect && !call.tool.definition) {
+      return refuse(call, `this SQL calls ${suspect.name}(), whose name says that it writes`, advice);
+    }
+  }
+  return undefined;
+}
+
+/** Where the user has not asked for `readOnly` on a whole server, a tool that says nothing is taken by its name. */
+function readsByName({ server, tool, args }: GuardedCall): boolean {
+  if ((server.policy.readOnly && !server.rules?.sqlDialect) || !tool.isUndeclared || tool.destructive) return false;
+  const sendsNoWrite = /^(get|head|undefined)$/i.test(String(args.method));
+  return (
+    soundsLikeRead(tool.words) &&
+    sendsNoWrite &&
+    !/^\s*mutation\b/.test(String(args.query)) &&
+    !destructiveArgument(args)
+  );
+}
+
+export const readOnlyGuard: Guard = (call) => {
+  const { name, server, tool, args, paths } = call;
+  if (!server.policy.readOnly && !call.heldReadOnlyBy) return undefined;
+  const statements = findSql(args, server, tool);
+  // A tool that runs SQL does what the SQL does, whatever its annotations say. One that saves or exports it does more.
+  const onlyRunsSql = statements.length > 0 && !tool.destructive && !tool.isUnsafe && !hasWriteVerb(tool.words);
+  if (!tool.isReadOnly && !onlyRunsSql && !readsByName(call))
+    return refuse(call, `${name} is not known to be read-only`);
   const written = paths.find(isWrite);
-  if (!written) return undefined;
-  const reason = `"${server.key}" is read-only, and "${written.argument}" would write a file`;
-  return new Refusal('readOnly', reason, `Leave that argument out. ${cure}`);
+  if (written) return refuse(call, `"${written.argument}" would write a file`, 'Leave that argument out.');
+  return statements.length > 0 ? judgeSql(call, statements) : undefined;
 };

@@ -1,5 +1,5 @@
 import type { GuardRules } from '../../config/catalog-entry.ts';
-import { asObject } from '../../core/objects.ts';
+import { asObject, type JsonObject } from '../../core/objects.ts';
 import { wordsOf } from '../../core/text.ts';
 import type { Tool } from '../../core/tool.ts';
 import type { Entry } from '../mounts/listing.ts';
@@ -11,7 +11,10 @@ export interface ToolFacts {
   /** The server's own name for it. */
   readonly name: string;
   readonly words: readonly string[];
+  readonly inputSchema: JsonObject;
   readonly isReadOnly: boolean;
+  /** Neither its server nor the catalog says whether it only reads. */
+  readonly isUndeclared: boolean;
   /** Why it is destructive, if it is. */
   readonly destructive: string | undefined;
   /** It goes round every guard. */
@@ -23,16 +26,19 @@ export interface ToolFacts {
 export function factsOf(entry: Entry, rules: GuardRules | undefined, definition: Tool | undefined): ToolFacts {
   const { name } = entry;
   const words = wordsOf(name);
+  const known = { name, words, inputSchema: asObject(entry.inputSchema), definition };
   if (definition) {
     const destructive = definition.effect === 'destructive' ? 'it is destructive' : undefined;
-    return { name, words, isReadOnly: definition.effect === 'read', destructive, isUnsafe: false, definition };
+    return { ...known, isReadOnly: definition.effect === 'read', isUndeclared: false, destructive, isUnsafe: false };
   }
   const isOn = (list: string[] | undefined): boolean => list?.some((pattern) => globMatcher(pattern)(name)) ?? false;
   const method = rules?.httpMethodField === undefined ? undefined : entry[rules.httpMethodField];
-  const isSaidToRead = asObject(entry.annotations).readOnlyHint === true || method === 'GET' || method === 'HEAD';
+  const { readOnlyHint, destructiveHint } = asObject(entry.annotations);
+  const isUndeclared = readOnlyHint === undefined && destructiveHint !== true && method === undefined;
+  const isSaidToRead = readOnlyHint === true || method === 'GET' || method === 'HEAD';
   const word = isOn(rules?.harmlessTools) ? undefined : destructiveWordIn(words, isSaidToRead);
   const destructive = method === 'DELETE' ? 'it sends an HTTP DELETE' : word && `its name has the word "${word}"`;
   // A server's word is taken that a tool only reads, unless the tool's name says otherwise.
   const isReadOnly = isOn(rules?.readOnlyTools) || (isSaidToRead && !destructive);
-  return { name, words, isReadOnly, destructive, isUnsafe: isOn(rules?.unsafeTools), definition };
+  return { ...known, isReadOnly, isUndeclared, destructive, isUnsafe: isOn(rules?.unsafeTools) };
 }

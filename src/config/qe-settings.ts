@@ -1,0 +1,53 @@
+// The config's `qe` block. Each field lists what is allowed, so a file that may only restrict can only shorten it.
+import type { QeSettings } from '../core/tool.ts';
+import type { Layer } from './layer.ts';
+import type { MergedServer } from './merge.ts';
+import type { Planning } from './plan-server.ts';
+import { originOf, type QeFields } from './schema.ts';
+import { expandVariables } from './variables.ts';
+
+export interface QeConfig {
+  settings: QeSettings;
+  /** For `config`: what holds, and where it came from. */
+  values: Record<string, { value: string[]; from: string }>;
+}
+
+/** `read` gives an entry's one spelling, or nothing if it is not valid. */
+function mergedList(
+  field: keyof QeFields,
+  read: (entry: string) => string | undefined,
+  layers: readonly Layer[],
+  { userLayer, untrustedLayers, warnings }: Planning,
+): QeConfig['values'] {
+  const entriesOf = ({ qe, file }: Layer): string[] =>
+    (qe[field] ?? []).flatMap((written) => {
+      const missing = new Set<string>();
+      const entry = read(expandVariables(written, missing));
+      if (entry !== undefined && missing.size === 0) return [entry];
+      warnings.push(`${file}: ${written} in qe.${field} is left out, since its variable is not set or not valid.`);
+      return [];
+    });
+  const setting = layers.filter(({ qe }) => qe[field]);
+  const last = setting.findLast((layer) => !untrustedLayers.includes(layer));
+  if (!last) return {};
+  let value = entriesOf(last);
+  const bounds = setting.filter((layer) => layer !== last && (layer === userLayer || untrustedLayers.includes(layer)));
+  for (const bound of bounds) {
+    const allowed = entriesOf(bound);
+    const kept = value.filter((entry) => allowed.includes(entry));
+    if (bound === userLayer && kept.length < value.length) {
+      warnings.push(`${last.file} cannot widen qe.${field}: ${bound.file} sets it.`);
+    }
+    value = kept;
+  }
+  return { [field]: { value, from: [last, ...bounds].map(({ file }) => file).join(', bounded by ') } };
+}
+
+/** `servers` come from trusted files alone. */
+export function planQe(layers: readonly Layer[], servers: readonly MergedServer[], planning: Planning): QeConfig {
+  const values = mergedList('allowedOrigins', originOf, layers, planning);
+  const written = servers.flatMap(({ fields }) => (fields.enabled === false ? [] : (fields.env?.API_BASE_URL ?? [])));
+  const apis = [...expandVariables(written, new Set()), process.env.API_BASE_URL ?? ''];
+  const origins = [...(values.allowedOrigins?.value ?? []), ...apis.flatMap((address) => originOf(address) ?? [])];
+  return { settings: { allowedOrigins: [...new Set(origins)] }, values };
+}
