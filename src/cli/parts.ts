@@ -1,8 +1,12 @@
 // The one place that names our own servers and composites.
 import { status } from '../../composites/status.ts';
+import { verifyApiVsDb } from '../../composites/verify-api-vs-db/tool.ts';
 import type { GatewayParts } from '../gateway/gateway.ts';
 
 export const PARTS: GatewayParts = {
-  servers: {},
-  composites: [status],
+  servers: {
+    postgres: async () => (await import('../servers/db/server.ts')).postgresServer,
+    mysql: async () => (await import('../servers/db/server.ts')).mysqlServer,
+  },
+  composites: [status, verifyApiVsDb],
 };

@@ -3,7 +3,7 @@ import { stringifyJson } from '../core/json.ts';
 import { isObject, type JsonObject } from '../core/objects.ts';
 import { shorten } from '../core/text.ts';
 import { bytesOf, documentIn, listIn } from './driver-forms.ts';
-import { counterpart, type FieldRule, foldName, spellingIn, stepsOf } from './fields.ts';
+import { counterpart, type FieldRule, spellingIn, stepsOf } from './fields.ts';
 import { Pairing, SearchBudget, UNPAIRED } from './pairing.ts';
 import { RowHashes } from './row-hashes.ts';
 import type { Zone } from './times.ts';
@@ -66,7 +66,7 @@ export class Differ {
   /** Pairs the rows one to one. Without `key`, they pair by `id` if they have one. */
   rows(actual: readonly unknown[], expected: readonly unknown[], rule: FieldRule, given?: readonly string[]): void {
     const hashes = new RowHashes(expected, rule, this.settings.zone);
-    const key = given ?? hashes.compared().filter((name) => foldName(name) === 'id');
+    const key = given ?? hashes.defaultKey();
     const pairing = new Pairing(actual, expected, this.budget);
     if (this.settings.ordered || (actual.length === 1 && expected.length === 1)) pairing.byPosition();
     else this.pair(pairing, hashes, rule, key);

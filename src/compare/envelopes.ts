@@ -64,7 +64,9 @@ export interface Table {
 
 /** What database servers put beside `rows`. Any other field makes it a record that happens to have rows. */
 const BESIDE_ROWS =
-  /^(rows|columns|fields|row_?count|count|(is_?)?truncated|has_?more|sql|command|oid|success|source_?id|messages|(duration|execution_?time)(_?ms)?)$/i;
+  /^(columns|fields|row_?count|count|(is_?)?truncated|has_?more|sql|command|oid|success|source_?id|messages|(duration|execution_?time)(_?ms)?)$/i;
+
+const ROW_HOLDERS = ['rows', 'results', 'result', 'records', 'data'];
 
 function saysTruncated(envelope: JsonObject): boolean {
   return Object.entries(envelope).some(
@@ -72,18 +74,23 @@ function saysTruncated(envelope: JsonObject): boolean {
   );
 }
 
-/** The rows in the answer of our own servers, of dbhub and of their like. Undefined for any other JSON. */
-export function tableIn(json: unknown): Table | undefined {
+/**
+ * The rows in the answer of our own servers, of dbhub and of their like. Undefined for any other JSON. When the answer
+ * is known to be a database's, whatever stands beside `rows` is taken for part of the envelope.
+ */
+export function tableIn(json: unknown, { isFromDatabase = false } = {}): Table | undefined {
   if (!isObject(json)) return undefined;
   const { statements } = json;
   const inner =
     json.success === true ? json.data : Array.isArray(statements) && statements.length === 1 && statements[0];
-  const table = tableIn(inner);
+  const table = tableIn(inner, { isFromDatabase });
   if (table) return { ...table, isTruncated: table.isTruncated || saysTruncated(json) };
 
-  const { rows } = json;
+  const holder = (isFromDatabase && ROW_HOLDERS.find((name) => Array.isArray(json[name]))) || 'rows';
+  const rows = json[holder];
   if (!Array.isArray(rows) || json.success === false) return undefined;
-  if (!Object.keys(json).every((name) => BESIDE_ROWS.test(name))) return undefined;
+  const isEnvelope = Object.keys(json).every((name) => name === holder || BESIDE_ROWS.test(name));
+  if (!isEnvelope && !(isFromDatabase && holder === 'rows')) return undefined;
   const columns = [json.columns ?? json.fields ?? []]
     .flat()
     .map((column) => (isObject(column) ? column : { name: column }));

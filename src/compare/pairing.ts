@@ -1,8 +1,8 @@
 // Pairs the rows of two lists one to one. Hashes suggest pairs in linear time; a bounded search settles the rest.
 
 /** Comparisons that the searches of one comparison may make, on top of a few for each row. */
-const SEARCH_BUDGET = 1_000_000;
-const SEARCH_BUDGET_PER_ROW = 10;
+const SEARCH_BUDGET = 200_000;
+const SEARCH_BUDGET_PER_ROW = 2;
 /** Up to this many rows, a search may undo pairs that were made already. */
 const MOST_ROWS_REARRANGED = 300;
 

@@ -1,5 +1,5 @@
 // The hashes by which rows are paired.
-import { isObject, type JsonObject } from '../core/objects.ts';
+import { asObject, isObject, type JsonObject } from '../core/objects.ts';
 import { bytesOf, documentIn } from './driver-forms.ts';
 import { counterpart, type FieldRule, foldName } from './fields.ts';
 import type { Hashing } from './pairing.ts';
@@ -15,22 +15,24 @@ function deepHash(given: unknown, rule: FieldRule, zone: Zone): string | number 
 }
 
 export class RowHashes {
-  /** The fields that every expected row has. */
-  readonly columns: string[];
+  private comparedColumns: string[] | undefined;
 
+  /** `rows` are the expected ones. */
   constructor(
     private readonly rows: readonly unknown[],
     private readonly rule: FieldRule,
     private readonly zone: Zone,
-  ) {
-    const [first] = rows;
-    const isEverywhere = (name: string): boolean => rows.every((row) => isObject(row) && row[name] !== undefined);
-    this.columns = isObject(first) ? Object.keys(first).filter(isEverywhere) : [];
+  ) {}
+
+  /** `id`, if every row has one. */
+  defaultKey(): string[] {
+    return this.columnsWhere((name) => name.toLowerCase() === 'id');
   }
 
   /** Undefined for a row that lacks part of its key. */
   key(columns: readonly string[]): Hashing {
     return this.over(columns, (values, rules) => {
+      if (values.length === 1 && typeof values[0] === 'number') return values[0];
       if (values.includes(undefined)) return undefined;
       const hashes = values.map((value, at) => deepHash(value, rules[at] as FieldRule, this.zone));
       return hashes.length === 1 ? hashes[0] : hashes.join('\0');
@@ -39,7 +41,7 @@ export class RowHashes {
 
   whole(): Hashing {
     const hash = (row: unknown): unknown => deepHash(row, this.rule, this.zone);
-    return this.columns.length === 0 ? { actual: hash, expected: hash } : this.ofAll(this.compared());
+    return this.compared().length === 0 ? { actual: hash, expected: hash } : this.ofAll(this.compared());
   }
 
   /** Leaves out the columns whose values can agree without sharing a hash. */
@@ -62,8 +64,17 @@ export class RowHashes {
     return this.over(columns, (values) => values.reduce<number>((sum, value) => sum + size(value), 0));
   }
 
-  compared(): string[] {
-    return this.columns.filter((name) => !this.rule.field(name).isIgnored);
+  private compared(): string[] {
+    this.comparedColumns ??= this.columnsWhere(() => true);
+    return this.comparedColumns;
+  }
+
+  /** Among the fields that every row has, and that are not ignored. */
+  private columnsWhere(isWanted: (name: string) => boolean): string[] {
+    const isEverywhere = (name: string): boolean => this.rows.every((row) => isObject(row) && row[name] !== undefined);
+    return Object.keys(asObject(this.rows[0])).filter(
+      (name) => isWanted(name) && !this.rule.field(name).isIgnored && isEverywhere(name),
+    );
   }
 
   private tolerant(): string[] {

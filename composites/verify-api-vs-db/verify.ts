@@ -1,0 +1,121 @@
+import { asRows, type Comparison, compareRows, type Difference } from '../../src/compare/compare.ts';
+import { Zone } from '../../src/compare/times.ts';
+import { stringifyJson } from '../../src/core/json.ts';
+import { asObject, type JsonObject } from '../../src/core/objects.ts';
+import { redact } from '../../src/core/redact.ts';
+import { shorten } from '../../src/core/text.ts';
+import type { ToolContext } from '../../src/core/tool.ts';
+import { sleep } from '../../src/core/waiting.ts';
+import { readUrl } from './pages.ts';
+import { ROUNDED, roundsNumbers, withoutRounded } from './rounding.ts';
+import { readTool, type Side, Unreadable } from './sides.ts';
+import type { Request } from './tool.ts';
+
+const FIRST_PAUSE_MS = 100;
+const LONGEST_PAUSE_MS = 1000;
+const LONGEST_VALUE_SHOWN = 400;
+
+interface Attempt {
+  report: JsonObject & { match: boolean };
+  isFinal: boolean;
+}
+
+/** A long value is cut. Two long texts are shown from just before where they part. */
+function shown({ path, actual, expected }: Difference): JsonObject {
+  let same = 0;
+  if (typeof actual === 'string' && typeof expected === 'string') {
+    while (same < actual.length && actual[same] === expected[same]) same++;
+  }
+  const cut = (value: unknown): unknown => {
+    const text = typeof value === 'string' ? value : stringifyJson(value);
+    if (same > LONGEST_VALUE_SHOWN / 2) return shorten(`…${text.slice(same - 40)}`, LONGEST_VALUE_SHOWN);
+    return text.length > LONGEST_VALUE_SHOWN ? shorten(text, LONGEST_VALUE_SHOWN) : value;
+  };
+  if (actual === undefined) return { path, db: cut(expected), missing: 'api' };
+  return expected === undefined
+    ? { path, api: cut(actual), missing: 'db' }
+    : { path, api: cut(actual), db: cut(expected) };
+}
+
+/** Says what the list of differences would leave the reader to work out. */
+function shapeReason(api: Side, db: Side, { differences }: Comparison): string | undefined {
+  const [records, rows] = [asRows(api.value).length, asRows(db.value).length];
+  if (records === 0 || rows === 0) {
+    return records === 0
+      ? `The API gave no rows; the database has ${rows}.`
+      : `The database gave no rows; the API has ${records}.`;
+  }
+  const inner = Object.entries(asObject(api.value)).find(([, value]) => typeof value === 'object' && value !== null);
+  const hint = inner ? ` If the records are inside the answer, set api.path, such as "${inner[0]}".` : '';
+  if (records !== rows) return `Rows must pair one to one: the API gave ${records}, the database ${rows}.${hint}`;
+  const columns = Object.keys(asObject(asRows(db.value)[0])).length;
+  const isAllMissing = differences.filter(({ actual }) => actual === undefined).length === columns;
+  return hint && isAllMissing ? `The API's answer has none of the columns.${hint}` : undefined;
+}
+
+function compare(api: Side, db: Side, request: Request): Attempt['report'] {
+  const key = request.key === undefined ? undefined : [request.key].flat();
+  const comparison = compareRows(api.value, db.value, {
+    ...request,
+    key,
+    exact: request.match === 'exact',
+    types: db.types,
+  });
+  const { match, differences, totalDifferences, rowsPaired, valuesCompared } = comparison;
+  return {
+    match,
+    reason: match ? undefined : (comparison.reason ?? shapeReason(api, db, comparison)),
+    differences: differences.map(shown),
+    totalDifferences,
+    compared: {
+      apiRows: asRows(api.value).length,
+      dbRows: asRows(db.value).length,
+      rows: rowsPaired,
+      values: valuesCompared,
+    },
+  };
+}
+
+async function attempt(request: Request, context: ToolContext): Promise<Attempt> {
+  const api = { ...request.api, path: request.api.path ?? request.path };
+  const faults: { reason: string; isFinal: boolean }[] = [];
+  const read = (title: string, side: Promise<Side>): Promise<Side | undefined> =>
+    side.catch((error: unknown) => {
+      if (!(error instanceof Unreadable)) throw error;
+      faults.push({ reason: redact(`${title} ${error.message}`).replace(/\.?$/, '.'), isFinal: error.isFinal });
+      return undefined;
+    });
+  // A query can hold a key.
+  const apiName = shorten(api.tool ?? api.url?.replace(/[?#].*/s, '') ?? '', 200);
+  const [fromApi, fromDb] = await Promise.all([
+    read(`The API (${apiName})`, api.url === undefined ? readTool(api, 'api', context) : readUrl(api, context)),
+    read(`The database (${shorten(request.db.tool, 200)})`, readTool(request.db, 'db', context)),
+  ]);
+  if (fromApi && fromDb) {
+    const report = compare(fromApi, fromDb, request);
+    const doubted = roundsNumbers(api.tool, context) ? withoutRounded(fromApi.value) : undefined;
+    if (!doubted) return { report, isFinal: false };
+    // The verdict must not rest on a number that may have been another before it was rounded.
+    const isInDoubt = !report.match || !compare({ ...fromApi, value: doubted.value }, fromDb, request).match;
+    const reason = [report.reason ?? [], ROUNDED].flat().join(' ');
+    return { report: isInDoubt ? { ...report, match: false, reason } : report, isFinal: report.match };
+  }
+  const reasons = faults.map(({ reason }) => reason).sort();
+  return {
+    report: { match: false, reason: reasons.join('\n'), differences: [], totalDifferences: 0 },
+    isFinal: faults.some(({ isFinal }) => isFinal),
+  };
+}
+
+export async function verify(request: Request, context: ToolContext): Promise<object> {
+  // A wrong zone is refused before anything is read.
+  new Zone(request.timeZone);
+  const endsAt = performance.now() + (request.timeoutMs ?? 0);
+  for (let attempts = 1; ; attempts++) {
+    const { report, isFinal } = await attempt(request, context);
+    const left = endsAt - performance.now();
+    if (report.match || isFinal || left <= 0) return request.timeoutMs ? { ...report, attempts } : report;
+    context.progress({ progress: performance.now(), message: `No match yet after attempt ${attempts}` });
+    await sleep(Math.min(left, FIRST_PAUSE_MS * attempts, LONGEST_PAUSE_MS), context.signal);
+  }
+}

@@ -1,0 +1,40 @@
+import type pg from 'pg';
+import { parseArrayLiteral } from '../../../compare/driver-forms.ts';
+import { float, integer, json } from '../values.ts';
+
+export interface PostgresType {
+  type: string;
+  decode(text: string): unknown;
+}
+
+/** Every other type stays as the server prints it. */
+const DECODERS = new Map<string, PostgresType['decode']>([
+  ['bool', (text) => text === 't'],
+  ['int2', integer],
+  ['int4', integer],
+  ['int8', integer],
+  ['oid', integer],
+  ['float4', float],
+  ['float8', float],
+  ['json', json],
+  ['jsonb', json],
+]);
+
+const TYPES = `
+  select t.oid::int8::text as oid, coalesce(base.typname, e.typname, t.typname)::text as name,
+         e.oid is not null as "isArray", coalesce(e.typdelim, ',') = ',' as "hasCommas"
+  from pg_catalog.pg_type t
+  left join pg_catalog.pg_type e on e.typarray = t.oid and e.oid = t.typelem
+  left join pg_catalog.pg_type base on base.oid = e.typbasetype
+  where t.oid = any($1::oid[])`;
+
+/** Adds to `known` the types that it lacks. */
+export async function learnTypes(client: pg.Client, oids: number[], known: Map<number, PostgresType>): Promise<void> {
+  const missing = oids.filter((oid) => !known.has(oid));
+  if (missing.length === 0) return;
+  for (const { oid, name, isArray, hasCommas } of (await client.query(TYPES, [missing])).rows) {
+    const element = DECODERS.get(name) ?? String;
+    const array = (text: string): unknown => (hasCommas && parseArrayLiteral(text, element)) || text;
+    known.set(Number(oid), isArray ? { type: `${name}[]`, decode: array } : { type: name, decode: element });
+  }
+}
