@@ -66,6 +66,5 @@ export const verifyApiVsDb: Composite = {
     effect: 'read',
     run: async (request, context) => (await import('./verify.ts')).verify(request, context),
   }),
-  // A server from outside the catalog may be a database too.
-  isListed: (serversOn) => serversOn.some(({ use }) => use === undefined || use === 'postgres' || use === 'mysql'),
+  isListed: (serversOn) => serversOn.some(({ isDatabase }) => isDatabase),
 };

@@ -28,9 +28,14 @@ export interface InProcessServer {
 /** Runs at every start, so it only builds tool definitions. Heavy imports and connections wait for the first call. */
 export type ServerFactory = (settings: ServerSettings) => InProcessServer;
 
+export interface ServerOn extends Pick<ServerStatus, 'key' | 'use'> {
+  /** One of ours, or an outside server whose key, address or tools say so. */
+  isDatabase: boolean;
+}
+
 /** A `qe__` tool. It reaches other servers only through `context.call`. */
 export interface Composite {
   readonly tool: Tool;
   /** Whether the servers that it needs are on. Without this it is always listed. */
-  isListed?(serversOn: readonly Pick<ServerStatus, 'key' | 'use'>[]): boolean;
+  isListed?(serversOn: readonly ServerOn[]): boolean;
 }

@@ -2,13 +2,14 @@
 import { OWN_KEY } from '../config/layer.ts';
 import type { Config, ServerPlan } from '../config/plan.ts';
 import { ownPlan } from '../config/plan-server.ts';
-import type { Composite, InProcessServer } from '../core/in-process-server.ts';
+import type { Composite, InProcessServer, ServerOn } from '../core/in-process-server.ts';
 import { stringifyJson } from '../core/json.ts';
 import { log } from '../core/log.ts';
 import type { JsonObject } from '../core/objects.ts';
 import { settlesWithin } from '../core/waiting.ts';
 import { callToolForResult, isReadOnlyCall } from './call-path.ts';
 import { type Connect, connector, type InProcessServers } from './downstreams/connect.ts';
+import { isDatabase } from './guards/sql-arguments.ts';
 import { LIST_NAMES, LISTS } from './mounts/listing.ts';
 import { Mount, type MountHost } from './mounts/mount.ts';
 import type { Client } from './parties.ts';
@@ -148,8 +149,14 @@ export class Gateway implements MountHost {
   }
 
   private hasNeedsOf(tool: string): boolean {
-    const serversOn = this.config.servers.filter(({ launch }) => launch.kind !== 'blocked');
-    return this.parts.composites.find((composite) => composite.tool.name === tool)?.isListed?.(serversOn) ?? true;
+    const serversOn = (): ServerOn[] =>
+      this.mounts
+        .filter(({ plan }) => plan.key !== OWN_KEY && plan.launch.kind !== 'blocked')
+        .map(({ plan, offerings }) => ({
+          ...plan,
+          isDatabase: isDatabase(plan, offerings.listing?.lists.tools?.entries),
+        }));
+    return this.parts.composites.find((composite) => composite.tool.name === tool)?.isListed?.(serversOn()) ?? true;
   }
 
   private tellLogLevel(mount: Mount): void {

@@ -172,8 +172,8 @@ test('an origin must be allowed by a trusted file, after a redirect too, and hea
   expect(await outcome(await connect(clone, { env: { API_BASE_URL: `${other}/v1` } }))).toBe('match');
 });
 
-test('it is listed only beside a server that may be a database, and a wrong origin is a config error', async () => {
-  const space = workspace({ postgres: {} });
+test('it is listed only beside a database, and a wrong origin is a config error', async () => {
+  const space = workspace({ postgres: {}, other: fixture('scripted') });
   expect((await space.cli(['tools'])).stdout).not.toContain(VERIFY);
   expect((await space.cli(['tools'], { env: { DATABASE_URL: 'postgres://127.0.0.1:1/none' } })).stdout).toContain(
     VERIFY,

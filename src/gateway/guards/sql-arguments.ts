@@ -4,6 +4,7 @@ import { asObject, isObject, type JsonObject } from '../../core/objects.ts';
 import { wordsOf } from '../../core/text.ts';
 import { startsLikeSql } from '../../sql/statement-words.ts';
 import type { Dialect } from '../../sql/verdict.ts';
+import type { Entry } from '../mounts/listing.ts';
 import type { ToolFacts } from './tool-facts.ts';
 
 const NAMED_SQL = /(^| )sqls?( (query|queries|statements?|text|string|script|command|code))?$/;
@@ -41,4 +42,14 @@ export function dialectOf({ rules, launch }: ServerPlan): Dialect | undefined {
   const isPostgres = /\bpostgres(ql)?:\/\/|^PGHOST=/m.test(given);
   const isMysql = /\b(mysql|mariadb):\/\/|^MYSQL_HOST=/m.test(given);
   return isPostgres === isMysql ? undefined : isPostgres ? 'postgres' : 'mysql';
+}
+
+export function isDatabase(server: ServerPlan, tools: readonly Entry[] = []): boolean {
+  if (dialectOf(server)) return true;
+  if (server.use !== undefined) return false;
+  const isNamedSo = (name: string): boolean =>
+    wordsOf(name).some((word) => DATABASE_WORD.test(word) || /^(db|dbhub|database|mongo(db)?|query)$/.test(word));
+  const takesSql = ({ inputSchema }: Entry): boolean =>
+    Object.keys(asObject(asObject(inputSchema).properties)).some((name) => NAMED_SQL.test(wordsOf(name).join(' ')));
+  return isNamedSo(server.key) || tools.some((tool) => isNamedSo(tool.name) || takesSql(tool));
 }
