@@ -85,10 +85,11 @@ export function testEitherDatabase(use, shared, { sleep, sleepers, endless, conn
       rowCount: 2,
     });
     expect(await gateway.failure('rw__query', { sql: 'begin' })).toContain('cannot span calls');
+    const read = { tool: 'rw__query', arguments: { sql: 'select n from notes' } };
+    expect(await gateway.json('qe__verify_api_vs_db', { api: read, db: read })).toMatchObject({ match: true });
     for (const sql of ['delete from notes', 'select touch_user(1)']) {
-      const read = { tool: 'rw__query', arguments: { sql: 'select 1 as n' } };
       const report = await gateway.json('qe__verify_api_vs_db', { api: read, db: { ...read, arguments: { sql } } });
-      expect(report).toMatchObject({ match: false, reason: expect.stringContaining('read-only') });
+      expect(report).toMatchObject({ match: false, reason: expect.stringMatching(/^The database.*read-only/) });
     }
     expect(await server.admin('select n from notes order by n')).toEqual([{ n: 1 }, { n: 2 }]);
   });
