@@ -6,8 +6,8 @@ export const status: Composite = {
   tool: defineTool({
     name: 'status',
     description:
-      'Tells which servers behind this gateway are up, idle (they start on their first call), failed or disabled, ' +
-      'and what the user must do about each problem. Call it when a tool is missing or a server fails.',
+      'Tells which servers behind this gateway are up, idle (they start on their first call), failed, disabled ' +
+      'or waiting for a login, and what the user must do about each problem. Call it when a tool is missing or a server fails.',
     input: z.strictObject({}),
     effect: 'read',
     run: (_args, context) => context.status(),

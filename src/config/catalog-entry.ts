@@ -43,7 +43,9 @@ export const catalogEntrySchema = z.strictObject({
   package: z
     .strictObject({ name: z.string(), version: z.string().regex(/^\d+\.\d+\.\d+$/), bin: z.string() })
     .optional(),
-  remote: z.strictObject({ type: z.enum(['http', 'sse']), url: z.url(), oauth: z.boolean() }).optional(),
+  remote: z
+    .strictObject({ type: z.enum(['http', 'sse']), url: z.url(), oauth: z.boolean(), scopes: names.optional() })
+    .optional(),
   args: names.optional(),
   env: z.record(z.string(), z.string()).optional(),
   variables: z.record(z.string(), variable).optional(),

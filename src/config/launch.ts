@@ -9,6 +9,7 @@ import type { MergedServer } from './merge.ts';
 import { npxFolder, packageCommand } from './packages.ts';
 import type { GivenFile, Launch, ProcessLaunch } from './plan.ts';
 import type { Policy } from './policy.ts';
+import { remoteLaunch } from './remote-launch.ts';
 import type { ServerFields } from './schema.ts';
 import { optionsOf } from './server-options.ts';
 
@@ -95,9 +96,7 @@ export function launchOf(input: LaunchInput): Launch {
     const downloads = /(^|[\\/])(npx|uvx|pnpx|bunx)(\.\w+)?$/.test(command);
     return { ...base, command, args, downloads, givenFiles: [...specs, ...program, ...others] };
   }
-  if (fields.url !== undefined || !use || !entry || entry.remote) {
-    throw new UserError('Remote servers are not supported yet. Mount a local one with "command".');
-  }
+  if (fields.url !== undefined || !use || !entry || entry.remote) return remoteLaunch(server.key, fields, entry);
 
   requireVariables(server.key, entry, env);
   if (!entry.package) return { kind: 'in-process', name: use, project, env, options: optionsOf(server, fields, use) };

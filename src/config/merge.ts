@@ -2,6 +2,7 @@ import { isObject, type JsonObject } from '../core/objects.ts';
 import { CATALOG } from './catalog.ts';
 import type { Layer } from './layer.ts';
 import type { ServerFields } from './schema.ts';
+import { expandVariables } from './variables.ts';
 
 /** Merged name by name, so that an overlay can add one variable. Every other field is replaced whole. */
 const MERGED_BY_NAME = new Set(['env', 'headers', 'tools', 'tools.override']);
@@ -30,6 +31,23 @@ function mergeInto(target: JsonObject, source: JsonObject, prefix: string, onVal
   }
 }
 
+/** The user's headers and client secret were meant for their own address, so a project's other host gets none. */
+function dropSecretsForOtherHost(server: MergedServer, url: string): void {
+  const { key, fields, origins } = server;
+  const originOf = (written: string): string => {
+    const address = expandVariables(written, new Set());
+    return URL.canParse(address) ? new URL(address).origin : address;
+  };
+  const before = fields.url ?? CATALOG.get(fields.use ?? key)?.remote?.url;
+  if (before === undefined || originOf(before) === originOf(url)) return;
+  for (const [path, { owner }] of origins) {
+    if (owner !== 'user' || !/^(headers\.|clientSecret$)/.test(path)) continue;
+    if (path === 'clientSecret') delete fields.clientSecret;
+    else delete fields.headers?.[path.slice('headers.'.length)];
+    origins.delete(path);
+  }
+}
+
 /** Later layers over earlier ones, on top of the servers that are on by default. */
 export function mergeLayers(layers: readonly Layer[]): MergedServer[] {
   const servers = new Map<string, MergedServer>();
@@ -44,6 +62,7 @@ export function mergeLayers(layers: readonly Layer[]): MergedServer[] {
     for (const [key, fields] of layer.servers) {
       const server = serverFor(key);
       server.namedIn = layer;
+      if (fields.url !== undefined) dropSecretsForOtherHost(server, fields.url);
       for (const displaced of Object.keys(fields).flatMap((name) => DISPLACES[name] ?? [])) {
         delete (server.fields as JsonObject)[displaced];
         server.origins.delete(displaced);

@@ -28,6 +28,29 @@ export interface InProcessLaunch extends Omit<ServerSettings, 'key'> {
   name: string;
 }
 
+export interface RemoteLaunch {
+  kind: 'remote';
+  /** Otherwise Streamable HTTP is tried first. */
+  isSse: boolean;
+  url: string;
+  /** By lower-case name. */
+  headers: Record<string, string>;
+  /** Undefined if the server takes no login. */
+  login: LoginSettings | undefined;
+  /** A login or a logout changes the tools. */
+  givenFiles: GivenFile[];
+}
+
+export interface LoginSettings {
+  key: string;
+  url: string;
+  /** The server is not contacted without a login. */
+  isRequired: boolean;
+  clientId: string | undefined;
+  clientSecret: string | undefined;
+  scopes: string[] | undefined;
+}
+
 /** The server is on, but lacks something. */
 export interface BlockedLaunch {
   kind: 'blocked';
@@ -35,7 +58,7 @@ export interface BlockedLaunch {
 }
 
 /** All that a running server depends on. When it changes, the server is replaced. */
-export type Launch = ProcessLaunch | InProcessLaunch | BlockedLaunch;
+export type Launch = ProcessLaunch | RemoteLaunch | InProcessLaunch | BlockedLaunch;
 
 /** One server that is on, ready for the gateway. */
 export interface ServerPlan {

@@ -47,7 +47,10 @@ export const serverSchema = z.strictObject({
     .describe('How the server is reached. Default: by `command` or `url`.'),
   url: word.optional().describe("A remote server's address."),
   headers: z.record(z.string(), scalar).optional().describe('HTTP headers for a remote server.'),
-  oauth: z.boolean().optional().describe('The remote server needs a login.'),
+  oauth: z
+    .boolean()
+    .optional()
+    .describe('True: the remote server needs a login. False: it takes none. Default: as the server demands.'),
   clientId: word.optional().describe('OAuth client id, for a server with no dynamic registration.'),
   clientSecret: word.optional().describe('OAuth client secret.'),
   scopes: z.array(word).optional().describe('OAuth scopes to ask for.'),

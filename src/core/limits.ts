@@ -18,6 +18,10 @@ export const LIMITS = {
   listPages: { name: "pages of a server's list", max: 1000, unit: 'pages' },
   inputRounds: { name: 'rounds of input in one call', max: 20, unit: 'rounds' },
   subscriptions: { name: 'subscriptions of one client', max: 1024, unit: 'entries' },
+  httpSessions: { name: 'sessions over HTTP', max: 1024, unit: 'entries' },
+  httpConnections: { name: 'open connections over HTTP', max: 8192, unit: 'entries' },
+  loginAnswer: { name: "size of a login server's answer", max: MB, unit: 'bytes' },
+  assistantFile: { name: "size of an assistant's config file", max: 64 * MB, unit: 'bytes' },
 } as const satisfies Record<string, Limit>;
 
 export function describeLimit({ max, unit }: Limit): string {

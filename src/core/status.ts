@@ -1,5 +1,5 @@
 /** `idle` starts on its first call. `disabled` lacks something that `problem` names. */
-export type ServerState = 'up' | 'idle' | 'starting' | 'failed' | 'disabled';
+export type ServerState = 'up' | 'idle' | 'starting' | 'failed' | 'needs-login' | 'disabled';
 
 export interface ServerStatus {
   key: string;

@@ -45,7 +45,10 @@ export class Gateway implements MountHost {
   private announced: Routes | undefined;
   private readonly retiring = new Set<Mount>();
   private readonly logged = new Set<string>();
-  private readonly poll = setInterval(() => this.followGivenFiles(), GIVEN_FILES_POLL_MS).unref();
+  private readonly poll = setInterval(() => {
+    this.followGivenFiles();
+    this.retryRemoteServers();
+  }, GIVEN_FILES_POLL_MS).unref();
 
   constructor(
     public config: Config,
@@ -140,6 +143,11 @@ export class Gateway implements MountHost {
   async close(): Promise<void> {
     clearInterval(this.poll);
     await Promise.all([...this.mounts, ...this.retiring].map((mount) => mount.close()));
+  }
+
+  /** A machine that was off, or behind a VPN that was down, has no listed tool whose call would try it again. */
+  private retryRemoteServers(): void {
+    for (const mount of this.mounts) if (mount.plan.launch.kind === 'remote' && mount.state === 'failed') mount.boot();
   }
 
   private hasNeedsOf(tool: string): boolean {

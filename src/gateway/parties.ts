@@ -7,13 +7,16 @@ import type { Topic } from './protocol.ts';
 /** Someone whom a server can ask for sampling, elicitation or roots. */
 export interface Askable {
   readonly capabilities: JsonObject;
-  ask(method: string, params: JsonObject, signal: AbortSignal): Promise<JsonObject>;
+  /** `name` is what a modern server calls its question. */
+  ask(method: string, params: JsonObject, signal: AbortSignal, name?: string): Promise<JsonObject>;
   /** Passes on a log message or another notice. */
   tell(method: string, params: JsonObject): void;
 }
 
 /** A connected assistant. */
 export interface Client {
+  /** Equal for connections that are known to be the same assistant. Never shown to another. */
+  readonly id: string;
   /** How to reach it outside a call. The modern era has no such way. */
   readonly direct: Askable | undefined;
   listChanged(topic: Topic): void;
@@ -61,8 +64,10 @@ export interface DownstreamHost {
   readonly signal: AbortSignal;
   readonly startupTimeoutMs: number;
   /** `caller` is given when the server says which call its question belongs to. */
-  onAsk(method: string, params: JsonObject, signal: AbortSignal, caller?: Caller): Promise<JsonObject>;
-  onNotification(method: string, params: JsonObject): void;
+  onAsk(method: string, params: JsonObject, signal: AbortSignal, caller?: Caller, name?: string): Promise<JsonObject>;
+  onNotification(method: string, params: JsonObject, caller?: Caller): void;
+  /** The connection was broken and is back. The server may have changed, and forgotten what it was told. */
+  onReconnected(): void;
   onWarning(text: string): void;
   /** The connection is gone for good. */
   onLost(reason: Error): void;

@@ -46,7 +46,10 @@ async function checkServer(mount: Mount, signal: AbortSignal): Promise<Finding[]
     const started = { ok: true, text: `started, with ${mount.offerings.listing?.lists.tools?.entries.length} tools` };
     return [started, ...(await tryProbe(mount, signal)), ...((await downstream.check?.()) ?? [])];
   } catch (error) {
-    const need = mount.state === 'failed' ? CATALOG.get(mount.plan.use ?? '')?.alsoNeeds : undefined;
+    const need =
+      mount.state === 'failed' && mount.plan.launch.kind !== 'remote'
+        ? CATALOG.get(mount.plan.use ?? '')?.alsoNeeds
+        : undefined;
     return [{ ok: false, text: messageOf(error) + (need ? `\nIt needs ${need}.` : '') }];
   }
 }

@@ -5,6 +5,7 @@ import { UserError } from '../../core/errors.ts';
 import { ownCommand } from '../../core/installation.ts';
 import { log } from '../../core/log.ts';
 import { digest } from '../../core/text.ts';
+import type { Gateway } from '../../gateway/gateway.ts';
 import { serveStdio } from '../../gateway/serving/stdio.ts';
 import { type CommonOptions, loadOptions, withGateway } from '../lifetime.ts';
 import { note } from '../output.ts';
@@ -21,12 +22,19 @@ function refuseToRunInsideItself({ files }: Config): void {
   process.env.QUALIEN_MCP_PARENTS = [...parents, identity].join(',');
 }
 
-export function serve(options: CommonOptions): Promise<number> {
+async function serveTeam(gateway: Gateway, address: string): Promise<never> {
+  const { serveHttp } = await import('../../gateway/serving/http/server.ts');
+  note(`Serving at ${await serveHttp(gateway, address)}`);
+  // Until a signal.
+  return new Promise(() => {});
+}
+
+export function serve(options: CommonOptions & { http?: string }): Promise<number> {
   const load = loadOptions(options, true);
   const loadedAt = Date.now();
   const config = loadConfig(load);
   refuseToRunInsideItself(config);
-  if (process.stdin.isTTY) {
+  if (options.http === undefined && process.stdin.isTTY) {
     note(
       'qualien-mcp is waiting for an MCP client on stdin. It is meant to be started by your assistant.\n' +
         `To try it by hand, press Ctrl-C and run: ${ownCommand('tools')}`,
@@ -40,7 +48,7 @@ export function serve(options: CommonOptions): Promise<number> {
         log.warn(`The config has an error, so the last good one stays in use: ${problem}`);
       },
     });
-    await serveStdio(gateway);
+    await (options.http === undefined ? serveStdio(gateway) : serveTeam(gateway, options.http));
     stopWatching();
     return 0;
   });

@@ -20,6 +20,8 @@ export function connector(servers: InProcessServers, services: ToolServices): Co
         host.signal.throwIfAborted();
         return connectStdio(launch, host);
       }
+      case 'remote':
+        return (await import('./remote.ts')).connectRemote(launch, host);
       case 'in-process': {
         const create = await servers[launch.name]?.();
         if (!create) throw new UserError(`this installation has no "${launch.name}" server. Reinstall qualien-mcp.`);

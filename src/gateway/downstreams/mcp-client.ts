@@ -4,21 +4,28 @@ import { PRODUCT } from '../../core/installation.ts';
 import { LIMITS, LimitError } from '../../core/limits.ts';
 import { asObject, isObject, type JsonObject, omit } from '../../core/objects.ts';
 import { sleep } from '../../core/waiting.ts';
-import type { Downstream, DownstreamHost, Exchange } from '../parties.ts';
+import { BackOff } from '../mounts/back-off.ts';
+import type { Caller, Downstream, DownstreamHost, Exchange } from '../parties.ts';
 import { META, MODERN_VERSION, NEWEST_LEGACY_VERSION, TOPICS } from '../protocol.ts';
 import { RpcError } from '../rpc/errors.ts';
-import type { Peer } from '../rpc/peer.ts';
+import type { RequestOptions } from '../rpc/peer.ts';
 
 export type McpClient = Omit<Downstream, 'close'>;
+
+/** A `Peer`, or a transport around one that needs to know whose request it carries. */
+export interface Channel {
+  request(method: string, params: JsonObject, options: RequestOptions & { caller?: Caller }): Promise<JsonObject>;
+  notify(method: string, params?: JsonObject): void;
+}
 
 /** Between rounds in which a server asks for nothing and only wants to be called again. */
 const RETRY_PAUSE_MS = 250;
 
-function send(peer: Peer, method: string, params: JsonObject, exchange: Exchange): Promise<JsonObject> {
+function send(peer: Channel, method: string, params: JsonObject, exchange: Exchange): Promise<JsonObject> {
   const { timeoutMs, caller, isExcused } = exchange;
   // Progress is asked for even if the caller does not show it, because it renews the deadline.
   const onProgress = caller && ((update: JsonObject): void => caller.progress(update));
-  return peer.request(method, params, { timeoutMs, isExcused, onProgress, signal: caller?.signal });
+  return peer.request(method, params, { timeoutMs, isExcused, onProgress, caller, signal: caller?.signal });
 }
 
 function greetingOf(hello: JsonObject): Pick<McpClient, 'capabilities' | 'instructions'> {
@@ -26,7 +33,7 @@ function greetingOf(hello: JsonObject): Pick<McpClient, 'capabilities' | 'instru
   return { capabilities: asObject(hello.capabilities), instructions };
 }
 
-async function openLegacy(peer: Peer, host: DownstreamHost): Promise<McpClient> {
+export async function openLegacy(peer: Channel, host: DownstreamHost): Promise<McpClient> {
   const opening = { protocolVersion: NEWEST_LEGACY_VERSION, capabilities: host.offered, clientInfo: PRODUCT };
   const hello = await peer.request('initialize', opening, { timeoutMs: host.startupTimeoutMs });
   peer.notify('notifications/initialized');
@@ -44,10 +51,11 @@ class ModernClient implements McpClient {
   readonly capabilities: JsonObject;
   readonly instructions: string | undefined;
   private readonly uris = new Set<unknown>();
+  private readonly backOff = new BackOff();
   private listening: AbortController | undefined;
 
   constructor(
-    private readonly peer: Peer,
+    private readonly peer: Channel,
     private readonly host: DownstreamHost,
     hello: JsonObject,
   ) {
@@ -88,7 +96,7 @@ class ModernClient implements McpClient {
     const signal = caller?.signal ?? this.host.signal;
     const answers = Object.entries(requests).map(async ([key, request]) => {
       const { method, params } = asObject(request);
-      return [key, await this.host.onAsk(String(method), asObject(params), signal, caller)];
+      return [key, await this.host.onAsk(String(method), asObject(params), signal, caller, key)];
     });
     if (answers.length > 0) return Object.fromEntries(await Promise.all(answers));
     await sleep(RETRY_PAUSE_MS, signal);
@@ -104,9 +112,17 @@ class ModernClient implements McpClient {
     if (Object.keys(notifications).length === 0) return;
     this.listening = new AbortController();
     const params = { notifications, _meta: envelope(this.host.offered) };
+    const { signal } = this.listening;
+    const openedAt = Date.now();
     // If the server declines, its lists are still renewed at each start and for each unknown name.
     this.peer
-      .request('subscriptions/listen', params, { timeoutMs: undefined, signal: this.listening.signal })
+      .request('subscriptions/listen', params, { timeoutMs: undefined, signal })
+      .catch((error: unknown) => error)
+      .then(async (ending) => {
+        if (ending instanceof RpcError || signal.aborted) return;
+        await sleep(this.backOff.pauseAfterStream(openedAt), this.host.signal);
+        if (!signal.aborted) this.listen();
+      })
       .catch(() => {});
   }
 }
@@ -120,19 +136,22 @@ export function plainNotification(params: JsonObject): JsonObject {
   return isObject(params._meta) ? { ...params, _meta: omit(params._meta, META.subscription) } : params;
 }
 
+/** Undefined if the server answers, but does not offer the modern era. */
+export async function openModern(peer: Channel, host: DownstreamHost): Promise<McpClient | undefined> {
+  const options = { timeoutMs: host.startupTimeoutMs };
+  const hello = await peer.request('server/discover', { _meta: envelope(host.offered) }, options);
+  const isModern = Array.isArray(hello.supportedVersions) && hello.supportedVersions.includes(MODERN_VERSION);
+  return isModern ? new ModernClient(peer, host, hello) : undefined;
+}
+
 /** `initialize` goes first: nearly every server takes it, and some exit on any other opening. */
-export async function openMcp(peer: Peer, host: DownstreamHost): Promise<McpClient> {
+export async function openMcp(peer: Channel, host: DownstreamHost): Promise<McpClient> {
   try {
     return await openLegacy(peer, host);
   } catch (refusal) {
     if (!(refusal instanceof RpcError)) throw refusal;
-    const options = { timeoutMs: host.startupTimeoutMs };
-    const hello = await peer
-      .request('server/discover', { _meta: envelope(host.offered) }, options)
-      .catch(() => undefined);
-    if (Array.isArray(hello?.supportedVersions) && hello.supportedVersions.includes(MODERN_VERSION)) {
-      return new ModernClient(peer, host, hello);
-    }
+    const modern = await openModern(peer, host).catch(() => undefined);
+    if (modern) return modern;
     throw new UserError(`it refused the handshake: ${refusal.message}`);
   }
 }

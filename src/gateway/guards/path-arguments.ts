@@ -4,6 +4,7 @@ import { fileURLToPath, pathToFileURL } from 'node:url';
 import type { ServerPlan } from '../../config/plan.ts';
 import { messageOf } from '../../core/errors.ts';
 import { LIMITS, LimitError } from '../../core/limits.ts';
+import { isLoopback } from '../../core/network.ts';
 import { isObject, type JsonObject, mapValues } from '../../core/objects.ts';
 import { entryAndTarget, expandTilde, isInside, realPath } from '../../core/paths.ts';
 import { quote } from '../../core/text.ts';
@@ -63,7 +64,7 @@ function locate(given: string, url: URL | undefined, base: string): { forward: s
 /**
  * Returns the arguments to forward, and their paths. A known path is forwarded as the absolute path that was checked,
  * so that the server cannot read it another way. A guessed one may mean something else, and is left as it is unless
- * the server has `roots`.
+ * the server has `roots`. A remote server's paths are never rewritten, since it may see another disk.
  */
 export function findPaths(
   args: JsonObject,
@@ -73,6 +74,9 @@ export function findPaths(
 ): { args: JsonObject; paths: PathUse[] } {
   const paths: PathUse[] = [];
   const hasRoots = server.policy.roots !== undefined;
+  const remote = server.launch.kind === 'remote' ? server.launch : undefined;
+  // Our default folders and own files mean nothing on another machine.
+  const isElsewhere = remote !== undefined && !hasRoots && !isLoopback(new URL(remote.url).hostname);
   const isDeclaredWhole = tool.definition !== undefined || (server.rules?.paths !== undefined && !server.isReplaced);
   let base: string | undefined;
 
@@ -81,6 +85,9 @@ export function findPaths(
     if (given === '' || (access === 'url' && !url)) return given;
     if (paths.length >= LIMITS.pathsInCall.max) throw new LimitError(LIMITS.pathsInCall, 'This call', 'Split it up.');
     try {
+      if (remote && hasRoots && isCertain && !url && !isAbsolute(given)) {
+        throw new Error('it is not absolute, and the folder of a remote server is not known');
+      }
       base ??= baseOf(server, project);
       const { forward, places } = locate(given, url, base);
       const isRead = access === 'read' || access === 'upload' || access === 'url';
@@ -90,11 +97,11 @@ export function findPaths(
         argument,
         given,
         access: access === 'url' ? 'upload' : access,
-        places: touched,
+        places: isElsewhere ? [] : touched,
         isCertain,
         isPage: access === 'url',
       });
-      if (!isCertain || !(isDeclared || hasRoots)) return given;
+      if (remote || !isCertain || !(isDeclared || hasRoots)) return given;
       if (access !== 'url' || !url) return isRead ? (places[0] ?? forward) : forward;
       return (
         (/^\s*view-source:/i.test(given) ? 'view-source:' : '') +

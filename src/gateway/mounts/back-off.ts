@@ -20,6 +20,13 @@ export class BackOff {
     return Date.now() - this.failedAt > LONGEST_PAUSE_MS;
   }
 
+  /** The pause before a stream that has ended is opened again. One that had lasted counts as a success. */
+  pauseAfterStream(openedAt: number): number {
+    if (Date.now() - openedAt > 2 * LONGEST_PAUSE_MS) this.noteSuccess();
+    this.noteFailure();
+    return Math.max(FIRST_PAUSE_MS, this.remainingMs);
+  }
+
   get remainingMs(): number {
     const pause = this.failures < 2 ? 0 : Math.min(LONGEST_PAUSE_MS, FIRST_PAUSE_MS * 2 ** (this.failures - 2));
     return Math.max(0, this.failedAt + pause - Date.now());

@@ -1,3 +1,4 @@
+import { unlink } from 'node:fs';
 import { join } from 'node:path';
 import type { Launch } from '../../config/plan.ts';
 import { messageOf } from '../../core/errors.ts';
@@ -46,6 +47,11 @@ export class ListCache {
       'tools' in lists &&
       Object.values(lists).every(isList);
     return version === CACHE_VERSION && isSound ? ({ listing, stamps } as Cached) : undefined;
+  }
+
+  remove(): void {
+    this.written = undefined;
+    unlink(this.path, () => {});
   }
 
   write(cached: Cached): void {

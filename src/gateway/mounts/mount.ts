@@ -9,7 +9,7 @@ import type { ServerState } from '../../core/status.ts';
 import { CancelledError, sleep, TimeoutError, unlessAborted } from '../../core/waiting.ts';
 import type { Connect } from '../downstreams/connect.ts';
 import type { Caller, Client, Downstream, DownstreamHost } from '../parties.ts';
-import { DisconnectedError, NoAnswerError, RpcError } from '../rpc/errors.ts';
+import { DisconnectedError, LoginNeededError, NoAnswerError, RpcError } from '../rpc/errors.ts';
 import { BackOff } from './back-off.ts';
 import { LIST_NAMES, LISTS, type ListName } from './listing.ts';
 import { Offerings } from './offerings.ts';
@@ -43,6 +43,7 @@ export class Mount {
   private failure: string | undefined;
   /** Ends the present connection, or the attempt at one. */
   private connection: AbortController | undefined;
+  private needsLogin = false;
   private isClosed = false;
   private onIdle: (() => void) | undefined;
 
@@ -58,6 +59,7 @@ export class Mount {
   get state(): ServerState {
     if (this.plan.launch.kind === 'blocked') return 'disabled';
     if (this.downstream) return 'up';
+    if (this.needsLogin) return 'needs-login';
     if (this.failure) return 'failed';
     return this.starting ? 'starting' : 'idle';
   }
@@ -121,9 +123,9 @@ export class Mount {
     return this.downstream ? this.offerings.renew(name, this.plan.startupTimeoutMs) : Promise.resolve();
   }
 
-  /** Restarts the server, between calls, if a file that it was given has changed. */
+  /** Restarts the server, between calls, if a file that it was given has changed. A login is such a file. */
   followGivenFiles(): void {
-    if (!this.offerings.listing || this.starting || this.relay.isBusy) return;
+    if (!(this.offerings.listing || this.needsLogin) || this.starting || this.relay.isBusy) return;
     if (!this.offerings.files.haveChanged({ isRunning: this.downstream !== undefined })) return;
     log.info(`A file of "${this.plan.key}" has changed; its lists are read anew.`);
     this.disconnect();
@@ -165,10 +167,11 @@ export class Mount {
       connection.signal.throwIfAborted();
     } catch (error) {
       if (downstream) this.closeInBackground(downstream);
+      if (error instanceof LoginNeededError) throw this.awaitLogin(error);
       if (!(error instanceof UserError || error instanceof RpcError)) log.bug(error);
       throw new UserError(this.noteFailure(`The server "${key}" failed to start: ${messageOf(error)}`));
     }
-    [this.downstream, this.failure] = [downstream, undefined];
+    [this.downstream, this.failure, this.needsLogin] = [downstream, undefined, false];
     for (const name of changedMeanwhile) void this.renew(name);
     this.host.onStarted(this);
     return downstream;
@@ -182,27 +185,40 @@ export class Mount {
       project: this.host.project,
       offered: this.host.offered,
       signal: connection.signal,
-      onAsk: (method, params, signal, caller) => this.relay.ask(method, params, signal, caller),
+      onAsk: (...question) => this.relay.ask(...question),
       onWarning: (text) => this.warnings.add(text),
-      onNotification: (method, params) => {
+      onReconnected: () => {
+        if (this.connection !== connection || !this.downstream) return;
+        for (const name of LIST_NAMES) void this.renew(name);
+        this.host.onStarted(this);
+      },
+      onNotification: (method, params, caller) => {
         const changed = LIST_NAMES.filter((name) => method === `notifications/${LISTS[name].topic}/list_changed`);
         for (const name of changed) this.downstream ? void this.renew(name) : changedMeanwhile.add(name);
         if (method === 'notifications/resources/updated') this.host.onResourceUpdated(this, params);
-        else this.relay.notify(method, params);
+        else this.relay.notify(method, params, caller);
       },
       onLost: (reason) => {
         if (this.connection !== connection) return;
-        if (this.downstream)
+        if (reason instanceof LoginNeededError) this.awaitLogin(reason);
+        else if (this.downstream)
           this.noteFailure(`The server "${key}" stopped, and its next call restarts it: ${reason.message}`);
         this.disconnect(reason);
       },
     };
   }
 
+  private awaitLogin(reason: LoginNeededError): LoginNeededError {
+    if (this.failure !== redact(reason.message)) log.warn(reason.message);
+    [this.failure, this.needsLogin] = [redact(reason.message), true];
+    this.offerings.withdraw();
+    return reason;
+  }
+
   private noteFailure(text: string): string {
-    this.failure = redact(text);
+    if (!this.isClosed && this.failure !== redact(text)) log.warn(text);
+    [this.failure, this.needsLogin] = [redact(text), false];
     this.backOff.noteFailure();
-    if (!this.isClosed) log.warn(text);
     return this.failure;
   }
 

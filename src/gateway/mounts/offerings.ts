@@ -24,8 +24,8 @@ export class Offerings {
     launch: Launch,
     private readonly onChange: () => void,
   ) {
-    this.files = new GivenFiles(launch.kind === 'process' ? launch.givenFiles : []);
-    this.cache = launch.kind === 'process' ? new ListCache(launch) : undefined;
+    this.files = new GivenFiles('givenFiles' in launch ? launch.givenFiles : []);
+    this.cache = 'givenFiles' in launch ? new ListCache(launch) : undefined;
     const cached = this.cache?.read();
     if (!cached) return;
     this.files.stamps = cached.stamps;
@@ -64,6 +64,14 @@ export class Offerings {
     const read = this.fetchInto(this.listing, this.source, name, timeoutMs).finally(() => this.running.delete(name));
     this.running.set(name, read);
     return read;
+  }
+
+  /** Takes the server's entries off the lists, also for later gateways. */
+  withdraw(): void {
+    if (!this.listing) return;
+    this.listing = undefined;
+    this.cache?.remove();
+    this.onChange();
   }
 
   /** Call when the server has answered its last open call. */

@@ -6,12 +6,20 @@ import { isTooWideForProject } from '../../core/installation.ts';
 import type { JsonObject } from '../../core/objects.ts';
 import type { Askable, Caller, Client } from '../parties.ts';
 import { ASKS } from '../protocol.ts';
-import { CODES, methodNotFound, rpcError } from '../rpc/errors.ts';
+import { CODES, methodNotFound, NoAnswerError, rpcError } from '../rpc/errors.ts';
 
 interface OpenCall {
   caller: Caller;
   asks: number;
 }
+
+interface GivenUp {
+  client: string | undefined;
+  until: number;
+}
+
+/** A server may go on with a call that was given up, and still talk about it. */
+const GIVEN_UP_MS = 30_000;
 
 function rootsResult(folders: string[]): JsonObject {
   return { roots: folders.map((folder) => ({ uri: pathToFileURL(folder).href, name: basename(folder) })) };
@@ -19,6 +27,8 @@ function rootsResult(folders: string[]): JsonObject {
 
 export class Relay {
   private readonly calls = new Set<OpenCall>();
+  /** The last two assistants that gave up a call; of any two, one is someone else. */
+  private givenUp: GivenUp[] = [];
   private openAsks = 0;
 
   constructor(
@@ -40,12 +50,21 @@ export class Relay {
     this.calls.add(call);
     try {
       return await work();
+    } catch (error) {
+      if (caller.signal.aborted || error instanceof NoAnswerError) this.noteGivenUp(caller.client?.id);
+      throw error;
     } finally {
       this.calls.delete(call);
     }
   }
 
-  async ask(method: string, params: JsonObject, signal: AbortSignal, knownCaller?: Caller): Promise<JsonObject> {
+  async ask(
+    method: string,
+    params: JsonObject,
+    signal: AbortSignal,
+    knownCaller?: Caller,
+    name?: string,
+  ): Promise<JsonObject> {
     const capability = ASKS.get(method);
     if (!capability) throw methodNotFound(method);
     const { roots } = this.server.plan.policy;
@@ -56,7 +75,8 @@ export class Relay {
     const party = knownCaller ?? this.partyFor(call);
     if (!party?.capabilities[capability]) {
       const { project } = this.gateway;
-      if (method === 'roots/list') return rootsResult(isTooWideForProject(project) ? [] : [project]);
+      const isOffered = !isTooWideForProject(project) && this.server.plan.launch.kind !== 'remote';
+      if (method === 'roots/list') return rootsResult(isOffered ? [project] : []);
       throw rpcError(
         party ? CODES.methodNotFound : CODES.invalidRequest,
         `No assistant can be asked for ${capability} now.`,
@@ -65,17 +85,22 @@ export class Relay {
     this.openAsks++;
     if (call) call.asks++;
     try {
-      return await party.ask(method, params, signal);
+      return await party.ask(method, params, signal, name);
     } finally {
       this.openAsks--;
       if (call) call.asks--;
     }
   }
 
-  notify(method: string, params: JsonObject): void {
-    const party = this.partyFor(this.likeliestCall());
+  notify(method: string, params: JsonObject, knownCaller?: Caller): void {
+    const party = knownCaller ?? this.partyFor(this.likeliestCall());
     if (method === 'notifications/message') party?.tell(method, { logger: this.server.plan.key, ...params });
     else if (method === 'notifications/elicitation/complete') party?.tell(method, params);
+  }
+
+  private noteGivenUp(client: string | undefined): void {
+    const others = this.givenUp.filter((one) => one.client !== client);
+    this.givenUp = [...others.slice(-1), { client, until: Date.now() + GIVEN_UP_MS }];
   }
 
   private partyFor(call: OpenCall | undefined): Askable | undefined {
@@ -89,9 +114,10 @@ export class Relay {
   private likeliestCall(): OpenCall | undefined {
     let best: OpenCall | undefined;
     for (const call of this.calls) {
-      if (best && best.caller.client !== call.caller.client) return undefined;
+      if (best && best.caller.client?.id !== call.caller.client?.id) return undefined;
       if (!best || call.asks <= best.asks) best = call;
     }
-    return best;
+    const isOthers = ({ client, until }: GivenUp): boolean => client !== best?.caller.client?.id && until > Date.now();
+    return this.givenUp.some(isOthers) ? undefined : best;
   }
 }

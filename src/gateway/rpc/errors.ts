@@ -9,6 +9,8 @@ export const CODES = {
   invalidParams: -32602,
   internal: -32603,
   resourceNotFound: -32002,
+  headerMismatch: -32020,
+  missingCapability: -32021,
   unsupportedVersion: -32022,
 } as const;
 
@@ -29,6 +31,9 @@ export function methodNotFound(method: string): RpcError {
 
 /** The other side was silent past the deadline. */
 export class NoAnswerError extends TimeoutError {}
+
+/** The server takes no request until the user has logged in. The message gives the command. */
+export class LoginNeededError extends UserError {}
 
 /** The other side went away before it answered. */
 export class DisconnectedError extends UserError {}

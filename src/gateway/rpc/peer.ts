@@ -16,9 +16,16 @@ export interface Incoming {
   readonly signal: AbortSignal;
 }
 
+export interface Answer {
+  error?: JsonObject;
+}
+
 export interface PeerHandlers {
-  /** `about` is the incoming request that the message belongs to, for transports with a stream for each. */
-  send(text: string, about?: RequestId): void;
+  /**
+   * `about` is the incoming request that the message belongs to, for transports with a stream for each. `answer` is
+   * given with the last message of that stream.
+   */
+  send(text: string, about?: RequestId, answer?: Answer): void;
   onRequest(method: string, params: JsonObject, incoming: Incoming): Promise<JsonObject>;
   onNotification(method: string, params: JsonObject): void;
   /** Text that is no message, and that nobody waits for. */
@@ -34,6 +41,8 @@ export interface RequestOptions {
   /** While true, the deadline does not pass. */
   isExcused?: (() => boolean) | undefined;
   about?: RequestId | undefined;
+  /** Sends this request in place of `send`. If it rejects before the answer has come, so does the request. */
+  deliver?: (text: string, id: number) => Promise<void>;
 }
 
 interface Pending {
@@ -72,6 +81,11 @@ export class Peer {
       this.refuse(text, isLimit ? CODES.invalidRequest : CODES.parse, problem);
       return;
     }
+    this.accept(message, text);
+  }
+
+  /** `receive`, for a transport that has already read `text` with `readMessage`. */
+  accept(message: JsonObject | undefined, text: string): void {
     const { id, method, params } = message ?? {};
     if (typeof method === 'string' && id === undefined) this.onNotification(method, asObject(params));
     else if (typeof method === 'string' && isRequestId(id)) void this.answer(id, method, asObject(params));
@@ -114,7 +128,8 @@ export class Peer {
       };
       signal?.addEventListener('abort', onAbort);
       this.pending.set(id, { settle, progress });
-      this.handlers.send(text, about);
+      if (options.deliver) options.deliver(text, id).catch((error: unknown) => this.pending.get(id)?.settle(error));
+      else this.handlers.send(text, about);
     });
   }
 
@@ -139,6 +154,7 @@ export class Peer {
     }
     const controller = new AbortController();
     this.incoming.set(key, controller);
+    const answer: Answer = {};
     let text: string;
     try {
       text = writeResponse(
@@ -147,12 +163,13 @@ export class Peer {
         await this.handlers.onRequest(method, params, { id, signal: controller.signal }),
       );
     } catch (error) {
-      text = writeResponse(id, 'error', errorBody(error));
+      answer.error = errorBody(error);
+      text = writeResponse(id, 'error', answer.error);
     }
     // A cancelled request gets no answer.
     if (this.incoming.get(key) !== controller) return;
     this.incoming.delete(key);
-    this.handlers.send(text, id);
+    this.handlers.send(text, id, answer);
   }
 
   private onNotification(method: string, params: JsonObject): void {

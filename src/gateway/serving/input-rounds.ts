@@ -5,7 +5,7 @@ import { asObject, isObject, type JsonObject } from '../../core/objects.ts';
 import { CancelledError, TimeoutError } from '../../core/waiting.ts';
 import { ASK_TIMEOUT_MS } from '../protocol.ts';
 import { CODES, rpcError } from '../rpc/errors.ts';
-import type { Incoming } from '../rpc/peer.ts';
+import type { Incoming, Peer } from '../rpc/peer.ts';
 
 interface Question {
   request: JsonObject;
@@ -17,6 +17,8 @@ interface Question {
 export interface Round {
   params: JsonObject;
   incoming: Incoming;
+  /** Over HTTP, each round has a connection of its own. */
+  peer: Peer;
 }
 
 export class OpenCall {
@@ -24,6 +26,8 @@ export class OpenCall {
   round: Round | undefined;
   readonly controller = new AbortController();
   private readonly questions = new Map<string, Question>();
+  /** An assistant that knows a server's questions may bring the answers with its first request. */
+  private answeredAhead = new Map<string, unknown>();
   private asked = 0;
   private outcome: Promise<JsonObject> | undefined;
   private hasEnded = false;
@@ -31,10 +35,15 @@ export class OpenCall {
 
   constructor(readonly subject: string) {}
 
-  ask(method: string, params: JsonObject, signal: AbortSignal): Promise<JsonObject> {
+  ask(method: string, params: JsonObject, signal: AbortSignal, name?: string): Promise<JsonObject> {
     return new Promise((resolve, reject) => {
       signal.throwIfAborted();
-      const key = `input-${++this.asked}`;
+      const given = name === undefined ? undefined : this.answeredAhead.get(name);
+      if (isObject(given)) {
+        this.answeredAhead.delete(String(name));
+        return resolve(given);
+      }
+      const key = name === undefined || this.questions.has(name) ? `input-${++this.asked}` : name;
       this.questions.set(key, { request: { method, params }, resolve, reject });
       signal.addEventListener('abort', () => this.questions.delete(key) && reject(signal.reason), { once: true });
       this.wake?.();
@@ -55,6 +64,7 @@ export class OpenCall {
         this.hasEnded = true;
         this.wake?.();
       };
+      this.answeredAhead = new Map(Object.entries(asObject(round.params.inputResponses)));
       this.outcome = run();
       this.outcome.then(end, end);
     }

@@ -13,7 +13,6 @@ import {
   relayableCapabilities,
 } from '../protocol.ts';
 import { CODES, rpcError } from '../rpc/errors.ts';
-import type { RequestId } from '../rpc/messages.ts';
 import type { Incoming, Peer } from '../rpc/peer.ts';
 import { instructionsOf } from './instructions.ts';
 import { SERVER_CAPABILITIES, serveMethod, textParam } from './methods.ts';
@@ -47,7 +46,7 @@ export class LegacyEra {
     if (method === 'ping') return {};
     gateway.open(this.capabilities);
     const caller: Caller = {
-      ...this.partyAbout(incoming.id),
+      ...this.partyAbout(incoming),
       client,
       signal: incoming.signal,
       meta: forwardedMeta(params),
@@ -95,7 +94,8 @@ export class LegacyEra {
     };
   }
 
-  private partyAbout(about: RequestId | undefined): Askable {
+  private partyAbout(incoming: Incoming | undefined): Askable {
+    const about = incoming?.id;
     return {
       capabilities: this.capabilities,
       ask: (method, params, signal) => {
@@ -103,7 +103,8 @@ export class LegacyEra {
         const asked = params.mode === 'url' ? { elicitationId: randomUUID(), ...params } : params;
         return this.peer.request(method, asked, {
           timeoutMs: method === 'roots/list' ? ROOTS_TIMEOUT_MS : ASK_TIMEOUT_MS,
-          signal,
+          // Over HTTP the question travels on the request's stream, and is lost with it.
+          signal: incoming && !this.gateway.soleClient ? AbortSignal.any([signal, incoming.signal]) : signal,
           about,
         });
       },

@@ -9,7 +9,7 @@ import { META, MODERN_VERSION, relayableCapabilities, TOPICS, type Topic } from 
 import { CODES, RpcError, rpcError } from '../rpc/errors.ts';
 import type { RequestId } from '../rpc/messages.ts';
 import type { Incoming, Peer } from '../rpc/peer.ts';
-import { InputRounds, type OpenCall } from './input-rounds.ts';
+import type { InputRounds, OpenCall } from './input-rounds.ts';
 import { instructionsOf } from './instructions.ts';
 import { SERVER_CAPABILITIES, serveMethod } from './methods.ts';
 import { forwardedMeta, reachesLevel, sendProgress } from './request-meta.ts';
@@ -26,7 +26,8 @@ interface Stream {
   uris: string[];
 }
 
-function capabilitiesIn(params: JsonObject): JsonObject {
+/** Throws if the request's envelope is wrong. */
+export function capabilitiesIn(params: JsonObject): JsonObject {
   const { [META.version]: requested, [META.capabilities]: capabilities } = asObject(params._meta);
   if (typeof requested !== 'string' || !isObject(capabilities)) {
     throw rpcError(CODES.invalidParams, `The request's _meta needs "${META.version}" and "${META.capabilities}".`);
@@ -41,13 +42,13 @@ function capabilitiesIn(params: JsonObject): JsonObject {
 }
 
 export class ModernEra {
-  private readonly rounds = new InputRounds();
   private readonly streams = new Set<Stream>();
 
   constructor(
     private readonly gateway: Gateway,
     private readonly client: Client,
     private readonly peer: Peer,
+    private readonly rounds: InputRounds,
   ) {}
 
   get openStreams(): number {
@@ -82,10 +83,6 @@ export class ModernEra {
       if (stream.uris.includes(subscribedUri)) this.push(stream, 'notifications/resources/updated', params);
   }
 
-  close(): void {
-    this.rounds.close();
-  }
-
   private async answer(method: string, params: JsonObject, incoming: Incoming): Promise<JsonObject> {
     const capabilities = capabilitiesIn(params);
     // Clients probe with a process that they then throw away, so discovery starts nothing.
@@ -97,7 +94,7 @@ export class ModernEra {
       };
     }
     this.gateway.open(capabilities);
-    return this.rounds.serve(method, { params, incoming }, (call) => {
+    return this.rounds.serve(method, { params, incoming, peer: this.peer }, (call) => {
       const caller = this.callerOf(call, params, CAN_ASK_FOR_INPUT.has(method) ? capabilities : {});
       return method === 'subscriptions/listen'
         ? this.listen(params, incoming.id, caller)
@@ -112,12 +109,12 @@ export class ModernEra {
       signal: call.controller.signal,
       meta: forwardedMeta(params),
       via: [],
-      ask: (method, asked, signal) => call.ask(method, asked, signal),
-      progress: (update) => call.round && sendProgress(this.peer, call.round.params, call.round.incoming, update),
+      ask: (...question) => call.ask(...question),
+      progress: (update) => call.round && sendProgress(call.round.peer, call.round.params, call.round.incoming, update),
       tell: (method, message) => {
         const isWanted =
           method === 'notifications/message' && reachesLevel(message, asObject(params._meta)[META.logLevel]);
-        if (isWanted && call.round) this.peer.notify(method, message, call.round.incoming.id);
+        if (isWanted && call.round) call.round.peer.notify(method, message, call.round.incoming.id);
       },
     };
   }

@@ -1,4 +1,5 @@
 // One assistant's connection. Each request is served in the era that it comes in.
+import { randomUUID } from 'node:crypto';
 import { log } from '../../core/log.ts';
 import { asObject, type JsonObject } from '../../core/objects.ts';
 import type { Gateway } from '../gateway.ts';
@@ -7,25 +8,32 @@ import { META, type Topic } from '../protocol.ts';
 import { DisconnectedError } from '../rpc/errors.ts';
 import { writeResponse } from '../rpc/messages.ts';
 import { Peer, type PeerHandlers } from '../rpc/peer.ts';
+import { InputRounds } from './input-rounds.ts';
 import { LegacyEra } from './legacy.ts';
 import { ModernEra } from './modern.ts';
 
+export function isModernRequest(method: string, params: JsonObject): boolean {
+  return method !== 'initialize' && (META.version in asObject(params._meta) || method === 'server/discover');
+}
+
 export class Session implements Client {
+  readonly id: string;
   readonly peer: Peer;
   private readonly legacy: LegacyEra;
   private readonly modern: ModernEra;
+  private readonly ownRounds = new InputRounds();
 
+  /** Over HTTP a modern request is a session of its own, and `shared` is what outlives it. */
   constructor(
     private readonly gateway: Gateway,
     send: PeerHandlers['send'],
+    shared: { id?: string | undefined; rounds?: InputRounds } = {},
   ) {
+    this.id = shared.id ?? randomUUID();
     this.peer = new Peer({
       send,
-      onRequest: (method, params, incoming) => {
-        const isModern =
-          method !== 'initialize' && (META.version in asObject(params._meta) || method === 'server/discover');
-        return (isModern ? this.modern : this.legacy).serve(method, params, incoming);
-      },
+      onRequest: (method, params, incoming) =>
+        (isModernRequest(method, params) ? this.modern : this.legacy).serve(method, params, incoming),
       onNotification: (method) => this.legacy.onNotification(method),
       onUnreadable: (_text, error) => {
         log.warn(`The assistant sent something that cannot be read: ${error.message}`);
@@ -33,7 +41,7 @@ export class Session implements Client {
       },
     });
     this.legacy = new LegacyEra(gateway, this, this.peer);
-    this.modern = new ModernEra(gateway, this, this.peer);
+    this.modern = new ModernEra(gateway, this, this.peer, shared.rounds ?? this.ownRounds);
     gateway.clients.add(this);
   }
 
@@ -58,7 +66,7 @@ export class Session implements Client {
 
   close(): void {
     this.peer.close(new DisconnectedError('The assistant has gone.'));
-    this.modern.close();
+    this.ownRounds.close();
     this.gateway.resources.unsubscribe(this);
     this.gateway.clients.delete(this);
   }

@@ -1,12 +1,10 @@
-import { LIMITS, MB } from '../../core/limits.ts';
+import { LIMITS } from '../../core/limits.ts';
 import { sleep } from '../../core/waiting.ts';
 import type { Gateway } from '../gateway.ts';
 import { lineSplitter } from '../rpc/lines.ts';
+import { BACKLOG, DROPPABLE } from './backlog.ts';
 import { Session } from './session.ts';
 
-/** With this much unread on stdout, no more requests are taken and notices of progress or logs are dropped. */
-const BACKLOG = 16 * MB;
-const DROPPABLE = /^\{"jsonrpc":"2\.0","method":"notifications\/(progress|message)"/;
 /** After stdin closes, as when requests are piped in, quick ones are still answered. */
 const LAST_ANSWERS_MS = 800;
 
