@@ -20,6 +20,19 @@ export function buildProgram(onExit: (code: number) => void): Command {
 
   define('serve', 'serve an assistant on stdio (the default)', async (command) =>
     (await import('./commands/serve.ts')).serve(command.optsWithGlobals()),
+  ).option('--http <[host:]port>', 'serve Streamable HTTP at /mcp; any host but loopback needs QUALIEN_MCP_TOKEN');
+  define('init', "add the gateway to an assistant's config", async (command) =>
+    (await import('./commands/init.ts')).init(command.optsWithGlobals()),
+  )
+    .option('--client <name>', 'claude-code, claude-desktop, cursor, vscode, codex, opencode, gemini or windsurf')
+    .option('--user', "for every project, in the assistant's user config")
+    .option('--import', "move the assistant's other servers behind the gateway")
+    .option('--dry-run', 'say what would change, and write nothing');
+  define('login <key>', 'log in to a remote server', async (command) =>
+    (await import('./commands/login.ts')).login(command.args[0] ?? '', command.optsWithGlobals()),
+  ).option('--port <port>', 'the port of the callback on 127.0.0.1 (default 41999; 0 takes a free one)');
+  define('logout <key>', "remove a remote server's login", async (command) =>
+    (await import('./commands/login.ts')).logout(command.args[0] ?? '', command.optsWithGlobals()),
   );
   define('catalog', 'list every known server, what it needs and whether it is on', async (command) =>
     (await import('./commands/catalog.ts')).catalog(command.optsWithGlobals()),

@@ -21,14 +21,14 @@ export interface Layer {
   error(key: string, field: string | undefined, message: string): Error;
 }
 
-function keyProblem(key: string): string | undefined {
+export function keyProblem(key: string): string | undefined {
   if (key === OWN_KEY) return `"${OWN_KEY}" is the prefix of the gateway's own tools. Choose another key.`;
   if (key.trim() === '' || key === '__proto__')
     return 'this cannot be a server\'s key. Choose a name such as "my-api".';
   return undefined;
 }
 
-function entryProblem(fields: ServerFields): string | undefined {
+export function entryProblem(fields: ServerFields): string | undefined {
   if (fields.command && fields.url) return 'has both "command" and "url". Keep one.';
   if (fields.command && fields.type && fields.type !== 'stdio')
     return `"type": "${fields.type}" needs "url", not "command".`;

@@ -12,7 +12,7 @@ export function asWholeDocument(text: string): string {
   return /^\s*"(mcpServers|servers)"\s*:/.test(bare) ? `{${bare}\n}` : bare;
 }
 
-function inOurTerms(entry: JsonObject, onIgnored: (field: string) => void): JsonObject {
+export function inOurTerms(entry: JsonObject, onIgnored: (field: string) => void): JsonObject {
   let fields = omit(entry, ...ASSISTANT_ONLY);
   for (const field of ASSISTANT_ONLY) if (field in entry) onIgnored(field);
   if (typeof fields.disabled === 'boolean' && !('enabled' in fields)) {

@@ -27,6 +27,11 @@ export function expandVariables<Value>(value: Value, missing: Set<string>): Valu
   return isObject(value) ? (mapValues(value, (item) => expandVariables(item, missing)) as Value) : value;
 }
 
+/** The names of the variables that `value` refers to. */
+export function variablesIn(value: unknown): string[] {
+  return [...JSON.stringify(value).matchAll(REFERENCE)].flatMap(([, name]) => name ?? []);
+}
+
 export function noteNamedSecret(name: string, value: string): void {
   addUrlSecrets(value);
   if (isSecretName(name)) addSecret(value);

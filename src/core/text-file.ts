@@ -22,6 +22,14 @@ export function decodeText(bytes: Buffer, name: string): string {
   }
 }
 
+/** `text` in the encoding of `original`, with its byte-order mark if it has one. */
+export function encodeLike(original: Buffer, text: string): Buffer {
+  const encoding = encodingOf(original);
+  const hasMark = new TextDecoder(encoding, { ignoreBOM: true }).decode(original.subarray(0, 4)).startsWith('\uFEFF');
+  const bytes = Buffer.from((hasMark ? '\uFEFF' : '') + text, encoding === 'utf-8' ? 'utf8' : 'utf16le');
+  return encoding === 'utf-16be' ? bytes.swap16() : bytes;
+}
+
 /** Reads a text file that a person wrote. */
 export function readTextFile(path: string, limit: Limit): string {
   try {

@@ -1,0 +1,106 @@
+import { join } from 'node:path';
+import { CATALOG } from '../../config/catalog.ts';
+import { type Locations, locate, PROJECT_FILE } from '../../config/locate.ts';
+import { asWholeDocument } from '../../config/pasted.ts';
+import { isTrusted, trust } from '../../config/trust.ts';
+import { variablesIn } from '../../config/variables.ts';
+import { UserError } from '../../core/errors.ts';
+import { statOf } from '../../core/files.ts';
+import { homeFolder, PACKAGE_ROOT } from '../../core/installation.ts';
+import { LIMITS } from '../../core/limits.ts';
+import { asObject } from '../../core/objects.ts';
+import { EditedFile } from '../init/edited-file.ts';
+import { importServers } from '../init/import-servers.ts';
+import { json } from '../init/json-format.ts';
+import { entriesIn, writeOwnEntry } from '../init/own-entry.ts';
+import { type Target, targetsOf } from '../init/targets.ts';
+import { toml } from '../init/toml-format.ts';
+import type { CommonOptions } from '../lifetime.ts';
+import { note, print } from '../output.ts';
+
+type InitOptions = CommonOptions & { client?: string; user?: boolean; import?: boolean; dryRun?: boolean };
+
+/** The gateway's own config files, each opened once however many assistants add to it. */
+class OwnConfigs {
+  readonly files = new Map<string, EditedFile>();
+
+  at(path: string): EditedFile {
+    const file = this.files.get(path) ?? new EditedFile(path, json, LIMITS.configFile, asWholeDocument);
+    this.files.set(path, file);
+    return file;
+  }
+
+  /** Those that the files refer to, and those that their catalog servers read. */
+  variables(): string[] {
+    return [...this.files.values()].flatMap(({ value }) => {
+      const servers = Object.entries({ ...asObject(value.servers), ...asObject(value.mcpServers) });
+      const entries = servers.map(([key, fields]) => CATALOG.get(String(asObject(fields).use ?? key)));
+      return [...variablesIn(value), ...entries.flatMap((entry) => Object.keys(entry?.variables ?? {}))];
+    });
+  }
+}
+
+interface Job extends Target {
+  edited: EditedFile;
+  /** For the entry's `--config`. */
+  configFile: string | undefined;
+  /** What became of each imported server. */
+  lines: string[];
+}
+
+function prepare(target: Target, found: Locations, configs: OwnConfigs, options: InitOptions): Job {
+  const { assistant, file, isForUser } = target;
+  const edited = new EditedFile(file, file.endsWith('.toml') ? toml : json, LIMITS.assistantFile);
+  // A desktop assistant starts the gateway in no project, so it is told which one.
+  const configFile = found.isExplicit || (isForUser && !options.user) ? found.projectFiles[0] : undefined;
+  const usualFile = isForUser ? join(homeFolder(), 'config.json') : join(found.project, PROJECT_FILE);
+  const into = configs.at((found.isExplicit && configFile) || usualFile);
+  const move = { assistant, from: edited, into, project: isForUser ? undefined : found.project };
+  const lines = options.import ? importServers(entriesIn(edited, assistant).others, move) : [];
+  return { ...target, edited, configFile, lines };
+}
+
+/** Returns what to tell the user. */
+function addEntry({ assistant, file, edited, configFile, isForUser, lines }: Job, variables: string[]): string {
+  const key = writeOwnEntry(edited, assistant, { configFile, variables });
+  const state = edited.isChanged ? `"${key}" in ${file} starts ${PACKAGE_ROOT}.` : `${file} is already set up.`;
+  const hint = !isForUser && assistant.projectNote ? [assistant.projectNote] : [];
+  return [`${assistant.name}: ${state}`, ...lines, ...hint].join('\n  ');
+}
+
+export function init(options: InitOptions): number {
+  const found = locate(process.cwd(), options.config);
+  const [named] = found.projectFiles;
+  if (found.isExplicit && named && !statOf(named) && !options.import) {
+    throw new UserError(`${named} does not exist. Check --config.`);
+  }
+  const configs = new OwnConfigs();
+  for (const path of [found.userFile, ...found.projectFiles]) if (path) configs.at(path);
+  // Nothing is written until every file has been read and changed in memory.
+  const jobs = targetsOf(found.project, options).map((target) => prepare(target, found, configs, options));
+  const reports = jobs.map((job) => addEntry(job, configs.variables()));
+  // Ours go first, so that a server is never in neither file.
+  const changed = [...configs.files.values(), ...jobs.map(({ edited }) => edited)].filter((file) => file.isChanged);
+  print(reports.join('\n'));
+  if (options.dryRun) {
+    print('This was a dry run, so nothing was written.');
+    return 0;
+  }
+  for (const file of changed) {
+    const backup = file.save();
+    print(`Wrote ${file.path}${backup ? ` (backup: ${backup})` : ''}`);
+  }
+  const { projectFiles } = options.user ? { projectFiles: [] } : locate(process.cwd(), options.config);
+  for (const file of projectFiles) {
+    if (!statOf(file) || isTrusted(file, { remember: true })) continue;
+    trust(file);
+    print(`Trusted ${file}`);
+  }
+  if (/[\\/]_npx[\\/]/.test(PACKAGE_ROOT)) {
+    note(
+      "This installation is in npx's cache, which npm may empty. To keep it, install the package and run init again.",
+    );
+  }
+  if (changed.length > 0) print('Restart the assistant to get the tools.');
+  return 0;
+}
