@@ -1,13 +1,17 @@
 // Real MCP clients on the built program.
-import { Client as ModernClient } from '@modelcontextprotocol/client';
+import { Client as ModernClient, StreamableHTTPClientTransport as ModernHttp } from '@modelcontextprotocol/client';
 import { StdioClientTransport as ModernTransport } from '@modelcontextprotocol/client/stdio';
 import { Client as LegacyClient } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport as LegacyTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { StreamableHTTPClientTransport as LegacyHttp } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { CLI } from './workspace.ts';
 
 export const textOf = (result) => result.content.map((block) => block.text ?? '').join('\n');
 
-/** `era` is `legacy` (SDK 1.x) or `modern` (the current SDK, held to 2026-07-28). `prepare` runs before connecting. */
+/**
+ * `era` is `legacy` (SDK 1.x) or `modern` (the current SDK, held to 2026-07-28). `prepare` runs before connecting.
+ * With `url`, it connects to a gateway that serves HTTP in place of starting one.
+ */
 export async function connect(space, options = {}) {
   const {
     era = 'legacy',
@@ -18,7 +22,7 @@ export async function connect(space, options = {}) {
     prepare,
     clientOptions,
   } = options;
-  const { command = [process.execPath, CLI] } = options;
+  const { command = [process.execPath, CLI], url, headers } = options;
   const info = { name: 'test', version: '1' };
   const launch = {
     command: command[0],
@@ -31,9 +35,10 @@ export async function connect(space, options = {}) {
     era === 'modern'
       ? new ModernClient(info, { capabilities, versionNegotiation: { mode: { pin: '2026-07-28' } }, ...clientOptions })
       : new LegacyClient(info, { capabilities, ...clientOptions });
-  const transport = era === 'modern' ? new ModernTransport(launch) : new LegacyTransport(launch);
+  const [Stdio, Http] = era === 'modern' ? [ModernTransport, ModernHttp] : [LegacyTransport, LegacyHttp];
+  const transport = url ? new Http(new URL(url), { requestInit: { headers } }) : new Stdio(launch);
   let stderr = '';
-  transport.stderr.on('data', (chunk) => {
+  transport.stderr?.on('data', (chunk) => {
     stderr += chunk;
   });
   prepare?.(client);

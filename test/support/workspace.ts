@@ -1,9 +1,10 @@
-import { execFile, execFileSync } from 'node:child_process';
+import { execFile, execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { onTestFinished } from 'vitest';
+import { expect, onTestFinished, vi } from 'vitest';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 export const CLI = join(ROOT, 'dist', 'cli.js');
@@ -80,6 +81,34 @@ export class Workspace {
       );
       child.stdin.on('error', () => {}).end(input);
     });
+  }
+
+  /** Starts a command that keeps running. `printed` waits for a pattern in its output, and gives the match. */
+  start(args, { env = {}, nodeOptions = [] } = {}) {
+    const child = spawn(process.execPath, [...nodeOptions, CLI, ...args], {
+      cwd: this.project,
+      env: { ...this.env, ...env },
+    });
+    let output = '';
+    for (const stream of [child.stdout, child.stderr]) stream.on('data', (chunk) => (output += chunk));
+    const ended = once(child, 'close').then(([code]) => ({ code, output }));
+    const stop = () => {
+      child.kill();
+      return ended;
+    };
+    this.onDispose(stop);
+    const printed = async (pattern) => {
+      await vi.waitFor(() => expect(output).toMatch(pattern), { timeout: 40_000, interval: 20 });
+      return pattern.exec(output);
+    };
+    return { child, ended, stop, printed, output: () => output };
+  }
+
+  /** A gateway that serves HTTP on a free port. */
+  async serve({ address = '0', ...options } = {}) {
+    const running = this.start(['serve', '--http', address], options);
+    const [, url] = await running.printed(/Serving at (\S+)\n/);
+    return { ...running, url };
   }
 
   onDispose(cleanUp) {
