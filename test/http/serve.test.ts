@@ -124,13 +124,6 @@ test('one gateway mounts another, with exact results, progress, questions and ca
   expect((await wire.call('lab__bench__verbatim', { member })).line).toBe(`{"jsonrpc":"2.0","id":2,${member}}`);
 
   const gateway = await connect(space, { ...agreeable(), env });
-  const progress = [];
-  await gateway.text(
-    'lab__bench__slow',
-    { steps: 3, stepMs: 20 },
-    { onprogress: (update) => progress.push(update.progress) },
-  );
-  expect(progress.slice(0, 2)).toEqual([1, 2]);
   const ask = (message) =>
     gateway.json('lab__bench__ask', {
       method: 'elicitation/create',
@@ -139,9 +132,10 @@ test('one gateway mounts another, with exact results, progress, questions and ca
   const answers = await Promise.all([ask('one'), ask('two')]);
   expect(answers.map(({ content }) => content.reply)).toEqual(['yes to one', 'yes to two']);
 
-  const [controller, calls] = [new AbortController(), heard('tools/call')];
-  gateway.call('lab__bench__hang', {}, { signal: controller.signal }).catch(() => {});
-  await expect.poll(() => heard('tools/call')).toBe(calls + 1);
+  const [controller, progress] = [new AbortController(), []];
+  const options = { signal: controller.signal, onprogress: (update) => progress.push(update.progress) };
+  gateway.call('lab__bench__slow', { steps: 3, stepMs: 1, thenHang: true }, options).catch(() => {});
+  await expect.poll(() => progress).toEqual([1, 2, 3]);
   controller.abort();
   await expect.poll(() => heard('notifications/cancelled')).toBe(1);
   await gateway.text('lab__bench__grow', { name: 'fresh' });

@@ -42,15 +42,14 @@ describe.each(KINDS)('a %s server', (kind) => {
     const assistant = { ...agreeable(), env: { KEY: 'k-123\n' } };
     const { remote, gateway } = await mounted(kind, { headers: { 'X-Api-Key': '${KEY}' } }, assistant);
     expect(await gateway.json('far__echo', { word: ' naïve\r\nX: y' })).toEqual({ word: ' naïve\r\nX: y' });
-    const progress = [];
-    await gateway.text('far__slow', { label: 'mine' }, { onprogress: (update) => progress.push(update.progress) });
-    expect(progress).toEqual([1, 2]);
+    await gateway.text('far__slow', { label: 'mine' });
     expect(assistant.heard('message').map(({ data }) => data)).toEqual(['mine', 'mine']);
     expect(await gateway.json('far__confirm', { message: 'go' })).toEqual({ reply: 'yes to go' });
 
-    const controller = new AbortController();
-    const hanging = gateway.call('far__hang', {}, { signal: controller.signal }).catch(() => {});
-    await expect.poll(() => remote.calls.at(-1).name).toBe('hang');
+    const [controller, progress] = [new AbortController(), []];
+    const options = { signal: controller.signal, onprogress: (update) => progress.push(update.progress) };
+    const hanging = gateway.call('far__hang', {}, options).catch(() => {});
+    await expect.poll(() => progress).toEqual([1, 2]);
     controller.abort();
     await hanging;
     await expect.poll(() => remote.cancelled).toBe(1);

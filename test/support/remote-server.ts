@@ -38,7 +38,9 @@ function build(kind, remote) {
     }
     return text(label);
   });
-  tool('hang', {}, async (_args, { signal }) => {
+  tool('hang', {}, async (_args, { signal, notify, progressToken }) => {
+    for (const progress of [1, 2])
+      await notify({ method: 'notifications/progress', params: { progressToken, progress } });
     await once(signal, 'abort');
     remote.cancelled++;
     return text('cancelled');
