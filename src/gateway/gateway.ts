@@ -106,14 +106,17 @@ export class Gateway implements MountHost {
       if (!kept) return new Mount(plan, this);
       leaving.delete(kept);
       const haveRootsChanged = String(kept.plan.policy.roots) !== String(plan.policy.roots);
+      const isEdited = JSON.stringify(kept.plan) !== JSON.stringify(plan);
       kept.plan = plan;
+      if (isEdited) kept.retry();
       if (haveRootsChanged) this.tellRootsChanged(kept);
       return kept;
     };
     this.mounts = [...config.servers, ownPlan(config.project)].map(mountFor);
     for (const mount of leaving) {
       this.retiring.add(mount);
-      void mount.retire().then(() => this.retiring.delete(mount));
+      const retired = mount.retire().then(() => void this.retiring.delete(mount));
+      this.mounts.find(({ plan }) => plan.key === mount.plan.key)?.succeed(mount, retired);
     }
     if (this.firstList) for (const mount of this.mounts) if (mount.state === 'idle') mount.boot();
     this.onListsChanged();

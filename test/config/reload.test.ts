@@ -1,4 +1,6 @@
+import { once } from 'node:events';
 import { renameSync, rmSync } from 'node:fs';
+import { createServer } from 'node:net';
 import { expect, test } from 'vitest';
 import { connect } from '../support/clients.ts';
 import { stillAlive } from '../support/processes.ts';
@@ -74,4 +76,32 @@ test('a root that is created later comes into use', async () => {
     space.write(path, path);
     await expect.poll(() => gateway.text('filesystem__read_text_file', { path })).toBe(path);
   }
+});
+
+test('a changed server waits for the port that the old one holds, and its tools stay listed meanwhile', async () => {
+  const probe = createServer().listen(0, '127.0.0.1');
+  await once(probe, 'listening');
+  const HOLDS_PORT = probe.address().port;
+  await once(probe.close(), 'close');
+  const space = workspace({ a: fixture('scripted', { HOLDS_PORT, NAME: 'old' }) });
+  const gateway = await connect(space);
+  await gateway.text('a__echo');
+  const open = gateway.text('a__slow', { steps: 15, stepMs: 100 });
+  space.configure({ a: fixture('scripted', { HOLDS_PORT, NAME: 'new' }), b: server('b') });
+  await expect.poll(() => gateway.server('b')).toBeDefined();
+  expect(await gateway.names()).toContain('a__echo');
+  expect(await open).toBe('done');
+  await expect.poll(async () => (await gateway.json('a__about')).env.NAME).toBe('new');
+});
+
+test('raising the time to start, as the message says, starts the server', async () => {
+  const space = workspace();
+  const configure = (startupTimeoutMs) =>
+    space.configure({ a: fixture('scripted', { START_AFTER: 'go' }, { startupTimeoutMs }) });
+  configure(300);
+  const gateway = await connect(space);
+  expect(await gateway.names()).toEqual(['qe__status']);
+  space.write('go', '');
+  configure(60_000);
+  await expect.poll(gateway.names).toContain('a__echo');
 });

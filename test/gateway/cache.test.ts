@@ -82,3 +82,13 @@ test('a home that cannot be written costs only the cache and the audit file', as
   expect(await gateway.json('a__echo', { n: 1 })).toEqual({ n: 1 });
   await expect.poll(gateway.stderr).toContain('audit file cannot be written');
 });
+
+test('an assistant that can do more than the last one has the list renewed, once', async () => {
+  const { space, starts } = await warmed();
+  const able = { capabilities: { elicitation: {} } };
+  const first = await connect(space, able);
+  await expect.poll(async () => (await first.server('a')).state).toBe('up');
+  await first.client.close();
+  for (const options of [able, {}]) expect((await (await connect(space, options)).server('a')).state).toBe('idle');
+  expect(starts()).toBe(1);
+});

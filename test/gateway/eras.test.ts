@@ -221,3 +221,17 @@ test('initialize may follow server/discover; a wrong version, envelope or state 
   expect(await errorOf({ _meta: { [version]: '2026-07-28' } })).toMatchObject({ code: -32602 });
   expect((await errorOf({ _meta: ENVELOPE, requestState: 'made-up' })).message).toContain('not run again');
 });
+
+test("an open question excuses no later call's deadline, and is withdrawn when its call is cancelled", async () => {
+  const wire = await openWire(workspace({ a: fixture('scripted', {}, { timeoutMs: 1500 }) }), {
+    capabilities: { sampling: {} },
+  });
+  const method = 'sampling/createMessage';
+  wire.send({ id: 'asking', method: 'tools/call', params: { name: 'a__ask', arguments: { method, params: {} } } });
+  await expect.poll(() => wire.notices(method).length).toBe(1);
+  expect((await wire.call('a__hang')).result.content[0].text).toContain('Timed out');
+  wire.send({ method: 'notifications/cancelled', params: { requestId: 'asking' } });
+  await expect
+    .poll(() => wire.notices('notifications/cancelled').map(({ params }) => params.requestId))
+    .toEqual([wire.notices(method)[0].id]);
+});

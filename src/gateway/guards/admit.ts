@@ -18,7 +18,8 @@ const factsByRoute = new WeakMap<Route, ToolFacts>();
 function factsFor(route: Route): ToolFacts {
   const { entry, mount } = route;
   const facts = factsByRoute.get(route) ?? factsOf(entry, mount.plan.rules, mount.downstream?.toolNamed?.(entry.name));
-  factsByRoute.set(route, facts);
+  // Our own tools' definitions are known only while their server is up.
+  if (mount.downstream) factsByRoute.set(route, facts);
   return facts;
 }
 

@@ -39,10 +39,11 @@ export class ListCache {
   /** Undefined if there is none, or it is damaged or of another version. */
   read(): Cached | undefined {
     const { version, listing, stamps } = asObject(readJsonIfSound(this.path));
-    const { lists, capabilities } = asObject(listing);
+    const { lists, capabilities, offered } = asObject(listing);
     const isSound =
       isObject(stamps) &&
       isObject(capabilities) &&
+      Array.isArray(offered) &&
       isObject(lists) &&
       'tools' in lists &&
       Object.values(lists).every(isList);

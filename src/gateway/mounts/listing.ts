@@ -24,6 +24,8 @@ export interface List {
 export interface Listing {
   capabilities: JsonObject;
   instructions: string | undefined;
+  /** The client capabilities that the server was offered. */
+  offered: string[];
   lists: Partial<Record<ListName, List>>;
 }
 

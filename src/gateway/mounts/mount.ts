@@ -6,7 +6,7 @@ import { log } from '../../core/log.ts';
 import type { JsonObject } from '../../core/objects.ts';
 import { redact } from '../../core/redact.ts';
 import type { ServerState } from '../../core/status.ts';
-import { CancelledError, sleep, TimeoutError, unlessAborted } from '../../core/waiting.ts';
+import { CancelledError, settlesWithin, sleep, TimeoutError, unlessAborted } from '../../core/waiting.ts';
 import type { Connect } from '../downstreams/connect.ts';
 import type { Caller, Client, Downstream, DownstreamHost } from '../parties.ts';
 import { DisconnectedError, LoginNeededError, NoAnswerError, RpcError } from '../rpc/errors.ts';
@@ -17,6 +17,8 @@ import { Relay } from './relay.ts';
 
 /** A call waits out a pause up to this long; beyond it, it is told when to come back. */
 const LONGEST_WAIT_FOR_RESTART_MS = 2000;
+/** How long a start waits for the process before it, which may hold a port or a file. */
+const HANDOVER_MS = 3000;
 const PING_TIMEOUT_MS = 5000;
 
 export interface MountHost {
@@ -71,8 +73,27 @@ export class Mount {
 
   /** Starts the server now, unless its lists are known and it can wait for its first call. */
   boot(): void {
-    const canWait = this.offerings.listing !== undefined && this.plan.lazy;
+    const { use, isReplaced, lazy } = this.plan;
+    // The catalog's servers list the same tools to every assistant.
+    const canWait = lazy && this.offerings.isKnownFor(use && !isReplaced ? {} : this.host.offered);
     if (!canWait && this.state !== 'disabled' && this.backOff.isLongPast) this.start().catch(() => {});
+  }
+
+  /** Follows an earlier definition of the same server. Its tools stay listed until this one has its own. */
+  succeed(earlier: Mount, retired: Promise<void>): void {
+    if (this.plan.launch.kind === 'process') this.offerings.borrow(earlier.offerings);
+    this.awaitClosing(retired);
+    void retired
+      .then(() => this.starting)
+      .catch(() => {})
+      .then(() => this.retry());
+  }
+
+  /** Starts a failed server at once, since what made it fail may be gone. */
+  retry(): void {
+    if (this.state !== 'failed' || this.isClosed) return;
+    this.backOff.noteSuccess();
+    this.start().catch(() => {});
   }
 
   /** However many callers race, the server starts once. */
@@ -92,7 +113,7 @@ export class Mount {
   async request(method: string, params: JsonObject, caller: Caller): Promise<JsonObject> {
     const downstream = this.downstream ?? (await this.startFor(caller));
     const { key, timeoutMs } = this.plan;
-    const exchange = { timeoutMs, caller, isExcused: () => this.relay.isAsking };
+    const exchange = { timeoutMs, caller, isExcused: () => this.relay.mayBeAsking(caller) };
     try {
       const result = await this.relay.during(caller, () => downstream.request(method, params, exchange));
       this.backOff.noteSuccess();
@@ -161,12 +182,15 @@ export class Mount {
     let downstream: Downstream | undefined;
     try {
       if (pause > 0) await sleep(pause, connection.signal);
+      if (this.closing.size > 0)
+        await unlessAborted(settlesWithin(Promise.all(this.closing), HANDOVER_MS), connection.signal);
       this.offerings.files.take();
       downstream = await this.host.connect(launch, this.hostFor(connection, changedMeanwhile));
-      await this.offerings.readFrom(downstream, startupTimeoutMs);
+      await this.offerings.readFrom(downstream, startupTimeoutMs, this.host.offered);
       connection.signal.throwIfAborted();
     } catch (error) {
-      if (downstream) this.closeInBackground(downstream);
+      this.offerings.giveBack();
+      if (downstream) this.awaitClosing(downstream.close());
       if (error instanceof LoginNeededError) throw this.awaitLogin(error);
       if (!(error instanceof UserError || error instanceof RpcError)) log.bug(error);
       throw new UserError(this.noteFailure(`The server "${key}" failed to start: ${messageOf(error)}`));
@@ -243,14 +267,11 @@ export class Mount {
     const { connection, downstream } = this;
     [this.connection, this.downstream] = [undefined, undefined];
     connection?.abort(reason);
-    if (downstream) this.closeInBackground(downstream);
+    if (downstream) this.awaitClosing(downstream.close());
   }
 
-  private closeInBackground(downstream: Downstream): void {
-    const closing = downstream
-      .close()
-      .catch(log.bug)
-      .finally(() => this.closing.delete(closing));
+  private awaitClosing(work: Promise<void>): void {
+    const closing = work.catch(log.bug).finally(() => this.closing.delete(closing));
     this.closing.add(closing);
   }
 }

@@ -1,5 +1,6 @@
 import type { Launch } from '../../config/plan.ts';
 import { messageOf } from '../../core/errors.ts';
+import type { JsonObject } from '../../core/objects.ts';
 import { settlesWithin } from '../../core/waiting.ts';
 import type { Downstream } from '../parties.ts';
 import { DisconnectedError } from '../rpc/errors.ts';
@@ -18,6 +19,8 @@ export class Offerings {
   private readonly cache: ListCache | undefined;
   private readonly running = new Map<ListName, Promise<void>>();
   private readonly queued = new Map<ListName, Promise<void>>();
+  /** The listing is that of the server's earlier definition. */
+  private isBorrowed = false;
   private source: Downstream | undefined;
 
   constructor(
@@ -32,17 +35,36 @@ export class Offerings {
     if (!this.files.haveChanged({ isRunning: false })) this.listing = cached.listing;
   }
 
+  /** A server may list more tools to an assistant that can do more. */
+  isKnownFor(offered: JsonObject): boolean {
+    const { listing } = this;
+    return (
+      listing !== undefined && !this.isBorrowed && Object.keys(offered).every((name) => listing.offered.includes(name))
+    );
+  }
+
+  borrow(earlier: Offerings): void {
+    this.isBorrowed = !this.listing && earlier.listing !== undefined;
+    this.listing ??= earlier.listing;
+  }
+
+  giveBack(): void {
+    if (!this.isBorrowed) return;
+    [this.listing, this.isBorrowed] = [undefined, false];
+    this.onChange();
+  }
+
   /** Reads every list of a server that has just started. Rejects if its tools cannot be listed. */
-  async readFrom(downstream: Downstream, timeoutMs: number): Promise<void> {
+  async readFrom(downstream: Downstream, timeoutMs: number, offered: JsonObject): Promise<void> {
     const lists: Listing['lists'] = {};
     const { capabilities, instructions } = downstream;
-    const listing: Listing = { capabilities, instructions, lists };
+    const listing: Listing = { capabilities, instructions, lists, offered: Object.keys(offered) };
     const others = LIST_NAMES.filter((name) => name !== 'tools').map((name) =>
       this.fetchInto(listing, downstream, name, timeoutMs),
     );
     lists.tools = await fetchList(downstream, 'tools', timeoutMs);
     await settlesWithin(Promise.all(others), OTHER_LISTS_MS);
-    [this.listing, this.source] = [listing, downstream];
+    [this.listing, this.source, this.isBorrowed] = [listing, downstream, false];
     this.files.learnOutputs();
     this.publish();
   }

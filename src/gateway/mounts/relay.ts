@@ -21,6 +21,12 @@ interface GivenUp {
 /** A server may go on with a call that was given up, and still talk about it. */
 const GIVEN_UP_MS = 30_000;
 
+interface Question {
+  /** The calls that it may belong to, and that have not been given up. */
+  callers: Set<Caller>;
+  withdrawal: AbortController;
+}
+
 function rootsResult(folders: string[]): JsonObject {
   return { roots: folders.map((folder) => ({ uri: pathToFileURL(folder).href, name: basename(folder) })) };
 }
@@ -29,7 +35,7 @@ export class Relay {
   private readonly calls = new Set<OpenCall>();
   /** The last two assistants that gave up a call; of any two, one is someone else. */
   private givenUp: GivenUp[] = [];
-  private openAsks = 0;
+  private readonly questions = new Set<Question>();
 
   constructor(
     private readonly server: { readonly plan: ServerPlan },
@@ -40,8 +46,9 @@ export class Relay {
     return this.calls.size > 0;
   }
 
-  get isAsking(): boolean {
-    return this.openAsks > 0;
+  /** Whether this call may be waiting for the assistant's answer to a question. */
+  mayBeAsking(caller: Caller): boolean {
+    return [...this.questions].some(({ callers }) => callers.has(caller));
   }
 
   /** While `work` runs, `caller` is one of those whom the server may be talking to. */
@@ -55,6 +62,7 @@ export class Relay {
       throw error;
     } finally {
       this.calls.delete(call);
+      if (caller.signal.aborted) this.withdrawQuestionsOf(caller);
     }
   }
 
@@ -82,12 +90,18 @@ export class Relay {
         `No assistant can be asked for ${capability} now.`,
       );
     }
-    this.openAsks++;
+    const callers = new Set(knownCaller ? [knownCaller] : [...this.calls].map((open) => open.caller));
+    const question = { callers, withdrawal: new AbortController() };
+    const withdraw = (): void => question.withdrawal.abort(signal.reason);
+    signal.throwIfAborted();
+    signal.addEventListener('abort', withdraw);
+    this.questions.add(question);
     if (call) call.asks++;
     try {
-      return await party.ask(method, params, signal, name);
+      return await party.ask(method, params, question.withdrawal.signal, name);
     } finally {
-      this.openAsks--;
+      signal.removeEventListener('abort', withdraw);
+      this.questions.delete(question);
       if (call) call.asks--;
     }
   }
@@ -101,6 +115,12 @@ export class Relay {
   private noteGivenUp(client: string | undefined): void {
     const others = this.givenUp.filter((one) => one.client !== client);
     this.givenUp = [...others.slice(-1), { client, until: Date.now() + GIVEN_UP_MS }];
+  }
+
+  private withdrawQuestionsOf(caller: Caller): void {
+    for (const { callers, withdrawal } of this.questions) {
+      if (callers.delete(caller) && callers.size === 0) withdrawal.abort(caller.signal.reason);
+    }
   }
 
   private partyFor(call: OpenCall | undefined): Askable | undefined {
