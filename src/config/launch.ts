@@ -9,6 +9,7 @@ import type { MergedServer } from './merge.ts';
 import { npxFolder, packageCommand } from './packages.ts';
 import type { GivenFile, Launch, ProcessLaunch } from './plan.ts';
 import type { Policy } from './policy.ts';
+import { remoteLaunch } from './remote-launch.ts';
 import type { ServerFields } from './schema.ts';
 import { optionsOf } from './server-options.ts';
 
@@ -65,7 +66,10 @@ function ownProgram(input: LaunchInput, command: string): string {
 }
 
 function requireVariables(key: string, entry: CatalogEntry, env: Record<string, string>): void {
-  const missing = neededVariables(entry).filter((name) => !env[name]);
+  const missing = neededVariables(entry)
+    .map((name) => [name, ...(entry.variables?.[name]?.alternatives ?? [])])
+    .filter((names) => !names.some((name) => env[name]))
+    .map((names) => names.join(' or '));
   if (missing.length === 0) return;
   throw new UserError(
     `It needs ${missing.join(' and ')}. Set it in servers.${key}.env, or in the gateway's environment.`,
@@ -95,12 +99,13 @@ export function launchOf(input: LaunchInput): Launch {
     const downloads = /(^|[\\/])(npx|uvx|pnpx|bunx)(\.\w+)?$/.test(command);
     return { ...base, command, args, downloads, givenFiles: [...specs, ...program, ...others] };
   }
-  if (fields.url !== undefined || !use || !entry || entry.remote) {
-    throw new UserError('Remote servers are not supported yet. Mount a local one with "command".');
-  }
+  if (fields.url !== undefined || !use || !entry || entry.remote) return remoteLaunch(server.key, fields, entry);
 
   requireVariables(server.key, entry, env);
-  if (!entry.package) return { kind: 'in-process', name: use, project, env, options: optionsOf(server, fields, use) };
+  if (!entry.package) {
+    const readOnly = entry.guards.sqlDialect && policy.readOnly;
+    return { kind: 'in-process', name: use, project, env, readOnly, options: optionsOf(server, fields, use) };
+  }
   const missingSpec = specs.find(({ path }) => !statOf(path)?.isFile());
   if (missingSpec) throw new MissingFileError(missingSpec.path);
   const addedArgs = catalogArgs(entry, args, policy);

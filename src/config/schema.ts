@@ -47,7 +47,10 @@ export const serverSchema = z.strictObject({
     .describe('How the server is reached. Default: by `command` or `url`.'),
   url: word.optional().describe("A remote server's address."),
   headers: z.record(z.string(), scalar).optional().describe('HTTP headers for a remote server.'),
-  oauth: z.boolean().optional().describe('The remote server needs a login.'),
+  oauth: z
+    .boolean()
+    .optional()
+    .describe('True: the remote server needs a login. False: it takes none. Default: as the server demands.'),
   clientId: word.optional().describe('OAuth client id, for a server with no dynamic registration.'),
   clientSecret: word.optional().describe('OAuth client secret.'),
   scopes: z.array(word).optional().describe('OAuth scopes to ask for.'),
@@ -68,12 +71,32 @@ export const serverSchema = z.strictObject({
 
 const servers = z.record(z.string(), serverSchema);
 
+const origin = word.refine(
+  (text) => text.includes('${') || originOf(text) !== undefined,
+  'expected an origin such as "https://staging.example.com".',
+);
+
+/** The origin of an HTTP address. */
+export function originOf(address: string): string | undefined {
+  return /^https?:\/\/[^*]+$/i.test(address) && URL.canParse(address) ? new URL(address).origin : undefined;
+}
+
+/** Each field is a list of what is allowed, and `qe-settings.ts` merges them all alike. */
+const qeSchema = z.strictObject({
+  allowedOrigins: z
+    .array(origin)
+    .optional()
+    .describe('Origins that `qe__verify_api_vs_db` may read by `url`, besides loopback and `API_BASE_URL`.'),
+});
+
 export const configSchema = z.strictObject({
   $schema: z.string().optional().describe('Where an editor finds this schema.'),
   version: z.literal(1, 'this release reads version 1. Update qualien-mcp.').optional().describe("The file's format."),
   servers: servers.optional().describe('Servers by key. The key is the prefix of their tools.'),
   mcpServers: servers.optional().describe("The same as `servers`, for a block pasted from an assistant's config."),
+  qe: qeSchema.optional().describe("What the gateway's own `qe__` tools may reach."),
 });
 
+export type QeFields = z.output<typeof qeSchema>;
 export type ServerFields = z.output<typeof serverSchema>;
 export type ToolOverride = z.output<typeof toolOverride>;

@@ -2,12 +2,15 @@
 import type * as z from 'zod';
 import type { ServerSettings } from '../core/in-process-server.ts';
 import type { JsonObject } from '../core/objects.ts';
+import { DATABASE_OPTIONS } from '../servers/db/options.ts';
 import { devicesFileOf, TV_OPTIONS } from '../servers/tv/options.ts';
 import type { MergedServer } from './merge.ts';
 import type { ServerPlan } from './plan.ts';
 
 /** By catalog key. Each shape comes from its server's `options.ts`, which is read at every start and so stays light. */
 const SERVER_OPTIONS: Record<string, Record<string, z.ZodOptional>> = {
+  postgres: DATABASE_OPTIONS,
+  mysql: DATABASE_OPTIONS,
   tv: TV_OPTIONS,
 };
 

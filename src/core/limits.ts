@@ -18,6 +18,14 @@ export const LIMITS = {
   listPages: { name: "pages of a server's list", max: 1000, unit: 'pages' },
   inputRounds: { name: 'rounds of input in one call', max: 20, unit: 'rounds' },
   subscriptions: { name: 'subscriptions of one client', max: 1024, unit: 'entries' },
+  sql: { name: 'SQL length', max: MB, unit: 'bytes' },
+  queryRows: { name: 'rows of one query', max: 1_000_000, unit: 'entries' },
+  apiAnswer: { name: "size of an API's answer, all pages together", max: 128 * MB, unit: 'bytes' },
+  apiPages: { name: "pages of an API's answer", max: 10_000, unit: 'pages' },
+  httpSessions: { name: 'sessions over HTTP', max: 1024, unit: 'entries' },
+  httpConnections: { name: 'open connections over HTTP', max: 8192, unit: 'entries' },
+  loginAnswer: { name: "size of a login server's answer", max: MB, unit: 'bytes' },
+  assistantFile: { name: "size of an assistant's config file", max: 64 * MB, unit: 'bytes' },
   tvValue: { name: 'size of a value from `tv__evaluate`', max: MB, unit: 'bytes' },
 } as const satisfies Record<string, Limit>;
 

@@ -2,13 +2,14 @@
 import { OWN_KEY } from '../config/layer.ts';
 import type { Config, ServerPlan } from '../config/plan.ts';
 import { ownPlan } from '../config/plan-server.ts';
-import type { Composite, InProcessServer } from '../core/in-process-server.ts';
+import type { Composite, InProcessServer, ServerOn } from '../core/in-process-server.ts';
 import { stringifyJson } from '../core/json.ts';
 import { log } from '../core/log.ts';
 import type { JsonObject } from '../core/objects.ts';
 import { settlesWithin } from '../core/waiting.ts';
-import { callToolForResult } from './call-path.ts';
+import { callToolForResult, isReadOnlyCall } from './call-path.ts';
 import { type Connect, connector, type InProcessServers } from './downstreams/connect.ts';
+import { isDatabase } from './guards/sql-arguments.ts';
 import { LIST_NAMES, LISTS } from './mounts/listing.ts';
 import { Mount, type MountHost } from './mounts/mount.ts';
 import type { Client } from './parties.ts';
@@ -45,7 +46,10 @@ export class Gateway implements MountHost {
   private announced: Routes | undefined;
   private readonly retiring = new Set<Mount>();
   private readonly logged = new Set<string>();
-  private readonly poll = setInterval(() => this.followGivenFiles(), GIVEN_FILES_POLL_MS).unref();
+  private readonly poll = setInterval(() => {
+    this.followGivenFiles();
+    this.retryRemoteServers();
+  }, GIVEN_FILES_POLL_MS).unref();
 
   constructor(
     public config: Config,
@@ -54,7 +58,12 @@ export class Gateway implements MountHost {
     const own = (): InProcessServer => ({ tools: parts.composites.map(({ tool }) => tool) });
     this.connect = connector(
       { ...parts.servers, [OWN_KEY]: async () => own },
-      { call: (name, args, caller) => callToolForResult(this, name, args, caller), status: () => statusOf(this) },
+      {
+        call: (name, args, caller) => callToolForResult(this, name, args, caller),
+        isReadOnly: (name, args) => isReadOnlyCall(this, name, args),
+        status: () => statusOf(this),
+        qe: () => this.config.qe.settings,
+      },
     );
     this.apply(config);
   }
@@ -97,14 +106,17 @@ export class Gateway implements MountHost {
       if (!kept) return new Mount(plan, this);
       leaving.delete(kept);
       const haveRootsChanged = String(kept.plan.policy.roots) !== String(plan.policy.roots);
+      const isEdited = JSON.stringify(kept.plan) !== JSON.stringify(plan);
       kept.plan = plan;
+      if (isEdited) kept.retry();
       if (haveRootsChanged) this.tellRootsChanged(kept);
       return kept;
     };
     this.mounts = [...config.servers, ownPlan(config.project)].map(mountFor);
     for (const mount of leaving) {
       this.retiring.add(mount);
-      void mount.retire().then(() => this.retiring.delete(mount));
+      const retired = mount.retire().then(() => void this.retiring.delete(mount));
+      this.mounts.find(({ plan }) => plan.key === mount.plan.key)?.succeed(mount, retired);
     }
     if (this.firstList) for (const mount of this.mounts) if (mount.state === 'idle') mount.boot();
     this.onListsChanged();
@@ -142,9 +154,20 @@ export class Gateway implements MountHost {
     await Promise.all([...this.mounts, ...this.retiring].map((mount) => mount.close()));
   }
 
+  /** A machine that was off, or behind a VPN that was down, has no listed tool whose call would try it again. */
+  private retryRemoteServers(): void {
+    for (const mount of this.mounts) if (mount.plan.launch.kind === 'remote' && mount.state === 'failed') mount.boot();
+  }
+
   private hasNeedsOf(tool: string): boolean {
-    const serversOn = this.config.servers.filter(({ launch }) => launch.kind !== 'blocked');
-    return this.parts.composites.find((composite) => composite.tool.name === tool)?.isListed?.(serversOn) ?? true;
+    const serversOn = (): ServerOn[] =>
+      this.mounts
+        .filter(({ plan }) => plan.key !== OWN_KEY && plan.launch.kind !== 'blocked')
+        .map(({ plan, offerings }) => ({
+          ...plan,
+          isDatabase: isDatabase(plan, offerings.listing?.lists.tools?.entries),
+        }));
+    return this.parts.composites.find((composite) => composite.tool.name === tool)?.isListed?.(serversOn()) ?? true;
   }
 
   private tellLogLevel(mount: Mount): void {
