@@ -10,7 +10,7 @@ import { errorResult, type ToolResult } from '../core/tool.ts';
 import { CancelledError, TimeoutError, unlessAborted } from '../core/waiting.ts';
 import type { Gateway } from './gateway.ts';
 import { admit } from './guards/admit.ts';
-import { Refusal } from './guards/guard.ts';
+import { A_QUESTION, Refusal } from './guards/guard.ts';
 import type { Caller } from './parties.ts';
 import { findRoute } from './routing/find-route.ts';
 import { RpcError } from './rpc/errors.ts';
@@ -91,7 +91,7 @@ export async function callTool(gateway: Gateway, name: string, args: JsonObject,
 export async function isReadOnlyCall(gateway: Gateway, name: string, args: JsonObject): Promise<boolean> {
   const route = gateway.routes.tools.get(name);
   try {
-    return route !== undefined && Boolean(await admit(route, args, gateway.config, name));
+    return route !== undefined && Boolean(await admit(route, args, gateway.config, A_QUESTION));
   } catch (error) {
     if (error instanceof UserError) return false;
     throw error;

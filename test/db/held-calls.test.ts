@@ -6,20 +6,25 @@ import { PARTS } from '../../src/cli/parts.ts';
 import { loadConfig } from '../../src/config/load.ts';
 import { callTool } from '../../src/gateway/call-path.ts';
 import { Gateway } from '../../src/gateway/gateway.ts';
-import { workspace } from '../support/workspace.ts';
+import { fixture, workspace } from '../support/workspace.ts';
 
 const composite = (name, run) => ({
   tool: { name, description: name, input: z.strictObject({}), effect: 'read', run },
 });
 
 test('a tool can ask whether a call only reads, and a hold reaches the calls that a held call makes', async () => {
-  const space = workspace({ postgres: { env: { DATABASE_URI: 'postgres://127.0.0.1:1/none' }, readOnly: false } });
+  const space = workspace({
+    api: fixture('scripted', { TOOLS: '["order", "get_order"]' }),
+    postgres: { env: { DATABASE_URI: 'postgres://127.0.0.1:1/none' }, readOnly: false },
+  });
   vi.stubEnv('QUALIEN_MCP_HOME', space.home);
   const composites = [
     composite('writer', (_args, context) => context.call('postgres__query', { sql: 'delete from t' })),
     composite('asker', async (_args, context) => ({
       read: await context.isReadOnly('postgres__query', { sql: 'select 1' }),
       write: await context.isReadOnly('postgres__query', { sql: 'delete from t' }),
+      named: await context.isReadOnly('api__get_order', {}),
+      doubtful: await context.isReadOnly('api__order', {}),
       unknown: await context.isReadOnly('nothing', {}),
       free: JSON.stringify(await context.call('qe__writer', {})),
       held: JSON.stringify(await context.call('qe__writer', {}, { readOnly: true })),
@@ -35,6 +40,8 @@ test('a tool can ask whether a call only reads, and a hold reaches the calls tha
   ).toEqual({
     read: true,
     write: false,
+    named: true,
+    doubtful: false,
     unknown: false,
     free: expect.stringContaining('ECONNREFUSED'),
     held: expect.stringContaining('calls made by qe__asker are read-only'),

@@ -18,6 +18,9 @@ export interface GuardedCall {
   readonly heldReadOnlyBy: string | undefined;
 }
 
+/** Holds a call that is only asked about. Nobody chose its tool as a read, so it gets no benefit of the doubt. */
+export const A_QUESTION = 'a question';
+
 /** Names the rule, and the setting that the user could change. */
 export class Refusal extends UserError {
   constructor(

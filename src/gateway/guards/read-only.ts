@@ -1,9 +1,9 @@
 import { wordsOf } from '../../core/text.ts';
 import { destructiveArgument } from './destructive-words.ts';
-import { type Guard, type GuardedCall, Refusal, userCanSet } from './guard.ts';
+import { A_QUESTION, type Guard, type GuardedCall, Refusal, userCanSet } from './guard.ts';
 import { isWrite } from './path-arguments.ts';
 import { dialectOf, findSql } from './sql-arguments.ts';
-import { hasWriteVerb, soundsLikeRead } from './verbs.ts';
+import { hasWriteVerb, namesOnlyData, soundsLikeAction, soundsLikeRead } from './verbs.ts';
 
 function refuse({ server, heldReadOnlyBy }: GuardedCall, reason: string, advice = ''): Refusal {
   if (heldReadOnlyBy) {
@@ -32,12 +32,21 @@ async function judgeSql(call: GuardedCall, statements: string[]): Promise<Refusa
   return undefined;
 }
 
+/** A tool such as `orders`, named as a read on a server that may write anyway, passes unless something says that it acts. */
+function isTakenOnTrust({ server, tool, args, heldReadOnlyBy }: GuardedCall): boolean {
+  if (heldReadOnlyBy === A_QUESTION || server.policy.readOnly || server.rules?.readOnlyTools) return false;
+  const asked = [args.action, args.operation, args.op].flatMap((value) => wordsOf(String(value ?? '')));
+  const firstWord = wordsOf(tool.description.slice(0, 100)).slice(0, 1);
+  return !soundsLikeAction([...tool.words, ...asked]) && !soundsLikeAction(firstWord, { isProse: true });
+}
+
 /** Where the user has not asked for `readOnly` on a whole server, a tool that says nothing is taken by its name. */
-function readsByName({ server, tool, args }: GuardedCall): boolean {
+function readsByName(call: GuardedCall): boolean {
+  const { server, tool, args } = call;
   if ((server.policy.readOnly && !server.rules?.sqlDialect) || !tool.isUndeclared || tool.destructive) return false;
   const sendsNoWrite = /^(get|head|undefined)$/i.test(String(args.method));
   return (
-    soundsLikeRead(tool.words) &&
+    (soundsLikeRead(tool.words) || (server.policy.readOnly && namesOnlyData(tool.words)) || isTakenOnTrust(call)) &&
     sendsNoWrite &&
     !/^\s*mutation\b/.test(String(args.query)) &&
     !destructiveArgument(args)

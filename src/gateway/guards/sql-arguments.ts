@@ -9,6 +9,7 @@ import type { ToolFacts } from './tool-facts.ts';
 
 const NAMED_SQL = /(^| )sqls?( (query|queries|statements?|text|string|script|command|code))?$/;
 const MAY_HOLD_SQL = /^((query|statement)( (text|string))?|queries|statements|stmt|q|script|command)$/;
+const ANY_TEXT = /^(text|input|code|cmd|source|body)$/;
 const DATABASE_WORD = /^(sql|mysql|mariadb|postgres|postgresql|pg|psql|sqlite|mssql|duckdb)$/;
 const SEARCH_WORD = /^(search|find|lookup)$/;
 
@@ -16,7 +17,12 @@ const SEARCH_WORD = /^(search|find|lookup)$/;
 function holdsSql(argument: string, text: string, server: ServerPlan, tool: ToolFacts): boolean {
   const name = wordsOf(argument).join(' ');
   if (NAMED_SQL.test(name)) return true;
-  if (!MAY_HOLD_SQL.test(name)) return false;
+  if (!MAY_HOLD_SQL.test(name)) {
+    const runsQueries =
+      server.rules?.sqlDialect || tool.words.some((word) => word === 'query' || DATABASE_WORD.test(word));
+    const isSearch = tool.words.some((word) => SEARCH_WORD.test(word));
+    return ANY_TEXT.test(name) && Boolean(runsQueries) && !isSearch && startsLikeSql(text);
+  }
   const { description } = asObject(asObject(tool.inputSchema.properties)[argument]);
   if (/\bSQL\b/i.test(String(description))) return true;
   if (tool.words.some((word) => SEARCH_WORD.test(word))) return false;
@@ -48,7 +54,7 @@ export function isDatabase(server: ServerPlan, tools: readonly Entry[] = []): bo
   if (dialectOf(server)) return true;
   if (server.use !== undefined) return false;
   const isNamedSo = (name: string): boolean =>
-    wordsOf(name).some((word) => DATABASE_WORD.test(word) || /^(db|dbhub|database|mongo(db)?|query)$/.test(word));
+    wordsOf(name).some((word) => DATABASE_WORD.test(word) || /^(db|dbhub|database|mongo(db)?|query|rows)$/.test(word));
   const takesSql = ({ inputSchema }: Entry): boolean =>
     Object.keys(asObject(asObject(inputSchema).properties)).some((name) => NAMED_SQL.test(wordsOf(name).join(' ')));
   return isNamedSo(server.key) || tools.some((tool) => isNamedSo(tool.name) || takesSql(tool));

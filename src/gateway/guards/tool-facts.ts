@@ -11,6 +11,7 @@ export interface ToolFacts {
   /** The server's own name for it. */
   readonly name: string;
   readonly words: readonly string[];
+  readonly description: string;
   readonly inputSchema: JsonObject;
   readonly isReadOnly: boolean;
   /** Neither its server nor the catalog says whether it only reads. */
@@ -26,7 +27,8 @@ export interface ToolFacts {
 export function factsOf(entry: Entry, rules: GuardRules | undefined, definition: Tool | undefined): ToolFacts {
   const { name } = entry;
   const words = wordsOf(name);
-  const known = { name, words, inputSchema: asObject(entry.inputSchema), definition };
+  const description = String(entry.description ?? '');
+  const known = { name, words, description, inputSchema: asObject(entry.inputSchema), definition };
   if (definition) {
     const destructive = definition.effect === 'destructive' ? 'it is destructive' : undefined;
     return { ...known, isReadOnly: definition.effect === 'read', isUndeclared: false, destructive, isUnsafe: false };
