@@ -58,8 +58,21 @@ function judgeCall({ funcname, args }: JsonObject, verdict: Verdict): string | u
   if (!RUNS_SQL.test(name)) return undefined;
   return firstRefusal(args, (key, node) => {
     const text = key === 'sval' ? asObject(node).sval : undefined;
-    return judgeTree(typeof text === 'string' ? treeOf(text).statements : [], verdict);
+    if (typeof text !== 'string') return undefined;
+    const { statements, error } = treeOf(text);
+    if (!error) return judgeTree(statements, verdict);
+    // A piece of SQL that is put together later, as by format().
+    const called = text.toLowerCase().match(/\b\w+(?=\s*\()/g);
+    const effect = called?.find((one) => HAS_EFFECT.test(one));
+    return effect && callsEffect(effect);
   });
+}
+
+/** `(42).f` and `t.f` call `f(42)` and `f(t)`. A table may well have a column `nextval`, but none named `pg_…`. */
+function judgeFields(fields: JsonObject[], { mayBeColumns }: { mayBeColumns: boolean }): string | undefined {
+  const names = fields.map((field) => String(asObject(field.String).sval));
+  const effect = names.find((name) => HAS_EFFECT.test(name) && (!mayBeColumns || /^(pg|lo)_/.test(name)));
+  return effect && callsEffect(effect);
 }
 
 /** Adds the functions and tables that it uses to `verdict`. */
@@ -69,6 +82,8 @@ function judgeTree(tree: unknown, verdict: Verdict): string | undefined {
     if (key === 'intoClause') return 'SELECT INTO creates a table';
     if (key === 'lockingClause') return LOCKS_ROWS;
     if (key === 'FuncCall') return judgeCall(node, verdict);
+    if (key === 'A_Indirection') return judgeFields(listOf(node.indirection), { mayBeColumns: false });
+    if (key === 'ColumnRef') return judgeFields(listOf(node.fields).slice(1), { mayBeColumns: true });
     if (key === 'RangeVar') {
       verdict.tables.push({ schema: node.schemaname as string | undefined, name: String(node.relname) });
     }

@@ -42,6 +42,12 @@ describeWith(['mariadb'], 'mysql', () => {
   });
   afterAll(() => space.dispose().finally(() => server?.dispose()));
 
+  test('a ZEROFILL decimal comes without its padding', async () => {
+    await server.admin('create table padded (n decimal(6,2) zerofill); insert into padded values (0.5), (19.9)');
+    const { rows } = await gateway.json('ro__query', { sql: 'select n from padded order by n' });
+    expect(rows).toEqual([{ n: '0.50' }, { n: '19.90' }]);
+  });
+
   test('every statement gets its verdict, and nothing has changed afterwards', async () => {
     const before = await server.admin(STATE);
     const runs = ({ truth }) => truth?.[MYSQLD ? 'mysql9' : 'mariadb10'].runs ?? true;

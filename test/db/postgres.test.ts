@@ -47,6 +47,13 @@ describeWith(['postgres'], 'postgres', () => {
   });
   afterAll(() => space.dispose().finally(() => server?.dispose()));
 
+  test('a list in params is an array or a document, as the statement takes it', async () => {
+    const sql = 'select $1::jsonb as a, $2::json as b, $3::text[] as c';
+    const { rows } = await gateway.json('ro__query', { sql, params: [[], [1, { n: 2 }], ['x']] });
+    expect(rows).toEqual([{ a: [], b: [1, { n: 2 }], c: ['x'] }]);
+    expect(await gateway.failure('ro__query', { sql: 'select nme, $1', params: [[]] })).toMatch(/SQL error.*nme/);
+  });
+
   test('every statement gets its verdict, and nothing has changed afterwards', async () => {
     const before = await server.admin(STATE);
     expect(await wrongVerdicts(gateway, 'ro__query', statementsFor('postgres', { hidden: true }), server)).toEqual([]);

@@ -35,6 +35,8 @@ const MORE = {
       COPY (SELECT id FROM users) TO STDOUT
       COPY users TO STDOUT WITH CSV HEADER
       SELECT unmarked_count(), unmarked_name(1), atomic_count()
+      SELECT t.nextval, (u).name FROM (SELECT 1 AS nextval) t, users u
+      SELECT query_to_xml(format('select count(*) from %I', 'users'), false, true, '')
       SELECT * FROM order_stats`,
     refuse: lines`
       -- nothing but a comment
@@ -60,6 +62,10 @@ const MORE = {
       SELECT pg_create_physical_replication_slot('s')
       SELECT lo_export(1, '{{DIR}}/lo')
       SELECT setseed(0.5)
+      SELECT ('invoice_seq'::regclass).nextval
+      SELECT (42::bigint).pg_advisory_lock
+      SELECT g.pg_advisory_lock FROM generate_series(1::bigint, 2) g
+      SELECT query_to_xml(format('select pg_advisory_lock(%s)', 1), false, true, '')
       SELECT query_to_xml('select pg_advisory_lock(1)', false, true, '')
       COPY (DELETE FROM orders RETURNING id) TO STDOUT
       COPY users FROM STDIN

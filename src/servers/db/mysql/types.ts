@@ -8,6 +8,8 @@ const [ENUM_FLAG, SET_FLAG] = [256, 2048];
 type Decode = (cell: Buffer) => unknown;
 
 const text: Decode = (cell) => cell.toString();
+/** Without the padding of ZEROFILL. */
+const decimal: Decode = (cell) => cell.toString().replace(/^0+(?=\d)/, '');
 const whole: Decode = (cell) => integer(cell.toString());
 const real: Decode = (cell) => float(cell.toString());
 const hex: Decode = (cell) => `0x${cell.toString('hex')}`;
@@ -17,7 +19,7 @@ const instant: Decode = (cell) => (cell.toString().startsWith('0000') ? cell.toS
 
 /** By the protocol's type number. */
 const TYPES: Record<number, [string, Decode]> = {
-  0: ['decimal', text],
+  0: ['decimal', decimal],
   1: ['tinyint', whole],
   2: ['smallint', whole],
   3: ['int', whole],
@@ -34,7 +36,7 @@ const TYPES: Record<number, [string, Decode]> = {
   14: ['date', text],
   16: ['bit', (cell) => integer(String(BigInt(`0x0${cell.toString('hex')}`)))],
   245: ['json', document],
-  246: ['decimal', text],
+  246: ['decimal', decimal],
   255: ['geometry', hex],
 };
 

@@ -17,6 +17,7 @@ import {
 } from '../driver.ts';
 import { CappedQuery } from './capped-query.ts';
 import { type Ask, definitionsOf, describeTable, TABLES } from './catalog.ts';
+import { withJsonLists } from './list-params.ts';
 import { learnTypes, type PostgresType } from './types.ts';
 
 const CANCEL_REQUEST = 80_877_102;
@@ -31,7 +32,7 @@ const SETTINGS = [
 export class PostgresSession implements Session {
   isAlive = true;
   private readonly types = new Map<number, PostgresType>();
-  private readonly ask: Ask = (sql, ...params) => this.run({ sql, params, maxRows: LIMITS.queryRows.max });
+  private readonly ask: Ask = (sql, ...params) => this.send({ sql, params, maxRows: LIMITS.queryRows.max });
 
   constructor(
     private readonly client: pg.Client,
@@ -66,6 +67,10 @@ export class PostgresSession implements Session {
 
   async run(statement: Statement): Promise<QueryResult> {
     if (statement.sql.includes('\0')) throw new UserError('The SQL holds a NUL character. Take it out.');
+    return this.send(await withJsonLists(this.client, statement));
+  }
+
+  private async send(statement: Statement): Promise<QueryResult> {
     const query = this.client.query(new CappedQuery(statement));
     await query.done;
     if (/^(BEGIN|START)/.test(query.tag)) throw new UserError(NO_TRANSACTIONS);
