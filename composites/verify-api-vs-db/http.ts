@@ -34,6 +34,22 @@ function decode(bytes: Buffer, contentType: string | null): string {
   }
 }
 
+/** An API that turns a login down may repeat it, or a part of it. */
+function hideIfSecret(name: string, value: string): void {
+  const isSecret = isSecretName(name) || /session|[cx]srf|^sid$/i.test(name);
+  if (!isSecret || /page|next|cursor|sort|continuation/i.test(name)) return;
+  addSecret(value);
+  if (/^cookie$/i.test(name)) for (const cookie of value.split(';')) addSecret(cookie.replace(/^[^=]*=/, '').trim());
+  const [, scheme = '', credentials = ''] = /^(\w+) +(\S+)$/.exec(value) ?? [];
+  addSecret(credentials);
+  if (/^basic$/i.test(scheme))
+    addSecret(
+      Buffer.from(credentials, 'base64')
+        .toString()
+        .replace(/^[^:]*:/, ''),
+    );
+}
+
 /** Reads the pages of one answer. The headers go to the first address's origin, and to no other. */
 export class ApiReader {
   private readonly headers = new Headers({ accept: 'application/json' });
@@ -47,9 +63,7 @@ export class ApiReader {
     if (first.username || first.password) {
       throw new Unreadable('has a user or password in its address. Send an Authorization header instead', true);
     }
-    for (const [name, value] of [...Object.entries(headers), ...first.searchParams]) {
-      if (isSecretName(name) && !/page|next|cursor|sort|continuation/i.test(name)) addSecret(value);
-    }
+    for (const [name, value] of [...Object.entries(headers), ...first.searchParams]) hideIfSecret(name, value);
     for (const [name, value] of Object.entries(headers)) {
       try {
         this.headers.set(name, value);

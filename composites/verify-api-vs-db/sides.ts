@@ -1,6 +1,14 @@
 // Reads one side of the comparison through a tool, and picks the part to compare.
-import { jsonOfResult, tableIn } from '../../src/compare/envelopes.ts';
+import {
+  describeText,
+  failureIn,
+  isCutOff,
+  jsonOfResult,
+  saysTruncated,
+  tableIn,
+} from '../../src/compare/envelopes.ts';
 import { stepsOf, valueAt } from '../../src/compare/fields.ts';
+import { stringifyJson } from '../../src/core/json.ts';
 import { asObject, isObject, type JsonObject } from '../../src/core/objects.ts';
 import { quote, shorten } from '../../src/core/text.ts';
 import type { ToolContext } from '../../src/core/tool.ts';
@@ -22,17 +30,24 @@ export class Unreadable extends Error {
   }
 }
 
+const TRUNCATED = 'gave a truncated result. Raise its row limit (maxRows), or narrow both sides';
+
 /** `path` counts from the whole answer, or else from the rows inside its envelope. A `page` may say that more is to come. */
 export function pick(json: unknown, path: string | undefined, source: 'db' | 'api' | 'page'): Side {
   const steps = stepsOf(path ?? '');
   const outer = tableIn(json, { isFromDatabase: source === 'db' });
+  // An API's whole answer is compared as it is, so it may be a record with only an `error`.
+  const failure = source === 'db' || steps.length > 0 || outer ? failureIn(json) : undefined;
+  if (failure !== undefined) {
+    throw new Unreadable(`failed: ${describeText(typeof failure === 'string' ? failure : stringifyJson(failure))}`);
+  }
   const direct = valueAt(json, steps);
   const value = direct === undefined && outer ? valueAt(outer.rows, steps) : direct;
   const inner = steps.length === 0 ? outer : tableIn(value);
   const isCut = source !== 'page' && (outer?.isTruncated || inner?.isTruncated);
-  if (isCut || (asObject(json).truncated === true && Array.isArray(inner?.rows ?? value))) {
-    throw new Unreadable('gave a truncated result. Raise its row limit (maxRows), or narrow both sides');
-  }
+  const holders = [json, ...steps.map((_, at) => valueAt(json, steps.slice(0, at + 1)))].map(asObject);
+  const isHeldCut = holders.some((holder) => (source === 'db' ? saysTruncated(holder) : holder.truncated === true));
+  if (isCut || (isHeldCut && Array.isArray(inner?.rows ?? value))) throw new Unreadable(TRUNCATED);
   if (value === undefined) {
     const fields = isObject(json) ? `. It has: ${shorten(Object.keys(json).join(', '), 300)}` : '';
     throw new Unreadable(`gave nothing at the path ${quote(path ?? '')}${fields}`);
@@ -47,7 +62,10 @@ export async function readTool(
   source: 'db' | 'api',
   context: ToolContext,
 ): Promise<Side> {
-  const reading = jsonOfResult(await context.call(tool, args, { readOnly: true }));
+  const result = await context.call(tool, args, { readOnly: true });
+  const reading = jsonOfResult(result);
+  const isRecord = source === 'api' && reading.ok && isObject(reading.json) && reading.json.truncated === true;
+  if (reading.ok && !isRecord && isCutOff(result)) throw new Unreadable(TRUNCATED);
   if (reading.ok) return pick(reading.json, path, source);
   throw new Unreadable(reading.problem, /^failed: (Refused by|Wrong arguments|Unknown tool)/.test(reading.problem));
 }

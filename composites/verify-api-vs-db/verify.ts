@@ -1,6 +1,6 @@
 import { asRows, type Comparison, compareRows, type Difference } from '../../src/compare/compare.ts';
 import { Zone } from '../../src/compare/times.ts';
-import { stringifyJson } from '../../src/core/json.ts';
+import { ExactNumber, stringifyJson } from '../../src/core/json.ts';
 import { asObject, type JsonObject } from '../../src/core/objects.ts';
 import { redact } from '../../src/core/redact.ts';
 import { shorten } from '../../src/core/text.ts';
@@ -27,6 +27,8 @@ function shown({ path, actual, expected }: Difference): JsonObject {
     while (same < actual.length && actual[same] === expected[same]) same++;
   }
   const cut = (value: unknown): unknown => {
+    // As a number, a client would round it, and might show two equal values as a difference.
+    if (value instanceof ExactNumber) return shorten(value.text, LONGEST_VALUE_SHOWN);
     const text = typeof value === 'string' ? value : stringifyJson(value);
     if (same > LONGEST_VALUE_SHOWN / 2) return shorten(`…${text.slice(same - 40)}`, LONGEST_VALUE_SHOWN);
     return text.length > LONGEST_VALUE_SHOWN ? shorten(text, LONGEST_VALUE_SHOWN) : value;
@@ -85,8 +87,8 @@ async function attempt(request: Request, context: ToolContext): Promise<Attempt>
       faults.push({ reason: redact(`${title} ${error.message}`).replace(/\.?$/, '.'), isFinal: error.isFinal });
       return undefined;
     });
-  // A query can hold a key.
-  const apiName = shorten(api.tool ?? api.url?.replace(/[?#].*/s, '') ?? '', 200);
+  // A query, or the place of a user's name, can hold a key.
+  const apiName = shorten(api.tool ?? api.url?.replace(/\/\/[^/]*@/s, '//').replace(/[?#].*/s, '') ?? '', 200);
   const [fromApi, fromDb] = await Promise.all([
     read(`The API (${apiName})`, api.url === undefined ? readTool(api, 'api', context) : readUrl(api, context)),
     read(`The database (${shorten(request.db.tool, 200)})`, readTool(request.db, 'db', context)),

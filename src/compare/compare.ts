@@ -95,6 +95,17 @@ function keyColumn(name: string, root: FieldRule, sample: JsonObject): string {
   throw new UserError(`The key ${quote(name)} is not a column.${hint}`);
 }
 
+/** An option holds for a field in every row. Taking `[id=1].total` for `total` would excuse more than was asked. */
+function refuseSinglePlaces(paths: readonly string[], sample: JsonObject): void {
+  const path = paths.find((one) => /\[[^\]*]/.test(one) && !Object.hasOwn(sample, one));
+  if (path === undefined) return;
+  const field = stepsOf(path.replace(/\[[^\]]*\]/g, '')).join('.');
+  throw new UserError(
+    `${quote(path)} names one row or element, but ignore and tolerance hold for all of them. ` +
+      `Write ${quote(field)}, or leave that row out of both sides.`,
+  );
+}
+
 /** An object is one row, and null is none. */
 export function asRows(value: unknown): unknown[] {
   return Array.isArray(value) ? value : value === null || value === undefined ? [] : [value];
@@ -111,6 +122,8 @@ export function compareRows(actual: unknown, expected: unknown, options: RowOpti
     for (const [column, type] of Object.entries(options.types ?? {})) root.field(column).kind = kindOfType(type);
     applyMap(root, options.map ?? {}, sample);
     key = options.key?.map((name) => keyColumn(name, root, sample));
+    if (typeof options.tolerance === 'number') for (const column of key ?? []) root.field(column).tolerance = 0;
+    refuseSinglePlaces([...(options.ignore ?? []), ...Object.keys(options.tolerance ?? {})], sample);
     // A count, or a list of ids, stands for a single column.
     const [only, ...others] = Object.keys(sample);
     if (only !== undefined && others.length === 0 && !records.some(isObject)) {

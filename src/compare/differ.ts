@@ -21,7 +21,10 @@ export interface DifferSettings {
   exact: boolean;
   ordered: boolean;
   nullEqualsMissing: boolean;
-  /** Whether a list of objects inside a value pairs like rows. Otherwise its order counts, as in a stored document. */
+  /**
+   * Whether what is inside a value is compared like rows. Otherwise it is a stored document: the order of its lists
+   * counts, and the actual side may add no field to it.
+   */
   nestedRows: boolean;
   mostDifferences: number;
   zone: Zone;
@@ -170,7 +173,10 @@ export class Differ {
     }
     if (isEmpty) this.valuesCompared++;
     // Anything is a superset of {}, which would make it a check that cannot fail.
-    if (!isEmpty && !this.settings.exact) return;
+    const isWhole = isEmpty || (rule.isNested && !this.settings.nestedRows);
+    // A document nearly always has the same names on both sides, which leaves nothing to look for.
+    if (!this.settings.exact && (!isWhole || Object.keys(actual).every((name) => Object.hasOwn(expected, name))))
+      return;
     const claims = Object.keys(expected).map(
       (name) => rule.field(name).mappedTo ?? (name.includes('.') && !(name in actual) ? stepsOf(name) : [name]),
     );

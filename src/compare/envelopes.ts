@@ -2,6 +2,7 @@
 import { parseJson } from '../core/json.ts';
 import { LimitError } from '../core/limits.ts';
 import { asObject, isObject, type JsonObject } from '../core/objects.ts';
+import { redact } from '../core/redact.ts';
 import { quote } from '../core/text.ts';
 import type { ToolResult } from '../core/tool.ts';
 
@@ -20,7 +21,8 @@ export function jsonOfText(text: string): Reading {
 
 /** A page is named by its title alone: error pages like to print settings and stack traces. */
 export function describeText(text: string): string {
-  const start = text.slice(0, 20_000).trim();
+  // A secret that is cut in two can no longer be recognised.
+  const start = redact(text.slice(0, 20_000)).trim();
   if (start === '') return 'nothing';
   if (!/^"?<(!doctype html|html|head|body|title|h1|!--)/i.test(start)) return quote(start);
   const title = /<(?:title|h1)[^<>]*>([^<]{1,200})/i.exec(start)?.[1]?.trim();
@@ -36,7 +38,7 @@ function textsOf({ content }: ToolResult): string[] {
 export function jsonOfResult(result: ToolResult): Reading {
   const texts = textsOf(result);
   if (result.isError === true) {
-    const said = texts.join('\n');
+    const said = redact(texts.join('\n').slice(0, 20_000));
     const page = said.search(/<!doctype html|<html/i);
     return {
       ok: false,
@@ -55,6 +57,30 @@ export function jsonOfResult(result: ToolResult): Reading {
   return readings.find(({ ok }) => ok) ?? readings[0] ?? { ok: false, problem: 'answered nothing, not JSON' };
 }
 
+const CUT_OFF =
+  /(?<!not )\btruncated\b(?!\W{1,4}(false|no)\b)|\b(limited|capped) (to|at) \d|\bshowing (only )?(the )?first\b/i;
+
+/** Whether a result says beside its JSON, in prose or in its structured content, that there was more. */
+export function isCutOff(result: ToolResult): boolean {
+  if (asObject(result.structuredContent).truncated === true) return true;
+  const texts = textsOf(result);
+  return texts.length > 1 && texts.some((text) => !/^\s*([{"]|\[\s*[[{"\d])/.test(text) && CUT_OFF.test(text));
+}
+
+const BESIDE_ERROR = /^(errors?|message|(status_?)?code|status|details?|ok|extensions|meta|items)$/i;
+
+/** The failure that an envelope reports, though its call went through. A record with an `error` field is no envelope. */
+export function failureIn(json: unknown): unknown {
+  if (!isObject(json)) return undefined;
+  const isEnvelopeField = (name: string): boolean =>
+    BESIDE_ERROR.test(name) || BESIDE_ROWS.test(name) || ROW_HOLDERS.includes(name);
+  if (!Object.keys(json).every(isEnvelopeField)) return undefined;
+  const isSaid = (value: unknown): boolean =>
+    typeof value === 'object' ? Object.keys(value ?? {}).length > 0 : typeof value !== 'number' && Boolean(value);
+  const hasFailed = json.success === false || json.ok === false || json.status === 'error';
+  return [json.error, json.errors].find(isSaid) ?? (hasFailed ? (json.message ?? 'no success') : undefined);
+}
+
 export interface Table {
   rows: unknown[];
   /** The declared type of each column, where the server gives it. */
@@ -68,7 +94,7 @@ const BESIDE_ROWS =
 
 const ROW_HOLDERS = ['rows', 'results', 'result', 'records', 'data'];
 
-function saysTruncated(envelope: JsonObject): boolean {
+export function saysTruncated(envelope: JsonObject): boolean {
   return Object.entries(envelope).some(
     ([name, value]) => /^((is_?)?truncated|has_?more)$/i.test(name) && value === true,
   );
@@ -97,10 +123,12 @@ export function tableIn(json: unknown, { isFromDatabase = false } = {}): Table |
   const names = columns.map(({ name }) => String(name));
   const canName = (row: unknown): row is unknown[] =>
     Array.isArray(row) && row.length === names.length && new Set(names).size === names.length;
-  const count = json.rowCount ?? json.row_count ?? json.count;
+  const counts = Object.keys(json).filter((name) =>
+    /^(count|(total_?)?row_?count|total(_?(rows|count))?)$/i.test(name),
+  );
   return {
     rows: rows.map((row) => (canName(row) ? Object.fromEntries(names.map((name, at) => [name, row[at]])) : row)),
     types: Object.fromEntries(columns.flatMap(({ name, type }) => (typeof type === 'string' ? [[name, type]] : []))),
-    isTruncated: saysTruncated(json) || (typeof count === 'number' && count > rows.length),
+    isTruncated: saysTruncated(json) || counts.some((name) => Number(json[name]) > rows.length),
   };
 }

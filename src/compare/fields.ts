@@ -5,6 +5,8 @@ import type { ValueRule } from './values.ts';
 
 /** A wider object keeps its folded names, so that looking up each of its fields stays linear. */
 const MOST_NAMES_FOLDED_AGAIN = 32;
+/** An id that is nearly right is wrong, so it inherits no tolerance. */
+const ID_NAME = /(^|[_ .-])(ids?|Ids?|IDs?|IDS)$|[a-z\d](Id|ID)s?$/;
 const foldedNames = new WeakMap<JsonObject, Map<string, string>>();
 
 /** `first_name`, `firstName` and `First Name` all give `firstname`. Separators that carry meaning (`-1`, `1_2`) stay. */
@@ -53,13 +55,15 @@ export class FieldRule implements ValueRule {
   constructor(
     public tolerance = 0,
     public toleranceMs = 0,
+    readonly isNested = false,
   ) {}
 
   field(name: string): FieldRule {
     let rule = this.byName.get(name);
     if (!rule) {
       const folded = foldName(name);
-      rule = this.byFoldedName.get(folded) ?? new FieldRule(this.tolerance, this.toleranceMs);
+      rule =
+        this.byFoldedName.get(folded) ?? new FieldRule(ID_NAME.test(name) ? 0 : this.tolerance, this.toleranceMs, true);
       this.byFoldedName.set(folded, rule);
       this.byName.set(name, rule);
     }

@@ -5,6 +5,9 @@ import { quote } from '../core/text.ts';
 const TIME =
   /^(\d{4})-(\d\d)-(\d\d)(?:[Tt ](\d\d):(\d\d)(?::(\d\d)(?:[.,](\d+))?)?(?: ?(?:([Zz]|UTC|GMT)|([+-])(\d\d)(?::?(\d\d)(?::?(\d\d))?)?)(?:\[[\w/+-]+\])?)?)?$/;
 const TIME_OF_DAY = /^(\d\d:[0-5]\d)(?::([0-5]\d)(?:\.(\d+))?)?$/;
+/** As in HTTP's headers, and in Flask's JSON. */
+const HTTP_DATE = /^[A-Z][a-z]{2}, (\d\d) ([A-Z][a-z]{2}) (\d{4}) (\d\d:\d\d:\d\d (?:GMT|[+-]\d{4}))$/;
+const MONTHS = 'Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec'.split(' ');
 const DAY = 86_400;
 const DAYS_IN_400_YEARS = 146_097;
 
@@ -30,7 +33,7 @@ function daysIn(year: number, month: number): number {
 /** A date alone is its zoneless midnight. Undefined for other text, and for a day that does not exist. */
 export function parseTime(text: string): Time | undefined {
   const match = text[4] === '-' ? TIME.exec(text) : null;
-  if (!match) return undefined;
+  if (!match) return text[3] === ',' ? parseHttpDate(text) : undefined;
   const part = (index: number): number => Number(match[index] ?? 0);
   const [year, month, day, hour, minute, second] = [part(1), part(2), part(3), part(4), part(5), part(6)];
   if (month < 1 || month > 12 || day < 1 || day > daysIn(year, month)) return undefined;
@@ -41,10 +44,19 @@ export function parseTime(text: string): Time | undefined {
   return { seconds: wall - offset, fraction: withoutTrailingZeros(match[7]), hasZone: Boolean(match[8] ?? match[9]) };
 }
 
-/** One spelling for `12:00`, `12:00:00` and `12:00:00.000`. */
+function parseHttpDate(text: string): Time | undefined {
+  const [, day, month = '', year, clock] = HTTP_DATE.exec(text) ?? [];
+  return day ? parseTime(`${year}-${String(MONTHS.indexOf(month) + 1).padStart(2, '0')}-${day} ${clock}`) : undefined;
+}
+
+/** One spelling for `12:00`, `12:00:00` and `12:00:00.000`, and one for `12:00:00+03` and `09:00:00Z`. */
 export function timeOfDay(text: string): string | undefined {
-  const match = text[2] === ':' ? TIME_OF_DAY.exec(text) : null;
-  return match ? `${match[1]}:${match[2] ?? '00'}.${withoutTrailingZeros(match[3])}` : undefined;
+  if (text[2] !== ':') return undefined;
+  const match = TIME_OF_DAY.exec(text);
+  if (match) return `${match[1]}:${match[2] ?? '00'}.${withoutTrailingZeros(match[3])}`;
+  // Without seconds, `09:00-17:00` is a span.
+  const zoned = text[5] === ':' ? parseTime(`1970-01-02T${text}`) : undefined;
+  return zoned?.hasZone ? `${zoned.seconds % DAY}.${zoned.fraction}Z` : undefined;
 }
 
 /** The zone in which zoneless times are read: an IANA name, or an offset such as `+03:00`. */

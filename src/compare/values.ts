@@ -68,6 +68,8 @@ export function isSameValue(actual: unknown, expected: unknown, rule: ValueRule,
   if (actual === expected) return true;
   if (actual === null || expected === null) return false;
   const expectedBytes = bytesOf(expected, rule.kind);
+  // Only a BIT column, which other drivers give as bytes, holds a number.
+  if (expectedBytes && rule.kind === 'bytes' && isNumber(actual)) return false;
   if (expectedBytes) return holdsBytes(actual, expectedBytes);
   if (typeof actual === 'string' && typeof expected === 'string') return isSameText(actual, expected, rule, zone);
   const actualBytes = bytesOf(actual, rule.kind);

@@ -37,6 +37,9 @@ const SAME = [
   ['"2024-03-31T01:00:00Z"', '"2024-03-31 03:00:00"', { timeZone: 'Europe/Berlin' }],
   ['"2024-03-09T21:00:00Z"', '"2024-03-10"', { timeZone: '+03:00' }],
   ['"12:00"', '"12:00:00.000"'],
+  ['"22:00:00Z"', '"01:00:00+03"'],
+  ['"Sun, 10 Mar 2024 12:00:00 GMT"', '"2024-03-10 15:00:00+03"'],
+  ['{"a":1,"seen":2}', '{"a":1}', { ignore: ['v.seen'] }],
   ['1.1', '"1.09"', { tolerance: 0.01 }],
   ['"2024-03-10T12:00:00.123Z"', '"2024-03-10 12:00:00.123999+00"', { tolerance: { v: 1 } }],
 ];
@@ -64,6 +67,13 @@ const DIFFERENT = [
   ['[]', '{}'],
   ['[]', 'null'],
   ['{"a":1}', '{}'],
+  ['{"read":true,"admin":true}', '{"read":true}'],
+  ['[{"a":{"b":1,"c":2}}]', '[{"a":{"b":1}}]'],
+  ['49', '"\\\\x31"', 'bytea'],
+  ['"12:00:00Z"', '"12:00:00+03"'],
+  ['"09:00-17:00"', '"10:00-16:00"'],
+  ['"Sun, 10 Mar 2024 12:00:00 GMT"', '"2024-03-10 12:00:00.5+00"'],
+  ['{"userId":41}', '{"user_id":42}', { tolerance: 1 }],
   ['["a"]', '"a"'],
   ['"2024-03-01"', '"2024-02-30"'],
   ['"0024-01-01"', '"1924-01-01"'],
@@ -101,6 +111,13 @@ test('rows pair one to one', () => {
   const api = [2, 1].map((line) => ({ orderId: 1, line, n: line }));
   expect(pathsOf(api, lines, { key: ['orderId', 'line'] })).toEqual(['[order_id=1,line=2].n']);
   expect(() => compareRows(api, lines, { key: ['lines'] })).toThrow('Did you mean "line"?');
+});
+
+test('an option excuses no more than it names', () => {
+  const near = (name, options?) => compareRows({ [name]: 41 }, [{ [name]: 42 }], { tolerance: 1, ...options }).match;
+  expect(['id', 'user_id', 'orderId', 'ID', 'paid', 'PAID'].filter((name) => near(name))).toEqual(['paid', 'PAID']);
+  expect([near('line', { key: ['line'] }), near('id', { tolerance: { id: 1 } })]).toEqual([false, true]);
+  expect(() => near('total', { ignore: ['[id=1].total'] })).toThrow('Write "total"');
 });
 
 test('nothing compared is no match', () => {
@@ -187,7 +204,7 @@ test('large lists without a key pair too, and a long list of differences is cut'
     return compareRows(api.reverse(), db, options);
   };
   expect(compareWith(() => ({})).match).toBe(true);
-  expect(compareWith(({ doc }) => ({ doc: { ...doc, extra: 1 } })).match).toBe(true);
+  expect(compareWith(({ doc }) => ({ doc: JSON.stringify(doc), extra: 1 })).match).toBe(true);
   expect(compareWith(({ price }) => ({ price: Number(price) + 0.25 }), { tolerance: 0.3 }).match).toBe(true);
   const allWrong = compareWith(() => ({ kind: 9 }));
   expect(allWrong).toMatchObject({ match: false, reason: expect.stringContaining('key') });

@@ -181,3 +181,80 @@ test('it is listed only beside a database, and a wrong origin is a config error'
   space.configure({}, { qe: { allowedOrigins: ['*.example.test'] } });
   expect((await space.cli(['config'])).stderr).toMatch(/qe\.allowedOrigins\[0\]: expected an origin/);
 });
+
+test('a tool with no annotations is called unless something says that it acts', async () => {
+  const described = (name, description) => ({ name, description, inputSchema: { type: 'object' } });
+  const tools = [
+    ...['order', 'request', 'rows', 'query', 'add_item', 'vacuum'],
+    ...[described('orders', 'Returns the orders'), described('invoice', 'Creates an invoice')],
+  ];
+  const plain = fixture('scripted', { TOOLS: JSON.stringify(tools) });
+  const gateway = await connect(workspace({ api: plain, postgres: plain, locked: { ...plain, readOnly: true } }));
+  const calls = [
+    ['api__order', { id: 1 }, true],
+    ['api__orders', {}, true],
+    ['api__request', { method: 'GET' }, true],
+    ['api__query', { text: 'select 1' }, true],
+    ['postgres__rows', {}, true],
+    ['api__request', { method: 'POST' }, false],
+    ['api__order', { action: 'create' }, false],
+    ['api__invoice', {}, false],
+    ['api__add_item', {}, false],
+    ['api__query', { text: 'delete from t' }, false],
+    ['postgres__query', { text: 'delete from t' }, false],
+    ['postgres__vacuum', {}, false],
+    ['postgres__order', {}, false],
+    ['locked__order', {}, false],
+  ];
+  for (const [tool, args, passes] of calls) {
+    const side = { tool, arguments: args };
+    const { reason = 'match' } = await gateway.json(VERIFY, { api: side, db: side });
+    expect([tool, args, reason]).toEqual([tool, args, expect.stringContaining(passes ? 'match' : 'read-only')]);
+  }
+});
+
+test('a failure or a cut that is told beside the rows is no match', async () => {
+  const gateway = await connect(workspace(SERVERS));
+  const giving = (texts, structuredContent?) => {
+    const result = { content: texts.map((text) => ({ type: 'text', text })), structuredContent };
+    return { tool: 'db__verbatim', arguments: { member: `"result":${JSON.stringify(result)}` } };
+  };
+  const one = '[{"id":1}]';
+  const pairs = [
+    [holding(1), giving([one, 'Results truncated to 1 row']), 'truncated'],
+    [holding(1), giving([one], { rows: rows(1), truncated: true }), 'truncated'],
+    [holding(1), answering(`{"rows":${one},"totalRows":9}`), 'truncated'],
+    [holding(1), { ...answering(`{"a":{"b":${one},"has_more":true}}`), path: 'a.b' }, 'truncated'],
+    [answering('{"error":"down"}'), answering('{"error":"down"}'), 'failed: "down"'],
+    [holding(), answering('{"rows":[],"error":"timeout"}'), 'failed: "timeout"'],
+    [{ ...answering('{"data":{"all":[]},"errors":[{"message":"denied"}]}'), path: 'data.all' }, holding(), 'denied'],
+    [holding(1), giving([one, '1 row, truncated: false']), 'match'],
+    [holding(1), answering(`{"rows":${one},"error":null,"total":1}`), 'match'],
+    [answering('{"error":"E1"}'), answering('[{"error":"E1"}]'), 'match'],
+    [answering('{"id":1,"error":"E1"}'), answering('{"id":1,"error":"E1"}'), 'match'],
+  ];
+  for (const [api, db, said] of pairs) {
+    const { reason, match } = await gateway.json(VERIFY, { api, db, allowEmpty: true });
+    expect(match ? 'match' : reason, db.arguments.member).toContain(said);
+  }
+});
+
+test('no part of a login comes back in a reason', async () => {
+  const space = workspace(SERVERS);
+  const url = await serveHttp(space, ({ headers }, response) => response.writeHead(401).end(headers['x-say']));
+  const gateway = await connect(space);
+  const long = `hunter2-${'0123456789'.repeat(4)}`;
+  const sides = [
+    { url, headers: { 'X-Api-Key': long, 'X-Say': `${'x'.repeat(280)} ${long}` } },
+    { url, headers: { 'X-Session': 'hunter2-session', 'X-Say': 'hunter2-session' } },
+    { url, headers: { Cookie: 'a=b; sid=hunter2-cookie', 'X-Say': 'hunter2-cookie' } },
+    { url, headers: { Authorization: `Basic ${btoa('ann:hunter2-basic')}`, 'X-Say': 'hunter2-basic' } },
+    { url, headers: { Authorization: 'ApiKey hunter2-scheme', 'X-Say': 'hunter2-scheme' } },
+    { url: url.replace('//', '//hunter2-user@') },
+  ];
+  for (const api of sides) {
+    const { reason } = await gateway.json(VERIFY, { api, db: holding(1) });
+    expect(reason).toMatch(/401|Authorization header/);
+    expect(reason).not.toContain('hunter2');
+  }
+});

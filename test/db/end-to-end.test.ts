@@ -84,7 +84,7 @@ describeWith(['postgres', 'catalog-servers'], 'an API against its database', () 
 
   test('url shows the id that is off by one, and openapi, which rounds it away, says so', async () => {
     expect(await verify(byUrl(43), 'select * from orders where id = 43')).toContain(
-      '[{"path":"payment_id","api":1790000000000000001,"db":"1790000000000000000"}]',
+      '[{"path":"payment_id","api":"1790000000000000001","db":"1790000000000000000"}]',
     );
     expect((await order(byTool, 43)).reason).toContain('api.url');
     expect((await order(byTool, 43, { ignore: ['payment_id'] })).match).toBe(true);
