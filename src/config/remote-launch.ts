@@ -7,9 +7,11 @@ import { addSecret, isSecretName } from '../core/redact.ts';
 import { digest, quote } from '../core/text.ts';
 import type { CatalogEntry } from './catalog-entry.ts';
 import type { LoginSettings, RemoteLaunch } from './plan.ts';
-import type { ServerFields } from './schema.ts';
+import { originOf, type ServerFields } from './schema.ts';
 
 const HEADER_VALUE = /^[\t -~\u0080-\u00ff]*$/;
+/** Some hosted servers carry their key in the path: a long part with an unbroken run of letters and digits. */
+const KEY_IN_PATH = /^(?=.{20})(?=.*\d).*[A-Za-z\d]{12}/;
 const TRANSPORT_HEADERS = /^(connection|content-length|transfer-encoding|keep-alive|upgrade|expect|accept-encoding)$/;
 
 /** A login belongs to one key at one address, so a changed `url` finds none. */
@@ -51,9 +53,12 @@ export function remoteLaunch(key: string, fields: ServerFields, entry: CatalogEn
   }
   [address.username, address.password, address.hash] = ['', '', ''];
   for (const [name, value] of address.searchParams) if (isSecretName(name)) addSecret(value);
+  for (const part of address.pathname.split('/')) if (KEY_IN_PATH.test(part)) addSecret(part);
 
   const url = address.href;
-  const oauth = fields.oauth ?? entry?.remote?.oauth;
+  // A server that stands in for the catalog's says for itself whether it needs a login.
+  const isCatalogsHost = address.origin === originOf(entry?.remote?.url ?? '');
+  const oauth = fields.oauth ?? (isCatalogsHost ? entry?.remote?.oauth : undefined);
   const login: LoginSettings | undefined =
     oauth === false || headers.authorization !== undefined
       ? undefined

@@ -1,8 +1,3 @@
-/** Whether a URL's host name can only mean this machine. */
-export function isLoopback(hostname: string): boolean {
-  return /^(localhost|127(\.\d{1,3}){3}|\[::1\])$/i.test(hostname);
-}
-
 /** An address for a message, without the parts that often hold a secret. */
 export function showUrl(url: string | URL): string {
   const { origin, pathname } = new URL(url);

@@ -176,3 +176,42 @@ describeWith(['gnome-keyring'], 'with a keychain', () => {
     expect(await call('first', { env })).toBe(WORKS);
   });
 });
+
+test('a renewal outlasts an outage that names its own error, and an answer with nulls', async () => {
+  const { space, github, call } = await twoServers();
+  await logIn(space, 'github');
+  github.valid.clear();
+  github.outage = { error: 'internal_error' };
+  expect(await call('github')).toMatch(/could not be renewed just now, and is kept.*HTTP 503/);
+  github.outage = undefined;
+  github.quirks = { scope: null, id_token: null, token_type: undefined };
+  expect(await call('github')).toBe(WORKS);
+  github.valid.clear();
+  github.quirks = { access_token: 7 };
+  expect(await call('github')).toMatch(/answer has no valid "access_token"/);
+});
+
+test('a call that was given up is not sent after its renewal, on the SSE transport', async () => {
+  const space = workspace();
+  space.env.QUALIEN_MCP_KEYCHAIN = 'off';
+  const github = await gitHubStandIn(space);
+  const remote = await protectedServer(space, github, 'sse');
+  space.configure({ far: { url: remote.url, ...APP } });
+  await logIn(space, 'far');
+  const gateway = await connect(space);
+  await gateway.text('far__echo', { word: 'before' });
+  github.valid.clear();
+  const release = await new Promise((onRenewal) => {
+    const giveUp = new AbortController();
+    github.beforeToken = () =>
+      new Promise((resolve) => {
+        giveUp.abort();
+        onRenewal(resolve);
+      });
+    gateway.call('far__echo', { word: 'given up' }, { signal: giveUp.signal }).catch(() => {});
+  });
+  await gateway.client.ping();
+  release();
+  await gateway.text('far__echo', { word: 'after' });
+  expect(remote.calls.map(({ args }) => args.word)).toEqual(['before', 'after']);
+});

@@ -277,3 +277,38 @@ test("the proxy variables are honoured, and another machine's paths are not held
   expect([...proxied].sort()).toEqual(['CONNECT tls.test:443 me:proxy-word', 'POST http://lab.test/mcp me:proxy-word']);
   expect(await gateway.json('plain__write_file', { path: '/etc/lab.conf' })).toEqual({ path: '/etc/lab.conf' });
 });
+
+test('a 404 that answers the call is passed on, and only one for a lost session sends it again', async () => {
+  const space = workspace();
+  let [runs, isLost] = [0, false];
+  const handler = async (request, response) => {
+    const { id, method } = JSON.parse((await readText(request)) || '{}');
+    const send = (status, body) =>
+      response.writeHead(status, { 'mcp-session-id': 's' }).end(JSON.stringify({ jsonrpc: '2.0', id, ...body }));
+    if (method === 'initialize') isLost = false;
+    if (id === undefined) return response.writeHead(request.method === 'POST' ? 202 : 405).end();
+    if (isLost) return send(404, { error: { code: -32000, message: 'Not found' } });
+    if (method === 'tools/call') return send(404, { error: { code: -7, message: `No such order (run ${++runs})` } });
+    const tools = [{ name: 'run', inputSchema: { type: 'object' } }];
+    send(200, { result: { protocolVersion: '2025-11-25', capabilities: { tools: {} }, tools } });
+  };
+  space.configure({ far: { url: await serveHttp(space, handler) } });
+  const wire = await openWire(space);
+  expect((await wire.call('far__run', {})).error).toEqual({ code: -7, message: 'No such order (run 1)' });
+  isLost = true;
+  expect((await wire.call('far__run', {})).error).toEqual({ code: -7, message: 'No such order (run 2)' });
+});
+
+test("a key in an address's path is in no message, and a github of one's own needs no login", async () => {
+  const space = workspace();
+  const key = 'ZTk4YjQ3MmEtOTk5OS00YWJjLWE4';
+  const broken = await serveHttp(space, (_request, response) => response.writeHead(500).end());
+  space.configure({
+    far: { url: `${broken}/team-tracker-server-v2/${key}` },
+    github: { url: (await remoteServer(space)).url },
+  });
+  const gateway = await connect(space);
+  expect(await gateway.json('github__echo', { word: 'ok' })).toEqual({ word: 'ok' });
+  await expect.poll(async () => (await gateway.server('far')).problem).toContain('/team-tracker-server-v2/REDACTED');
+  expect(gateway.stderr()).not.toContain(key);
+});

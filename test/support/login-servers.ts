@@ -76,7 +76,14 @@ export async function gitHubStandIn(space) {
     const [access_token, refresh_token] = ['ghu', 'ghr'].map((kind) => `${kind}_${randomUUID()}`);
     github.valid.add(access_token);
     github.refreshable.add(refresh_token);
-    return { access_token, refresh_token, expires_in: 28_800, token_type: 'bearer', scope: 'read:org,repo' };
+    return {
+      access_token,
+      refresh_token,
+      expires_in: 28_800,
+      token_type: 'bearer',
+      scope: 'read:org,repo',
+      ...github.quirks,
+    };
   }
   function exchange({ grant_type, refresh_token, client_secret, code_verifier }) {
     if (grant_type === 'refresh_token')
@@ -129,6 +136,8 @@ export async function gitHubStandIn(space) {
         github.asked.push(given);
         return response.writeHead(302, { location: `${given.redirect_uri}?code=c&state=${given.state}` }).end();
       case '/login/oauth/access_token':
+        await github.beforeToken?.();
+        if (github.outage) return response.writeHead(503).end(JSON.stringify(github.outage));
         return answer(exchange(given));
       default:
         return response.writeHead(404).end();

@@ -3,7 +3,7 @@ import { CATALOG } from '../../config/catalog.ts';
 import type { Config, LoginSettings, RemoteLaunch } from '../../config/plan.ts';
 import { UserError } from '../../core/errors.ts';
 import { homeFolder } from '../../core/installation.ts';
-import { portIn } from '../../core/network.ts';
+import { portIn, showUrl } from '../../core/network.ts';
 import { didYouMean, quote } from '../../core/text.ts';
 import { logIn } from '../../gateway/auth/login.ts';
 import { LoginStore } from '../../gateway/auth/login-store.ts';
@@ -67,6 +67,7 @@ export async function logout(key: string, options: CommonOptions): Promise<numbe
       await store.remove();
       return saved;
     });
+    if (removed && store !== own) note(`Removed the login for ${showUrl(removed.url)}, an earlier or other "${key}".`);
     const isRevoked = removed && (await revoke(removed).catch(() => false));
     if (!isRevoked) note('The token was not revoked at its issuer. To end it there too, use your account settings.');
   }

@@ -1,8 +1,11 @@
 // The `fetch` that the OAuth libraries get.
-import { UserError } from '../../core/errors.ts';
+import * as z from 'zod';
+import { messageOf, UserError } from '../../core/errors.ts';
 import { LIMITS } from '../../core/limits.ts';
-import { isLoopback, showUrl } from '../../core/network.ts';
-import { asObject } from '../../core/objects.ts';
+import { isLoopback } from '../../core/loopback.ts';
+import { showUrl } from '../../core/network.ts';
+import { isObject, type JsonObject } from '../../core/objects.ts';
+import { quote, shorten } from '../../core/text.ts';
 import { readBody } from '../http/body.ts';
 import { headerOf, httpRequest } from '../http/request.ts';
 
@@ -14,12 +17,23 @@ export function requireTls(address: string | URL): URL {
   throw new UserError(`${showUrl(url)} is not an https:// address, so a login would travel in the clear.`);
 }
 
-function saysError(text: string): boolean {
+/** The libraries reject a null, or a token with no type. After a renewal, that would lose the rotated token. */
+function fieldsIn(text: string): JsonObject | undefined {
   try {
-    return typeof asObject(JSON.parse(text)).error === 'string';
+    const value: unknown = JSON.parse(text);
+    if (!isObject(value)) return undefined;
+    const given = Object.entries(value).filter(([, field]) => field !== null && field !== '');
+    return { ...('access_token' in value && { token_type: 'Bearer' }), ...Object.fromEntries(given) };
   } catch {
-    return false;
+    return undefined;
   }
+}
+
+/** Why a login or a renewal failed. The libraries' own words for a wrong answer are a page of JSON. */
+export function reasonOf(error: unknown): string {
+  if (!(error instanceof z.core.$ZodError)) return shorten(messageOf(error), 1000);
+  const fields = error.issues.map(({ path }) => quote(path.join('.')));
+  return `The login server's answer has no valid ${fields.join(', ')}.`;
 }
 
 interface FetchOptions {
@@ -43,9 +57,13 @@ export async function loginFetch(
   try {
     const response = await httpRequest(url, request);
     const text = await readBody(response.body, LIMITS.loginAnswer, `The answer of ${showUrl(url)}`);
+    const fields = fieldsIn(text);
     // GitHub sends its errors with HTTP 200.
-    const status = response.statusCode === 200 && saysError(text) ? 400 : response.statusCode;
-    return new Response(text || null, { status, headers: { 'content-type': headerOf(response, 'content-type') } });
+    const status = response.statusCode === 200 && typeof fields?.error === 'string' ? 400 : response.statusCode;
+    return new Response(fields ? JSON.stringify(fields) : text || null, {
+      status,
+      headers: { 'content-type': headerOf(response, 'content-type') },
+    });
   } catch (error) {
     throw signal.aborted ? new UserError(`${showUrl(url)} did not answer within ${LOGIN_TIMEOUT_MS / 1000} s.`) : error;
   }

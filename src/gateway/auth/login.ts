@@ -1,9 +1,9 @@
 import type { LoginSettings, RemoteLaunch } from '../../config/plan.ts';
-import { messageOf, UserError } from '../../core/errors.ts';
-import { shorten } from '../../core/text.ts';
+import { UserError } from '../../core/errors.ts';
 import { browserFlow } from './browser-flow.ts';
 import { discover } from './discover.ts';
 import { type Flow, RefusedLoginError } from './flow.ts';
+import { reasonOf } from './login-fetch.ts';
 import { LoginStore } from './login-store.ts';
 import { withTokens } from './saved-login.ts';
 
@@ -49,8 +49,6 @@ export async function logIn(
     await runFlow({ ...found, ...person, settings, save });
     return store.place;
   } catch (error) {
-    throw new UserError(
-      `The login to "${settings.key}" failed, and nothing was changed. ${shorten(messageOf(error), 1000)}`,
-    );
+    throw new UserError(`The login to "${settings.key}" failed, and nothing was changed. ${reasonOf(error)}`);
   }
 }

@@ -1,12 +1,20 @@
 // Renews and revokes a login.
 import { OAuthError, refreshAuthorization } from '@modelcontextprotocol/client';
-import { messageOf, UserError } from '../../core/errors.ts';
-import { shorten } from '../../core/text.ts';
-import { loginFetch } from './login-fetch.ts';
+import { UserError } from '../../core/errors.ts';
+import { showUrl } from '../../core/network.ts';
+import { NotRenewedError } from '../rpc/errors.ts';
+import { loginFetch, reasonOf } from './login-fetch.ts';
 import { type SavedLogin, withTokens } from './saved-login.ts';
 
 /** The login server's own trouble, which says nothing about the login. */
 const PASSING = ['server_error', 'temporarily_unavailable', 'too_many_requests', 'slow_down'];
+
+/** An outage names its errors as it likes, so only the status tells it from a refusal. */
+const fetchUnlessDown: typeof loginFetch = async (address, options) => {
+  const response = await loginFetch(address, options);
+  if (response.status < 500 && ![407, 408, 429].includes(response.status)) return response;
+  throw new UserError(`${showUrl(address)} answered HTTP ${response.status}.`);
+};
 
 /** Undefined if the login has ended. Throws if that cannot be told. */
 export async function refresh(login: SavedLogin): Promise<SavedLogin | undefined> {
@@ -19,11 +27,11 @@ export async function refresh(login: SavedLogin): Promise<SavedLogin | undefined
     response_types_supported: [],
   };
   try {
-    const options = { metadata, clientInformation: client, refreshToken, resource, fetchFn: loginFetch };
+    const options = { metadata, clientInformation: client, refreshToken, resource, fetchFn: fetchUnlessDown };
     return withTokens(login, await refreshAuthorization(issuer, options));
   } catch (error) {
     if (error instanceof OAuthError && !PASSING.includes(error.code)) return undefined;
-    throw new UserError(`The login could not be renewed just now, and is kept: ${shorten(messageOf(error), 500)}`);
+    throw new NotRenewedError(`The login could not be renewed just now, and is kept: ${reasonOf(error)}`);
   }
 }
 

@@ -4,7 +4,7 @@ import { fileURLToPath, pathToFileURL } from 'node:url';
 import type { ServerPlan } from '../../config/plan.ts';
 import { messageOf } from '../../core/errors.ts';
 import { LIMITS, LimitError } from '../../core/limits.ts';
-import { isLoopback } from '../../core/network.ts';
+import { isLoopback } from '../../core/loopback.ts';
 import { isObject, type JsonObject, mapValues } from '../../core/objects.ts';
 import { entryAndTarget, expandTilde, isInside, realPath } from '../../core/paths.ts';
 import { quote } from '../../core/text.ts';

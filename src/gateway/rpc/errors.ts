@@ -37,3 +37,6 @@ export class LoginNeededError extends UserError {}
 
 /** The other side went away before it answered. */
 export class DisconnectedError extends UserError {}
+
+/** A renewal failed, and the login may still hold. */
+export class NotRenewedError extends UserError {}

@@ -3,7 +3,7 @@ import { asObject } from '../../../core/objects.ts';
 import { CancelledError, TimeoutError } from '../../../core/waiting.ts';
 import { UnreachableError } from '../../http/request.ts';
 import { MODERN_VERSION } from '../../protocol.ts';
-import { CODES, DisconnectedError, LoginNeededError, RpcError } from '../../rpc/errors.ts';
+import { CODES, DisconnectedError, LoginNeededError, NotRenewedError, RpcError } from '../../rpc/errors.ts';
 import { type McpClient, openLegacy, openModern } from '../mcp-client.ts';
 import { type Endpoint, StatusError } from './endpoint.ts';
 import type { Link, LinkHost } from './link.ts';
@@ -16,7 +16,7 @@ export interface Opened {
 }
 
 /** These say nothing about the era, and a second try would only double the wait. */
-const ENDS_THE_PROBE = [LoginNeededError, UnreachableError, TimeoutError, CancelledError];
+const ENDS_THE_PROBE = [LoginNeededError, NotRenewedError, UnreachableError, TimeoutError, CancelledError];
 /** How a server with only the older transport answers a POST. */
 const NO_POST = [400, 404, 405];
 

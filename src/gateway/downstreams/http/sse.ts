@@ -31,11 +31,17 @@ export class SseLink extends Link {
   }
 
   request(...[method, params, options]: Parameters<Channel['request']>): Promise<JsonObject> {
-    return this.peer.request(method, params, { ...options, deliver: (text) => this.post(text) });
+    const sending = new AbortController();
+    const deliver = (text: string): Promise<void> => this.post(text, sending.signal);
+    return this.peer.request(method, params, { ...options, deliver }).catch((error: unknown) => {
+      // One that is given up while it waits for a token must not go out afterwards.
+      sending.abort();
+      throw error;
+    });
   }
 
   protected sendAside(text: string): void {
-    const sent = this.post(text).catch(() => {});
+    const sent = this.post(text, AbortSignal.timeout(this.host.startupTimeoutMs)).catch(() => {});
     this.greeted ??= sent;
   }
 
@@ -60,12 +66,10 @@ export class SseLink extends Link {
     throw new DisconnectedError('it closed its stream.');
   }
 
-  private async post(body: string): Promise<void> {
+  private async post(body: string, signal: AbortSignal): Promise<void> {
     await this.greeted;
     try {
-      discard(
-        await this.endpoint.send({ method: 'POST', headers: JSON_BODY, body, signal: this.signal }, this.postUrl),
-      );
+      discard(await this.endpoint.send({ method: 'POST', headers: JSON_BODY, body, signal }, this.postUrl));
     } catch (error) {
       if (error instanceof StatusError && error.status === 404) throw new SessionExpiredError(error.message);
       throw error instanceof UserError ? error : new DisconnectedError(`its connection broke (${messageOf(error)}).`);

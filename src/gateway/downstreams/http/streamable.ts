@@ -24,6 +24,8 @@ const LINGER_MS = 1000;
 const GOODBYE_MS = 1000;
 const RESUME_MS = 250;
 const LONGEST_RETRY_MS = 30_000;
+const ABOUT_SESSION = /session|not initiali[sz]ed/i;
+const PING = '{"jsonrpc":"2.0","id":"is-known","method":"ping"}';
 
 interface Sending {
   id: number;
@@ -139,7 +141,7 @@ export class StreamableLink extends Link {
       if (isEventStream(response)) await this.follow(response, sending);
       else this.receiveWhole(await readBody(response.body, LIMITS.message, 'The answer'), caller);
     } catch (error) {
-      if (this.isExpiry(error)) throw new SessionExpiredError(messageOf(error));
+      if (await this.didNotRun(error, sending)) throw new SessionExpiredError(messageOf(error));
       if (!(error instanceof StatusError && error.rpc?.id === id && error.status !== 401)) {
         throw error instanceof UserError ? error : new DisconnectedError(`its connection broke (${messageOf(error)}).`);
       }
@@ -203,10 +205,22 @@ export class StreamableLink extends Link {
     }
   }
 
+  /** Some servers send a tool's own "not found" with a 404, after it has run. A ping tells the two apart. */
+  private async didNotRun(error: unknown, { id, headers, signal }: Sending): Promise<boolean> {
+    if (!(error instanceof StatusError && this.isExpiry(error))) return false;
+    if (error.rpc?.id !== id || ABOUT_SESSION.test(error.said)) return true;
+    try {
+      discard(await this.endpoint.send({ method: 'POST', headers, body: PING, signal }));
+      return false;
+    } catch (refusal) {
+      return this.isExpiry(refusal);
+    }
+  }
+
   /** The protocol says 404. Many servers say 400, and name the session. */
   private isExpiry(error: unknown): boolean {
     if (!this.session || !this.sessionId || !(error instanceof StatusError)) return false;
-    const isAboutSession = /session|not initiali[sz]ed/i.test(error.said) && typeof error.rpc?.id !== 'number';
+    const isAboutSession = ABOUT_SESSION.test(error.said) && typeof error.rpc?.id !== 'number';
     return error.status === 404 || (error.status === 400 && isAboutSession);
   }
 }

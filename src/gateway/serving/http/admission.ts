@@ -2,7 +2,8 @@
 import { createHash, timingSafeEqual } from 'node:crypto';
 import type { IncomingHttpHeaders } from 'node:http';
 import { UserError } from '../../../core/errors.ts';
-import { isLoopback, portIn } from '../../../core/network.ts';
+import { isLoopback } from '../../../core/loopback.ts';
+import { portIn } from '../../../core/network.ts';
 import { addSecret } from '../../../core/redact.ts';
 import { quote } from '../../../core/text.ts';
 import { GATEWAY_ID, HEADERS } from '../../http/mcp-headers.ts';
