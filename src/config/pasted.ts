@@ -2,7 +2,15 @@
 import { isObject, type JsonObject, mapValues, omit } from '../core/objects.ts';
 
 /** They steer the assistant that the block came from, and restrict nothing. */
-const ASSISTANT_ONLY = ['autoApprove', 'alwaysAllow', 'description', 'timeout', 'trust', 'transportType', 'gallery'];
+export const ASSISTANT_ONLY = [
+  'autoApprove',
+  'alwaysAllow',
+  'description',
+  'timeout',
+  'trust',
+  'transportType',
+  'gallery',
+];
 const URL_NAMES = ['serverUrl', 'httpUrl'];
 const HTTP_TYPE = /^streamable[-_]?http$/i;
 

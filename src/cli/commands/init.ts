@@ -55,7 +55,8 @@ function prepare(target: Target, found: Locations, configs: OwnConfigs, options:
   const configFile = found.isExplicit || (isForUser && !options.user) ? found.projectFiles[0] : undefined;
   const usualFile = isForUser ? join(homeFolder(), 'config.json') : join(found.project, PROJECT_FILE);
   const into = configs.at((found.isExplicit && configFile) || usualFile);
-  const move = { assistant, from: edited, into, project: isForUser ? undefined : found.project };
+  const layers = [...configs.files.values()];
+  const move = { assistant, from: edited, into, layers, project: isForUser ? undefined : found.project };
   const lines = options.import ? importServers(entriesIn(edited, assistant).others, move) : [];
   return { ...target, edited, configFile, lines };
 }

@@ -3,6 +3,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { JsonObject } from '../../core/objects.ts';
 import { type Dialect, fromCodex, fromGemini, fromOpenCode, fromUsual } from './dialects.ts';
+import { inClaudeCode, inGemini, inOpenCode, type Restriction } from './restrictions.ts';
 
 export interface Program {
   command: string;
@@ -26,6 +27,7 @@ export interface Assistant {
   forwardField?: string;
   projectNote?: string;
   toOurs: Dialect;
+  restrictionOn?: Restriction;
 }
 
 export function assistants(): Assistant[] {
@@ -48,6 +50,7 @@ export function assistants(): Assistant[] {
       name: 'claude-code',
       projectFiles: ['.mcp.json'],
       userFiles: [join(env.CLAUDE_CONFIG_DIR || home, '.claude.json')],
+      restrictionOn: inClaudeCode,
     },
     {
       ...usual,
@@ -84,6 +87,7 @@ export function assistants(): Assistant[] {
       envField: 'environment',
       launching: ({ command, args }) => ({ type: 'local', command: [command, ...args] }),
       toOurs: fromOpenCode,
+      restrictionOn: inOpenCode,
     },
     {
       ...usual,
@@ -91,6 +95,7 @@ export function assistants(): Assistant[] {
       projectFiles: ['.gemini/settings.json'],
       userFiles: [join(home, '.gemini', 'settings.json')],
       toOurs: fromGemini,
+      restrictionOn: inGemini,
     },
     {
       ...usual,

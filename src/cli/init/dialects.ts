@@ -20,12 +20,19 @@ function compact(fields: JsonObject): JsonObject {
 const reference = (name: unknown): string => `\${${name}}`;
 const inMs = (seconds: unknown): unknown => (typeof seconds === 'number' ? Math.ceil(seconds * 1000) : seconds);
 
-export const fromUsual: Dialect = (entry) => compact(inOurTerms(entry, () => {}));
+/** A smaller `timeout` was copied from an assistant that counts seconds. */
+const SHORTEST_TIMEOUT_MS = 1000;
+
+export const fromUsual: Dialect = (entry) => {
+  const { timeout } = entry;
+  const timeoutMs = typeof timeout === 'number' && timeout < SHORTEST_TIMEOUT_MS ? inMs(timeout) : timeout;
+  return compact({ timeoutMs, ...inOurTerms(entry, () => {}) });
+};
 
 export const fromGemini: Dialect = (given) => {
   const entry = asObject(mapStrings(given, (text) => text.replace(/\$(\w+)/g, (_match, name) => reference(name))));
-  const { includeTools: allow, excludeTools: deny, timeout: timeoutMs, ...rest } = entry;
-  return fromUsual(compact({ ...rest, timeoutMs, tools: compact({ allow, deny }) }));
+  const { includeTools: allow, excludeTools: deny, ...rest } = entry;
+  return fromUsual(compact({ ...rest, tools: compact({ allow, deny }) }));
 };
 
 export const fromOpenCode: Dialect = (given) => {
@@ -40,6 +47,7 @@ export const fromOpenCode: Dialect = (given) => {
     command,
     args: args.length > 0 ? args : undefined,
     env: entry.environment,
+    startupTimeoutMs: entry.timeout,
     oauth: isObject(entry.oauth) ? true : entry.oauth,
     scopes: typeof scope === 'string' ? scope.split(' ') : scope,
   });
@@ -62,7 +70,7 @@ export const fromCodex: Dialect = (given) => {
         ? `Bearer ${reference(bearer_token_env_var)}`
         : asObject(http_headers).Authorization,
     }),
-    tools: rest.tools ?? compact({ allow: enabled_tools, deny: disabled_tools }),
+    tools: compact({ ...asObject(rest.tools), allow: enabled_tools, deny: disabled_tools }),
     startupTimeoutMs: startup_timeout_ms ?? inMs(startup_timeout_sec),
     timeoutMs: inMs(tool_timeout_sec),
   });

@@ -56,7 +56,8 @@ export class EditedFile {
     if (isSame(present, value)) return;
     const expected = changed(this.value, path, value);
     try {
-      this.text = value === undefined ? this.format.remove(this.text, path) : this.format.set(this.text, path, value);
+      const text = this.format.liftRemarks(this.text, path);
+      this.text = value === undefined ? this.format.remove(text, path) : this.format.set(text, path, value);
       this.value = this.format.read(this.text, this.path);
       if (isSame(this.value, expected)) return;
     } catch {

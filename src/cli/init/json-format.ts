@@ -1,9 +1,9 @@
 // The library's own editing drops the comments next to a member that it removes, and reformats its neighbours.
-import { createScanner, findNodeAtLocation, type Node, parseTree } from 'jsonc-parser';
+import { createScanner, findNodeAtLocation, type Node, parseTree, visit } from 'jsonc-parser';
 import { stringifyJson } from '../../core/json.ts';
 import { JsonDocument } from '../../core/json-document.ts';
 import { isObject } from '../../core/objects.ts';
-import { cut, type Format, nested, splice, startOfLine } from './format.ts';
+import { cut, type Format, indentAt, nested, splice, startOfLine, withRemarks } from './format.ts';
 
 function nodeAt(text: string, path: string[]): Node | undefined {
   const root = parseTree(text, [], { allowTrailingComma: true });
@@ -11,10 +11,6 @@ function nodeAt(text: string, path: string[]): Node | undefined {
 }
 
 const endOf = (node: Node): number => node.offset + node.length;
-
-function indentAt(text: string, offset: number): string {
-  return /^[ \t]*/.exec(text.slice(startOfLine(text, offset), offset))?.[0] ?? '';
-}
 
 function indentStep(text: string): string {
   return /[\r\n]([ \t]+)"/.exec(text)?.[1] ?? '  ';
@@ -59,6 +55,14 @@ export const json: Format = {
     const value = document.value === undefined ? {} : document.value;
     if (isObject(value)) return value;
     throw document.error({ path: [], message: 'expected an object in { }.' });
+  },
+
+  liftRemarks(text, path) {
+    const member = nodeAt(text, path)?.parent;
+    if (!member) return text;
+    const [inside, remarks] = [`{${text.slice(member.offset, endOf(member))}}`, [] as string[]];
+    visit(inside, { onComment: (offset, length) => void remarks.push(inside.slice(offset, offset + length)) });
+    return withRemarks(text, member.offset, remarks);
   },
 
   set(text, path, value) {

@@ -6,7 +6,7 @@ import type { Assistant } from './assistants.ts';
 import type { EditedFile } from './edited-file.ts';
 
 /** Short and with no underscore, since assistants put it in front of every tool's name. */
-const OWN_NAME = 'qualien';
+export const OWN_NAME = 'qualien';
 const OWN_PROGRAM = /(^|[\\/])qualien-mcp(@[^\\/]*|-[\d.]+\.tgz|(\.git)?(#.*)?|\.cmd|[\\/]dist[\\/]cli\.js)$/;
 
 /** The display, the keychain, the proxy and certificates. */

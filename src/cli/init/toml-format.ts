@@ -1,7 +1,7 @@
 import { type AST, getStaticTOMLValue, ParseError, parseTOML } from 'toml-eslint-parser';
 import { UserError } from '../../core/errors.ts';
 import { isObject, type JsonObject } from '../../core/objects.ts';
-import { cut, type Format, splice } from './format.ts';
+import { cut, type Format, splice, withRemarks } from './format.ts';
 
 /** A table's header or a key with its value, by its whole path. */
 interface Item {
@@ -48,6 +48,22 @@ export const toml: Format = {
       if (!(error instanceof ParseError)) throw error;
       throw new UserError(`${file}:${error.lineNumber}:${error.column + 1}: this is not TOML (${error.message}).`);
     }
+  },
+
+  liftRemarks(text, path) {
+    const { body, comments } = parse(text);
+    const pairs = itemsOf(body[0].body).filter(({ node }) => node.type === 'TOMLKeyValue');
+    const changing = pairs.filter((item) => startsWith(item.path, path));
+    const holds = ({ node }: Item, { range }: AST.Comment): boolean =>
+      node.range[0] < range[0] && range[1] < node.range[1];
+    const inside = comments.filter((comment) => changing.some((item) => holds(item, comment)));
+    // Comments between pairs stay by themselves. Those in a list go above the pair that starts the line.
+    return pairs
+      .filter(({ node }) => node.parent.type !== 'TOMLInlineTable')
+      .reduceRight((longer, item) => {
+        const remarks = inside.filter((comment) => holds(item, comment)).map(({ range }) => text.slice(...range));
+        return withRemarks(longer, item.node.range[0], remarks);
+      }, text);
   },
 
   set(text, path, value) {
