@@ -6,6 +6,7 @@ import { expect, test } from 'vitest';
 import { connect } from '../support/clients.ts';
 import { APP, gitHubStandIn, logIn, protectedServer, startLogin } from '../support/login-servers.ts';
 import { describeWith, program } from '../support/programs.ts';
+import { remoteServer } from '../support/remote-server.ts';
 import { workspace } from '../support/workspace.ts';
 
 async function twoServers() {
@@ -214,4 +215,13 @@ test('a call that was given up is not sent after its renewal, on the SSE transpo
   release();
   await gateway.text('far__echo', { word: 'after' });
   expect(remote.calls.map(({ args }) => args.word)).toEqual(['before', 'after']);
+});
+
+test('login to a server that takes only a token says so, and logout names a login at another address', async () => {
+  const { space, servers } = await twoServers();
+  await logIn(space, 'github');
+  const lab = await remoteServer(space, 'legacy', (_request, response) => response.writeHead(401).end());
+  space.configure({ github: { url: lab.url } });
+  expect((await space.cli(['login', 'github', '--port', '0'])).stderr).toMatch(/a token in servers\.github\.headers/);
+  expect((await space.cli(['logout', 'github'])).stderr).toContain(`Removed the login for ${servers.github.url}`);
 });

@@ -11,7 +11,7 @@ import { UserError } from '../../core/errors.ts';
 import { PRODUCT } from '../../core/installation.ts';
 import { openCallback } from './callback.ts';
 import { type Flow, RefusedLoginError } from './flow.ts';
-import { loginFetch, requireTls } from './login-fetch.ts';
+import { loginFetch, reasonOf, requireTls } from './login-fetch.ts';
 import type { SavedLogin } from './saved-login.ts';
 
 async function clientFor({ settings, metadata, scopes }: Flow, redirectUrl: string): Promise<SavedLogin['client']> {
@@ -35,6 +35,10 @@ async function clientFor({ settings, metadata, scopes }: Flow, redirectUrl: stri
         clientMetadata,
         scope: scopes.join(' ') || undefined,
         fetchFn: loginFetch,
+      }).catch((error: unknown) => {
+        if (error instanceof UserError) throw error;
+        const cure = `Put the id of an app in servers.${settings.key}.clientId, or a token in servers.${settings.key}.headers`;
+        throw new UserError(`${metadata.issuer} does not register clients. ${cure}. ${reasonOf(error)}`);
       });
   const { client_id, client_secret } = client;
   return { client_id, client_secret, token_endpoint_auth_method: selectClientAuthMethod(client, supported) };
