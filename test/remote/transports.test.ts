@@ -312,3 +312,23 @@ test("a key in an address's path is in no message, and a github of one's own nee
   await expect.poll(async () => (await gateway.server('far')).problem).toContain('/team-tracker-server-v2/REDACTED');
   expect(gateway.stderr()).not.toContain(key);
 });
+
+test('a legacy server that never answers what it does not know is reached all the same', async () => {
+  const space = workspace();
+  const results = {
+    initialize: { protocolVersion: '2025-06-18', capabilities: { tools: {} } },
+    'tools/list': { tools: [{ name: 'hello' }] },
+    'tools/call': { content: [{ type: 'text', text: 'hi' }] },
+  };
+  const url = await serveHttp(space, async (request, response) => {
+    if (request.method !== 'POST') return response.writeHead(405).end();
+    const { id, method } = JSON.parse(Buffer.concat(await request.toArray()));
+    if (id === undefined) return response.writeHead(202).end();
+    if (results[method])
+      response
+        .setHeader('content-type', 'application/json')
+        .end(JSON.stringify({ jsonrpc: '2.0', id, result: results[method] }));
+  });
+  space.configure({ terse: { url } });
+  expect(await (await connect(space)).text('terse__hello')).toBe('hi');
+});

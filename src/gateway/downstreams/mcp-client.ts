@@ -137,9 +137,12 @@ export function plainNotification(params: JsonObject): JsonObject {
 }
 
 /** Undefined if the server answers, but does not offer the modern era. */
-export async function openModern(peer: Channel, host: DownstreamHost): Promise<McpClient | undefined> {
-  const options = { timeoutMs: host.startupTimeoutMs };
-  const hello = await peer.request('server/discover', { _meta: envelope(host.offered) }, options);
+export async function openModern(
+  peer: Channel,
+  host: DownstreamHost,
+  timeoutMs = host.startupTimeoutMs,
+): Promise<McpClient | undefined> {
+  const hello = await peer.request('server/discover', { _meta: envelope(host.offered) }, { timeoutMs });
   const isModern = Array.isArray(hello.supportedVersions) && hello.supportedVersions.includes(MODERN_VERSION);
   return isModern ? new ModernClient(peer, host, hello) : undefined;
 }

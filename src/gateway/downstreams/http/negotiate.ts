@@ -16,7 +16,8 @@ export interface Opened {
 }
 
 /** These say nothing about the era, and a second try would only double the wait. */
-const ENDS_THE_PROBE = [LoginNeededError, NotRenewedError, UnreachableError, TimeoutError, CancelledError];
+const ENDS_THE_PROBE = [LoginNeededError, NotRenewedError, UnreachableError, CancelledError];
+const PROBE_MS = 5000;
 /** How a server with only the older transport answers a POST. */
 const NO_POST = [400, 404, 405];
 
@@ -49,13 +50,21 @@ function invitesRetry(error: unknown): boolean {
 }
 
 async function inEitherEra(link: StreamableLink, host: LinkHost): Promise<McpClient> {
-  const probe = (): Promise<McpClient | undefined> => openModern(link, host);
-  const modern = await probe()
-    .catch((error: unknown) => (invitesRetry(error) ? probe() : Promise.reject(error)))
-    .catch((error: unknown) => {
-      if (ENDS_THE_PROBE.some((kind) => error instanceof kind)) throw error;
-    });
-  return modern ?? openLegacy(link, host);
+  const probe = (): Promise<McpClient | undefined> => openModern(link, host, Math.min(PROBE_MS, host.startupTimeoutMs));
+  try {
+    const modern = await probe().catch((error: unknown) => (invitesRetry(error) ? probe() : Promise.reject(error)));
+    if (modern) return modern;
+  } catch (error) {
+    if (ENDS_THE_PROBE.some((kind) => error instanceof kind)) throw error;
+    // Silence is a legacy server that ignores what it does not know, or a modern one that is slow to wake.
+    if (error instanceof TimeoutError) {
+      return openLegacy(link, host).catch(async (refusal: unknown) => {
+        const isRefused = refusal instanceof RpcError || refusal instanceof StatusError;
+        return (isRefused && (await openModern(link, host))) || Promise.reject(refusal);
+      });
+    }
+  }
+  return openLegacy(link, host);
 }
 
 /** Tries the modern era, then the legacy one, and last the SSE transport. */
