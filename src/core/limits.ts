@@ -27,6 +27,7 @@ export const LIMITS = {
   loginAnswer: { name: "size of a login server's answer", max: MB, unit: 'bytes' },
   assistantFile: { name: "size of an assistant's config file", max: 64 * MB, unit: 'bytes' },
   tvValue: { name: 'size of a value from `tv__evaluate`', max: MB, unit: 'bytes' },
+  testReport: { name: 'test report size', max: 1024 * MB, unit: 'bytes' },
 } as const satisfies Record<string, Limit>;
 
 export function describeLimit({ max, unit }: Limit): string {
