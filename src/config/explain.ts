@@ -15,7 +15,8 @@ export interface ExplainedServer {
 function hidden(value: unknown): unknown {
   if (typeof value === 'string') return redact(value);
   if (Array.isArray(value)) return value.map(hidden);
-  return isObject(value) ? mapValues(value, hidden) : value;
+  if (!isObject(value)) return value;
+  return mapValues(value, (item, name) => (typeof item === 'string' && isSecretName(name) ? REDACTED : hidden(item)));
 }
 
 function shownValue(server: MergedServer, path: string): unknown {

@@ -175,3 +175,14 @@ export function withDefaults(object: JsonObject, defaults: JsonObject): JsonObje
   if (source === undefined || Object.keys(object).length === 0) return whole;
   return rememberSource(whole, `${stringifyJson(added).slice(0, -1)},${source.slice(1)}`);
 }
+
+/** The values of lines that a program appended to a file. One that a crash cut short is left out. */
+export function parseJsonLines(lines: readonly string[]): unknown[] {
+  return lines.filter(Boolean).flatMap((line) => {
+    try {
+      return [parseJson(line)];
+    } catch {
+      return [];
+    }
+  });
+}

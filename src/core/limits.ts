@@ -28,6 +28,10 @@ export const LIMITS = {
   assistantFile: { name: "size of an assistant's config file", max: 64 * MB, unit: 'bytes' },
   tvValue: { name: 'size of a value from `tv__evaluate`', max: MB, unit: 'bytes' },
   testReport: { name: 'test report size', max: 1024 * MB, unit: 'bytes' },
+  taskText: { name: "a task's text or plan", max: MB, unit: 'bytes' },
+  agentLog: { name: "an agent's log, after which lines are dropped", max: 64 * MB, unit: 'bytes' },
+  checks: { name: 'acceptance checks', max: 100, unit: 'entries' },
+  openTasks: { name: 'tasks that are queued or running', max: 200, unit: 'entries' },
 } as const satisfies Record<string, Limit>;
 
 export function describeLimit({ max, unit }: Limit): string {

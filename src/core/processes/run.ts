@@ -8,6 +8,8 @@ export interface RunOptions {
   timeoutMs: number;
   signal?: AbortSignal | undefined;
   input?: string | Buffer;
+  /** Of the output. Default: UTF-8. */
+  encoding?: BufferEncoding;
 }
 
 export interface Finished extends Exit {
@@ -19,7 +21,8 @@ export interface Finished extends Exit {
 }
 
 /** Runs a program to its end or its deadline. Its descendants are gone when this settles. Rejects only on abort. */
-export async function runToEnd(command: Command, { timeoutMs, signal, input }: RunOptions): Promise<Finished> {
+export async function runToEnd(command: Command, options: RunOptions): Promise<Finished> {
+  const { timeoutMs, signal, input, encoding } = options;
   signal?.throwIfAborted();
   const child = new Child(command);
   const outputs = [child.stdout, child.stderr].map((stream) => {
@@ -33,6 +36,6 @@ export async function runToEnd(command: Command, { timeoutMs, signal, input }: R
   child.stdin.end(input);
   const hasEnded = await unlessAborted(settlesWithin(child.exited, timeoutMs), signal).finally(() => child.stop());
   const exit = hasEnded ? await child.exited : { code: null, text: `did not end within ${timeoutMs} ms` };
-  const [stdout = '', stderr = ''] = outputs.map(({ chunks }) => Buffer.concat(chunks).toString());
+  const [stdout = '', stderr = ''] = outputs.map(({ chunks }) => Buffer.concat(chunks).toString(encoding));
   return { ...exit, stdout, stderr, timedOut: !hasEnded, truncated: outputs.some(({ size }) => size > OUTPUT_KEPT) };
 }

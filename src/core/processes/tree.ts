@@ -44,10 +44,10 @@ function linuxProcess(pid: number): Process[] {
   return [{ pid, parent: Number(fields[1]), group: Number(fields[2]), started: fields[19] ?? '', name, environment }];
 }
 
-function psProcesses(): Process[] {
+function psProcesses(selection = ['-axwwE']): Process[] {
   const columns = 'pid=,ppid=,pgid=,state=,lstart=,command=';
   const options = { encoding: 'utf8', env: { LC_ALL: 'C' }, timeout: GRACE_MS, maxBuffer: 2 ** 27 } as const;
-  const lines = (spawnSync('/bin/ps', ['-axwwE', '-o', columns], options).stdout ?? '').split('\n');
+  const lines = (spawnSync('/bin/ps', [...selection, '-o', columns], options).stdout ?? '').split('\n');
   return lines.flatMap((line) => {
     const [pid, parent, group, state, ...rest] = line.trim().split(/\s+/);
     if (!state || state.startsWith('Z')) return [];
@@ -60,6 +60,17 @@ function psProcesses(): Process[] {
 function allProcesses(): Process[] {
   if (process.platform !== 'linux') return psProcesses();
   return readdirSync('/proc').flatMap((entry) => (/^\d+$/.test(entry) ? linuxProcess(Number(entry)) : []));
+}
+
+/** What tells a live process from a later one with its id. Undefined once it has ended. */
+export function startOf(pid: number): string | undefined {
+  if (process.platform === 'linux') return linuxProcess(pid)[0]?.started;
+  try {
+    process.kill(pid, 0);
+  } catch {
+    return undefined;
+  }
+  return process.platform === 'win32' ? '' : psProcesses(['-p', String(pid)])[0]?.started;
 }
 
 /** The live processes of `trees`. `seen` carries members over from earlier looks, as their parents die. */
