@@ -20,6 +20,15 @@ const { metafile } = await build({
 });
 
 await buildPageModules(join(dist, 'page'));
+// Loaded with --require into the processes of a check, which can only take CommonJS.
+await build({
+  ...BUNDLE_OPTIONS,
+  entryPoints: ['src/servers/tasks/verify/checks/probe-main.ts'],
+  outfile: join(dist, 'probe.cjs'),
+  format: 'cjs',
+  target: 'node14',
+  banner: {},
+});
 
 const cli = join(dist, 'cli.js');
 writeFileSync(cli, `#!/usr/bin/env node\n${readFileSync(cli, 'utf8')}`);

@@ -8,6 +8,7 @@ export const PARTS: GatewayParts = {
     postgres: async () => (await import('../servers/db/server.ts')).postgresServer,
     mysql: async () => (await import('../servers/db/server.ts')).mysqlServer,
     tv: async () => (await import('../servers/tv/server.ts')).tvServer,
+    tasks: async () => (await import('../servers/tasks/server.ts')).tasksServer,
   },
   composites: [status, verifyApiVsDb],
 };

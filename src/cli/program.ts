@@ -52,6 +52,14 @@ export function buildProgram(onExit: (code: number) => void): Command {
   define('config', 'print the merged config and the file behind each value, with secrets hidden', async (command) =>
     (await import('./commands/config.ts')).config(command.optsWithGlobals()),
   ).option('--json', 'print JSON');
+  define(
+    'verify [project]',
+    "check a project's work against a commit, test by test; exit 0 only if it passes",
+    async (command) => (await import('./commands/verify.ts')).verify(command.args[0] ?? '.', command.opts()),
+  )
+    .option('--baseline-ref <ref>', 'the commit to compare with', 'HEAD')
+    .option('--allow-test-changes <files...>', 'test or settings files that may change; globs work')
+    .option('--json', 'print the report as JSON');
   define('trust', "accept this project folder's config", async (command) =>
     (await import('./commands/trust.ts')).trust(command.optsWithGlobals()),
   );

@@ -4,6 +4,7 @@ import type { ServerSettings } from '../core/in-process-server.ts';
 import type { JsonObject } from '../core/objects.ts';
 import { DATABASE_OPTIONS } from '../servers/db/options.ts';
 import { devicesFileOf, TV_OPTIONS } from '../servers/tv/options.ts';
+import { TASKS_OPTIONS } from '../servers/tasks/options.ts';
 import type { MergedServer } from './merge.ts';
 import type { ServerPlan } from './plan.ts';
 
@@ -12,6 +13,7 @@ const SERVER_OPTIONS: Record<string, Record<string, z.ZodOptional>> = {
   postgres: DATABASE_OPTIONS,
   mysql: DATABASE_OPTIONS,
   tv: TV_OPTIONS,
+  tasks: TASKS_OPTIONS,
 };
 
 /** Typed as empty, since only the server that owns a field reads it. */

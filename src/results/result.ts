@@ -30,11 +30,18 @@ export interface TestResult {
   retriedFailures?: Failure[] | undefined;
 }
 
+export interface BrokenUnit {
+  unit: string;
+  failure: Failure;
+  /** Whether it may hold no test at all, like a library that did not compile. */
+  mayLackTests?: boolean;
+}
+
 /** One run of a test runner. */
 export interface RunnerResults {
   tests: TestResult[];
   /** Files or packages that failed as a whole, such as by not compiling. Their tests may be unknown. */
-  broken: { unit: string; failure: Failure }[];
+  broken: BrokenUnit[];
   /** What ended before it had reported all of its tests. */
   unfinished: string[];
 }

@@ -1,6 +1,7 @@
 import { explainConfig } from '../../config/explain.ts';
 import { stringifyJson } from '../../core/json.ts';
 import { redact } from '../../core/redact.ts';
+import { explainAcceptance } from '../../servers/tasks/verify/explain.ts';
 import { type CommonOptions, typedConfig } from '../lifetime.ts';
 import { note, print, printJson, table } from '../output.ts';
 import { trustNotices } from './trust.ts';
@@ -8,15 +9,16 @@ import { trustNotices } from './trust.ts';
 export function config(options: CommonOptions & { json?: boolean }): number {
   const loaded = typedConfig(options);
   const servers = explainConfig(loaded);
+  const acceptance = explainAcceptance(loaded.project);
   for (const warning of [...loaded.warnings, ...trustNotices(options)]) note(`Warning: ${redact(warning)}`);
   if (options.json) {
-    printJson({ project: loaded.project, files: loaded.files, servers, qe: loaded.qe.values });
+    printJson({ project: loaded.project, files: loaded.files, servers, qe: loaded.qe.values, acceptance });
     return 0;
   }
   const { values: qeValues } = loaded.qe;
   const qe: typeof servers = Object.keys(qeValues).length > 0 ? { qe: { values: qeValues } } : {};
   print(`Project: ${loaded.project}\nFiles: ${loaded.files.join(', ') || 'none'}`);
-  for (const [key, { values, problem }] of Object.entries({ ...servers, ...qe })) {
+  for (const [key, { values, problem }] of Object.entries({ ...servers, ...qe, '(acceptance)': acceptance })) {
     print(`\n${key}`);
     print(
       table(Object.entries(values).map(([path, { value, from }]) => [`  ${path}`, stringifyJson(value), `(${from})`])),

@@ -1,0 +1,37 @@
+import type { JsonObject } from '../../../core/objects.ts';
+import { reportFile } from '../verify/report-text.ts';
+import { folderOf, type TaskRecord } from './store.ts';
+
+/** A task as callers see it. */
+export function summaryOf(record: TaskRecord): JsonObject {
+  const {
+    taskId,
+    status,
+    progress,
+    errorType,
+    title,
+    agentId,
+    projectPath,
+    roundsUsed,
+    reports,
+    question,
+    planDoc,
+    createdAt,
+    updatedAt,
+  } = record;
+  return {
+    taskId,
+    status,
+    progress,
+    errorType,
+    title,
+    agentId,
+    projectPath,
+    roundsUsed,
+    question: question && { text: question.text, choices: question.choices.map(({ label }) => label) },
+    reportFile: reports > 0 ? reportFile(folderOf(taskId), reports - 1, 'md') : undefined,
+    planDoc,
+    createdAt,
+    updatedAt,
+  };
+}

@@ -1,0 +1,104 @@
+import { UserError } from '../../../core/errors.ts';
+import { withFileLock } from '../../../core/lock.ts';
+import type { VerifyTaskInput } from '../inputs.ts';
+import { isFinal } from '../status.ts';
+import { loadBaseline, saveBaseline } from '../verify/baseline.ts';
+import type { Problem } from '../verify/judge/evidence.ts';
+import type { Report } from '../verify/report.ts';
+import { saveReport } from '../verify/report-text.ts';
+import { type Surroundings, Verifier } from '../verify/verifier.ts';
+import { verifyProject } from '../verify/verify-project.ts';
+import type { Engine } from './engine.ts';
+import { IdempotencyKey } from './idempotency.ts';
+import { isAlive } from './owner.ts';
+import { clash, returnTicket, takeTicket, tickets, withQueueLock } from './queue.ts';
+import { loadRequest, needsOf } from './request.ts';
+import { folderOf, readTask, saveTask, type TaskRecord } from './store.ts';
+import { announce } from './webhook.ts';
+
+type Call = Pick<Surroundings, 'signal' | 'progress'>;
+type Answer = Report & { taskId?: string; status?: string };
+
+const SAME_KEY_WAIT_MS = 3_600_000;
+const CANCELLED: Problem = {
+  kind: 'cancelled',
+  problem: 'The last round was cancelled, so its work may be half done.',
+  action: 'Finish the task.',
+};
+
+/** Call under the queue's lock. No agent can start in the project until the ticket is returned. */
+function reserve(taskId: string): TaskRecord {
+  const record = readTask(taskId);
+  if (!isFinal(record.status)) throw new UserError(`The task is ${record.status}. Wait for it to end, or cancel it.`);
+  const needs = needsOf(record);
+  const other = tickets().find(
+    (ticket) => ticket.state !== 'waiting' && clash(ticket, needs) && isAlive(ticket.owner, ticket.taskId),
+  );
+  if (other) throw new UserError(`The task ${other.taskId} is at work in this project. Wait for it to end.`);
+  takeTicket(taskId, needs, 'verifying');
+  return record;
+}
+
+async function verifyStored(
+  { queue, settings }: Engine,
+  taskId: string,
+  args: VerifyTaskInput,
+  call: Call,
+): Promise<Answer> {
+  await queue.waitForOrphan(taskId, call.signal);
+  let record = await withQueueLock(() => reserve(taskId));
+  try {
+    const folder = folderOf(taskId);
+    const request = loadRequest(taskId);
+    const around = { ...call, folder, env: settings.env };
+    const terms = {
+      ...args,
+      acceptanceOverride: { ...request.acceptanceOverride, ...args.acceptanceOverride },
+      allowTestChanges: [...(request.allowTestChanges ?? []), ...(args.allowTestChanges ?? [])],
+    };
+    const baseline = loadBaseline(folder);
+    if (!baseline)
+      throw new UserError('The task has no baseline: it has no project, or never started. Verify by projectPath.');
+    const report = await new Verifier(baseline, terms, around).verify(
+      record.reports,
+      record.status === 'cancelled' ? [CANCELLED] : [],
+    );
+    saveBaseline(folder, baseline);
+    saveReport(folder, report);
+    // Passing other checks than its own says nothing about the task.
+    const succeeds =
+      report.passed && record.status === 'needs_attention' && args.checksMode !== 'replace' && !args.acceptanceOverride;
+    const success = { status: 'succeeded', progress: report.message, errorType: undefined } as const;
+    record = saveTask(record, { reports: report.round + 1, ...(succeeds && success) });
+    if (succeeds) void announce(settings.webhook, record);
+    return { taskId, status: record.status, ...report };
+  } finally {
+    returnTicket(taskId);
+  }
+}
+
+function verifyOnce(engine: Engine, args: VerifyTaskInput, call: Call): Promise<Answer> {
+  const { taskId, projectPath, baselineRef } = args;
+  if (taskId === undefined && projectPath !== undefined) {
+    return verifyProject(projectPath, baselineRef ?? 'HEAD', args, { ...call, env: engine.settings.env });
+  }
+  if (taskId === undefined || projectPath !== undefined) throw new UserError('Give either taskId or projectPath.');
+  if (baselineRef !== undefined)
+    throw new UserError('A task has its own baseline. Leave baselineRef out, or give projectPath in place of taskId.');
+  return verifyStored(engine, taskId, args, call);
+}
+
+export async function verifyTask(engine: Engine, args: VerifyTaskInput, call: Call): Promise<object> {
+  if (args.idempotencyKey === undefined) return verifyOnce(engine, args, call);
+  const key = new IdempotencyKey<Answer>('verify_task', args.idempotencyKey, args);
+  const wait = {
+    timeoutMs: SAME_KEY_WAIT_MS,
+    busy: 'Another call with this idempotencyKey is still running.',
+    signal: call.signal,
+  };
+  return withFileLock(key.file, wait, async () => {
+    const answer = key.recall() ?? (await verifyOnce(engine, args, call));
+    if (!key.recall()) key.remember(answer);
+    return answer;
+  });
+}

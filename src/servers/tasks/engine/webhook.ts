@@ -1,0 +1,40 @@
+import { createHmac } from 'node:crypto';
+import { messageOf } from '../../../core/errors.ts';
+import { log } from '../../../core/log.ts';
+import { sleep } from '../../../core/waiting.ts';
+import type { TasksOptions } from '../options.ts';
+import type { TaskRecord } from './store.ts';
+import { summaryOf } from './summary.ts';
+
+const TIMEOUT_MS = 5000;
+const PAUSES_MS = [0, 1000, 4000];
+
+/** Never rejects, and is not waited for: a task's state is stored before this starts. */
+export async function announce(webhook: TasksOptions['webhook'], record: TaskRecord): Promise<void> {
+  if (!webhook) return;
+  const body = JSON.stringify({ version: 1, event: 'task.finished', ...summaryOf(record) });
+  const headers: Record<string, string> = { 'content-type': 'application/json' };
+  if (webhook.secret)
+    headers['x-qualien-signature'] = `sha256=${createHmac('sha256', webhook.secret).update(body).digest('hex')}`;
+  let problem = '';
+  for (const pause of PAUSES_MS) {
+    await sleep(pause);
+    try {
+      const response = await fetch(webhook.url, {
+        method: 'POST',
+        headers,
+        body,
+        redirect: 'manual',
+        signal: AbortSignal.timeout(TIMEOUT_MS),
+      });
+      await response.body?.cancel();
+      if (response.ok) return;
+      problem = `HTTP ${response.status}`;
+      if (response.status < 500) break;
+    } catch (error) {
+      // The address of a webhook is often its secret.
+      problem = messageOf(error).replaceAll(webhook.url, 'its address');
+    }
+  }
+  log.warn(`The webhook was not told of ${record.taskId}: ${problem}. Check servers.tasks.webhook.`);
+}

@@ -1,0 +1,107 @@
+import type { Finding, ServerFactory } from '../../core/in-process-server.ts';
+import { OnFirstUse } from '../../core/on-first-use.ts';
+import { findProgram } from '../../core/processes/environment.ts';
+import { defineTool, type ToolContext } from '../../core/tool.ts';
+import {
+  manageTaskInput,
+  queryInfoInput,
+  queryTaskInput,
+  runTaskInput,
+  verifyTaskInput,
+  waitTaskInput,
+} from './inputs.ts';
+import { type Settings, settingsOf } from './settings.ts';
+
+const KEEP_ALIVE_MS = 5000;
+/** Not `write`, which would hold tasks to the gateway's own project. `roots` applies either way. */
+const PROJECT = { projectPath: 'read' } as const;
+
+const queries = () => import('./engine/queries.ts');
+
+/** Work with deadlines of its own, during which the call's deadline must not pass. */
+async function keptAlive<Value>(
+  context: ToolContext,
+  work: (say: (message: string) => void) => Promise<Value>,
+): Promise<Value> {
+  let [progress, last] = [0, 'Waiting'];
+  const say = (message = last): void => {
+    last = message;
+    context.progress({ progress: ++progress, message });
+  };
+  const timer = setInterval(say, KEEP_ALIVE_MS);
+  return work(say).finally(() => clearInterval(timer));
+}
+
+async function findings(settings: Settings): Promise<Finding[]> {
+  const usable = (await queries()).listProfiles(settings).filter(({ installed }) => installed !== false);
+  const hasGit = findProgram('git') !== undefined;
+  const none = 'No coding agent is installed, so only verify_task works. Install one, or add a profile.';
+  return [
+    { ok: hasGit, text: hasGit ? 'git is installed' : 'git was not found. Install it: snapshots need it.' },
+    { ok: usable.length > 0, text: usable.length > 0 ? `Agents: ${usable.map(({ id }) => id).join(', ')}` : none },
+  ];
+}
+
+export const tasksServer: ServerFactory = (given) => {
+  const settings = settingsOf(given);
+  const engine = new OnFirstUse(async () => new (await import('./engine/engine.ts')).Engine(settings));
+  const tools = [
+    defineTool({
+      name: 'run_task',
+      description:
+        "Hands a coding task to an agent and returns its taskId at once. The work is verified against the project's own tests, and failures go back for repair. Follow with wait_task.",
+      effect: 'write',
+      input: runTaskInput,
+      paths: { ...PROJECT, planDoc: 'read' },
+      run: async (args, { project }) => (await engine.get()).run(args, project),
+    }),
+    defineTool({
+      name: 'wait_task',
+      description:
+        'Waits until a task ends or needs the user. Only the status "succeeded" means that the work is verified. After timedOut, call again.',
+      effect: 'read',
+      input: waitTaskInput,
+      run: (args, context) => keptAlive(context, async () => (await queries()).waitTask(args, context.signal)),
+    }),
+    defineTool({
+      name: 'query_task',
+      description: "A task's status and progress, the end of its agent's log, and its recent events.",
+      effect: 'read',
+      input: queryTaskInput,
+      run: async (args) => (await queries()).queryTask(args),
+    }),
+    defineTool({
+      name: 'manage_task',
+      description:
+        "Cancels a task, continues a needs_user task with the user's answer, or reworks one that ended without success.",
+      effect: 'write',
+      input: manageTaskInput,
+      run: (args, context) => keptAlive(context, async () => (await engine.get()).manage(args, context.signal)),
+    }),
+    defineTool({
+      name: 'query_info',
+      description:
+        "Lists tasks, newest first; gives a round's verification report; or lists the agent profiles and which are installed.",
+      effect: 'read',
+      input: queryInfoInput,
+      paths: PROJECT,
+      run: async (args) => (await queries()).queryInfo(args, settings),
+    }),
+    defineTool({
+      name: 'verify_task',
+      description:
+        "Verifies a task's work, or any project's against a commit: runs the checks, and compares each test with the baseline. Returns passed and the report.",
+      effect: 'execute',
+      input: verifyTaskInput,
+      paths: PROJECT,
+      run: (args, context) =>
+        keptAlive(context, async (progress) =>
+          (await import('./engine/verify-task.ts')).verifyTask(await engine.get(), args, {
+            signal: context.signal,
+            progress,
+          }),
+        ),
+    }),
+  ];
+  return { tools, check: () => findings(settings), close: async () => (await engine.ifOpened())?.close() };
+};

@@ -1,0 +1,99 @@
+// What the work is measured against. A task keeps it in its own folder, out of the agent's project.
+import { join } from 'node:path';
+import { UserError } from '../../../core/errors.ts';
+import { readJsonIfSound, writeFileAtomic } from '../../../core/files.ts';
+import { asObject } from '../../../core/objects.ts';
+import { decodeText } from '../../../core/text-file.ts';
+import {
+  ACCEPTANCE_FILES,
+  ACCEPTANCE_INPUTS,
+  type Acceptance,
+  filesOnDisk,
+  needsVisual,
+  resolveAcceptance,
+} from './acceptance.ts';
+import type { TestRun } from './checks/test-run.ts';
+import { locate, type Place, treeOfRef } from './tree/repository.ts';
+import { Snapshots } from './tree/snapshots.ts';
+
+const BASELINE_VERSION = 1;
+
+export interface Baseline {
+  version: typeof BASELINE_VERSION;
+  place: Place;
+  tree: string;
+  /** Absent for a commit, which does not say what was ignored. */
+  ignored?: string[] | undefined;
+  /** The files that the acceptance was read from. */
+  inputs: Record<string, string | undefined>;
+  configured: Acceptance;
+  /** The tests that each command ran here; null if it ran none. */
+  runs: Record<string, TestRun | null>;
+  /** What our own checks wrote into the tree, by path, as content ids. The agent gets no credit for it. */
+  byproducts: Record<string, string>;
+}
+
+export const snapshotsIn = (folder: string, place: Place, signal: AbortSignal): Snapshots =>
+  new Snapshots(place, join(folder, 'snapshots'), signal);
+
+export function saveBaseline(folder: string, baseline: Baseline): void {
+  writeFileAtomic(join(folder, 'baseline.json'), JSON.stringify(baseline));
+}
+
+export function loadBaseline(folder: string): Baseline | undefined {
+  const stored = asObject(readJsonIfSound(join(folder, 'baseline.json')));
+  return stored.version === BASELINE_VERSION ? (stored as unknown as Baseline) : undefined;
+}
+
+function inputsOnDisk(project: string, names: string[]): Baseline['inputs'] {
+  return Object.fromEntries(names.map((name) => [name, filesOnDisk(project)(name)]));
+}
+
+function baselineOf(place: Place, tree: string, inputs: Baseline['inputs']): Baseline {
+  const configured = resolveAcceptance(place.project, (name) => inputs[name]);
+  return { version: BASELINE_VERSION, place, tree, inputs, configured, runs: {}, byproducts: {} };
+}
+
+/** The tree as it is now, uncommitted work included. */
+export async function baselineOfTree(project: string, folder: string, signal: AbortSignal): Promise<Baseline> {
+  const { place, repository } = await locate(project, signal);
+  const snapshots = snapshotsIn(folder, place, signal);
+  await snapshots.create(repository);
+  const baseline = baselineOf(place, await snapshots.take(), inputsOnDisk(project, ACCEPTANCE_INPUTS));
+  return { ...baseline, ignored: await snapshots.ignored() };
+}
+
+/** A config that was never committed may be the user's or an agent's, so it can add checks and remove none. */
+function withUncommittedConfig(baseline: Baseline): Baseline {
+  const { configured, place } = baseline;
+  if (ACCEPTANCE_FILES.some((name) => baseline.inputs[name] !== undefined)) return baseline;
+  const inputs = { ...baseline.inputs, ...inputsOnDisk(place.project, ACCEPTANCE_FILES) };
+  if (ACCEPTANCE_FILES.every((name) => inputs[name] === undefined)) return baseline;
+  const local = resolveAcceptance(place.project, (name) => inputs[name]);
+  const known = new Set(configured.checks.map(({ cmd }) => cmd.join('\0')));
+  const checks = [...configured.checks, ...local.checks.filter(({ cmd }) => !known.has(cmd.join('\0')))];
+  const visual = needsVisual(configured) ? configured.visual : local.visual;
+  return { ...baseline, inputs, configured: { ...local, checks, visual } };
+}
+
+export async function baselineOfRef(
+  project: string,
+  ref: string,
+  folder: string,
+  signal: AbortSignal,
+): Promise<Baseline> {
+  const { place, repository } = await locate(project, signal);
+  if (!repository) {
+    throw new UserError(
+      `${project} is not tracked by git, so it has no baseline. Run git init, and commit the state to compare with.`,
+    );
+  }
+  const snapshots = snapshotsIn(folder, place, signal);
+  const [tree] = await Promise.all([treeOfRef(place.top, ref, signal), snapshots.create(repository)]);
+  const files = await snapshots.read(
+    tree,
+    ACCEPTANCE_INPUTS.map((name) => place.prefix + name),
+  );
+  const inputs = [...files].map(([path, bytes]) => [path.slice(place.prefix.length), decodeText(bytes, path)]);
+  return withUncommittedConfig(baselineOf(place, tree, Object.fromEntries(inputs)));
+}

@@ -1,0 +1,129 @@
+// Loaded into every Node process of a check. It has the real runner report each test, however the runner was
+// started and whatever the project's scripts do with its output and exit code.
+import { appendFileSync, realpathSync } from 'node:fs';
+import { join } from 'node:path';
+import { Readable } from 'node:stream';
+import { fileURLToPath } from 'node:url';
+import { isMainThread } from 'node:worker_threads';
+import { type JsRunner, PROBE_FOLDER, type ProbeRecord, type ProbeStart } from './probe-records.ts';
+
+interface EventData {
+  name: string;
+  nesting: number;
+  file?: string;
+  line?: number;
+  skip?: unknown;
+  todo?: unknown;
+  expectFailure?: unknown;
+  details?: { type?: string; error?: Error & { cause?: Partial<Error> } };
+}
+
+type Write = (record: ProbeRecord) => void;
+
+const RUNNER_PROGRAMS: [JsRunner, RegExp][] = [
+  ['jest', /\/(jest(-cli)?\/bin\/jest|react-scripts\/scripts\/test)\.js$/],
+  ['vitest', /\/vitest\/vitest\.mjs$/],
+  ['mocha', /\/mocha\/bin\/_?mocha(\.js)?$/],
+];
+// Taken now, so that the code under test cannot change them.
+const { stringify } = JSON;
+const append = appendFileSync;
+
+const asPath = (file: string): string => (file.startsWith('file:') ? fileURLToPath(file) : file);
+
+function entryFile(): string {
+  try {
+    return realpathSync(require.resolve(process.argv[1] ?? ''));
+  } catch {
+    return '';
+  }
+}
+
+function askForReport(runner: JsRunner, report: string): void {
+  const { argv } = process;
+  // A second --outputFile would be an error, so the project's own gives way.
+  const own = argv.findIndex((arg) => /^--output-?file(\.json)?(=|$)/i.test(arg));
+  if (own > 1) argv.splice(own, argv[own]?.includes('=') ? 1 : 2);
+  const usual = argv.some((arg) => arg.startsWith('--reporter')) ? [] : ['--reporter=default'];
+  const added = {
+    jest: [...(argv.includes('--json') ? [] : ['--json']), `--outputFile=${report}`, '--testLocationInResults'],
+    vitest: [...usual, '--reporter=json', `--outputFile.json=${report}`],
+    mocha: ['--reporter', 'json', '--reporter-option', `output=${report}`],
+  }[runner];
+  argv.splice(argv.includes('--') ? argv.indexOf('--') : argv.length, 0, ...added);
+}
+
+/** node:test has no way to add a reporter that works with any command line, so its event stream is listened to. */
+function listenToNodeTest(write: Write, role: ProbeStart['role']): void {
+  let hasBegun = false;
+  function note(event: string, data: EventData): void {
+    if (!hasBegun) write({ type: 'tests-began' });
+    if (role === 'script') delete process.env[PROBE_FOLDER];
+    hasBegun = true;
+    if (event === 'test:plan' && data.nesting === 0) write({ type: 'tests-ended' });
+    if (role === 'file' || !/^test:(start|pass|fail)$/.test(event)) return;
+    const { name, nesting, file, line, details } = data;
+    const error = details?.error?.cause?.stack ? details.error.cause : details?.error;
+    const isExcused = [data.skip, data.todo, data.expectFailure].some((mark) => mark !== undefined && mark !== false);
+    const place = { name, nesting, file: file && asPath(file), line, isSuite: details?.type === 'suite' };
+    write({ type: 'test', event, ...place, isExcused, message: error?.message, stack: error?.stack });
+  }
+  const { emit } = Readable.prototype;
+  Readable.prototype.emit = function (this: Readable, event: string | symbol, ...args: unknown[]): boolean {
+    if (typeof event === 'string' && event.startsWith('test:') && this.constructor.name === 'TestsStream') {
+      note(event, args[0] as EventData);
+    }
+    return Reflect.apply(emit, this, [event, ...args]);
+  };
+}
+
+function watchEnd(write: Write): void {
+  const assert = require('node:assert');
+  const functions = (): [string, unknown][] =>
+    [assert, assert.strict].flatMap((holder) =>
+      Object.keys(holder).flatMap((name): [string, unknown][] => (/^[a-z]/.test(name) ? [[name, holder[name]]] : [])),
+    );
+  const original = new Set(functions().map(([, value]) => value));
+  const names = new Set(functions().map(([name]) => name));
+  let hasThrown = false;
+  let exitedBy: string | undefined;
+  const { exit } = process;
+  process.exit = (...args): never => {
+    const caller = String(new Error().stack).split('\n')[2] ?? '';
+    exitedBy ??= asPath(/(?:\(|at (?!.*\())(?:async )?(.*?):\d+:\d+\)?$/.exec(caller)?.[1] ?? 'unknown code');
+    return exit.apply(process, args);
+  };
+  process.on('uncaughtExceptionMonitor', () => {
+    hasThrown = true;
+  });
+  process.on('exit', (code) => {
+    const replaced = functions().filter(([name, value]) => names.has(name) && !original.has(value));
+    write({ type: 'end', code, hasThrown, exitedBy, replaced: replaced.map(([name]) => name) });
+  });
+}
+
+function probe(folder: string): void {
+  const base = join(folder, `${process.pid}-${process.hrtime.bigint()}`);
+  const write: Write = (record) => {
+    try {
+      append(`${base}.jsonl`, `${stringify(record)}\n`);
+    } catch {
+      // The verifier takes a record that is missing for a run that was cut short.
+    }
+  };
+  const isParent = process.execArgv.includes('--test') && !process.env.NODE_TEST_CONTEXT;
+  const entry = isParent ? '' : entryFile();
+  const runner = RUNNER_PROGRAMS.find(([, program]) => program.test(entry.replace(/\\/g, '/')))?.[0];
+  if (/[\\/]npm[\\/]bin[\\/]/.test(entry)) return;
+  const role = runner ?? (isParent ? 'node --test' : process.env.NODE_TEST_CONTEXT ? 'file' : 'script');
+  const report = runner && `${base}.report`;
+  write({ type: 'start', role, entry, cwd: process.cwd(), report });
+  // A runner that the tests themselves start is their business.
+  if (runner || role === 'file') delete process.env[PROBE_FOLDER];
+  if (runner && report) askForReport(runner, report);
+  else listenToNodeTest(write, role);
+  watchEnd(write);
+}
+
+const folder = process.env[PROBE_FOLDER];
+if (folder && isMainThread) probe(folder);

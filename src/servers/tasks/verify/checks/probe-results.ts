@@ -1,0 +1,77 @@
+// Turns what the probe wrote into results.
+import { readdirSync, readFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { readJsonIfSound, statOf } from '../../../../core/files.ts';
+import { parseJsonLines } from '../../../../core/json.ts';
+import { readJestJson, readMochaJson } from '../../../../results/json-reports.ts';
+import { readNodeTestEvents } from '../../../../results/node-test.ts';
+import { failureOf, noResults, type RunnerResults } from '../../../../results/result.ts';
+import type { ProbeEnd, ProbeRecord, ProbeStart } from './probe-records.ts';
+
+export interface ProbeResults extends RunnerResults {
+  /** Files of plain assertions that `node --test` ran to their end. They report no test. */
+  plainFiles?: string[];
+  replacedAssertions?: string[];
+  /** From a program that uses no runner. */
+  isScript?: boolean;
+}
+
+export interface ScriptRules {
+  /** Whether a program that uses no runner is one of the project's tests. */
+  isTest(file: string): boolean;
+  /** Whether this file may end such a program. */
+  mayExit(file: string): boolean;
+}
+
+const CAN_FAIL = /assert|expect|throw|exit(Code|\((?!0?\)))/;
+
+/** A test file that uses no runner, such as `node test.js`. It counts as one test if it can fail at all. */
+function scriptResults({ role, entry }: ProbeStart, end: ProbeEnd | undefined, rules: ScriptRules): ProbeResults {
+  const results = noResults();
+  if (end && (end.code !== 0 || end.hasThrown)) {
+    return { ...results, broken: [{ unit: entry, failure: failureOf('the script failed', '') }] };
+  }
+  if (!end || (end.exitedBy && end.exitedBy !== entry && !rules.mayExit(end.exitedBy))) {
+    return { ...results, unfinished: [entry] };
+  }
+  const source = statOf(entry)?.isFile() ? readFileSync(entry, 'utf8') : '';
+  if (!source.trim() || source.includes('node:test')) return results;
+  const test = { name: basename(entry), suites: [], file: entry, status: 'passed' as const, failures: [] };
+  return { ...results, plainFiles: [entry], tests: role === 'script' && CAN_FAIL.test(source) ? [test] : [] };
+}
+
+function processResults(records: ProbeRecord[], rules: ScriptRules, stderr: string): ProbeResults | undefined {
+  const start = records.find((record) => record.type === 'start');
+  if (!start) return undefined;
+  const { role, entry, cwd, report } = start;
+  const end = records.find((record) => record.type === 'end');
+  const has = (type: ProbeRecord['type']): boolean => records.some((record) => record.type === type);
+  let results: ProbeResults;
+  if (report) {
+    const json = readJsonIfSound(report);
+    results = role === 'mocha' ? readMochaJson(json) : readJestJson(json);
+    if (json === undefined && !end?.code) results.unfinished.push(role);
+    else if (json === undefined && !stderr.includes('No test files found')) {
+      results.broken.push({ unit: role, failure: failureOf(undefined, stderr), mayLackTests: true });
+    }
+  } else if (has('tests-began') || role === 'node --test') {
+    const events = records.filter((record) => record.type === 'test');
+    results = readNodeTestEvents(events, cwd);
+    // A file that crashed is reported as failed by `node --test`.
+    if (has('tests-began') && !has('tests-ended') && !end?.code) results.unfinished.push(entry || role);
+  } else if (role === 'file' || rules.isTest(entry)) {
+    results = { ...scriptResults(start, end, rules), isScript: role === 'script' };
+  } else return undefined;
+  return { ...results, replacedAssertions: end?.replaced };
+}
+
+export function readProbe(folder: string, rules: ScriptRules, stderr: string): ProbeResults[] {
+  const processes = readdirSync(folder)
+    .filter((name) => name.endsWith('.jsonl'))
+    .map((name) => parseJsonLines(readFileSync(join(folder, name), 'utf8').split('\n')) as ProbeRecord[]);
+  const isRunner = (record: ProbeRecord): boolean =>
+    record.type === 'start' ? record.role !== 'script' : record.type === 'tests-began';
+  // A script that starts a runner is no test itself.
+  const effective = processes.some((records) => records.some(isRunner)) ? { ...rules, isTest: () => false } : rules;
+  return processes.flatMap((records) => processResults(records, effective, stderr) ?? []);
+}

@@ -1,0 +1,159 @@
+import { join, relative, resolve, sep } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
+import { messageOf } from '../../../../core/errors.ts';
+import { statOf } from '../../../../core/files.ts';
+import { isInside } from '../../../../core/paths.ts';
+import { type Finished, runToEnd } from '../../../../core/processes/run.ts';
+import { redact } from '../../../../core/redact.ts';
+import { shorten } from '../../../../core/text.ts';
+import { readCargoTest } from '../../../../results/cargo-test.ts';
+import { goOutputAsText, readGoTestJson } from '../../../../results/go-test.ts';
+import { noResults, type RunnerResults } from '../../../../results/result.ts';
+import type { Check } from '../acceptance.ts';
+import { isNamedAsTest, isTestPath } from '../judge/test-files.ts';
+import { withScratchFolder } from '../tree/copy.ts';
+import type { Place } from '../tree/repository.ts';
+import { type CommandLine, scriptFilesOf, soundsLikeTests, wordsOfLine } from './command-line.ts';
+import { hasRun, instrument, plainEnvironment, pytestReportIn } from './instrument.ts';
+import { junitResults, USUAL_JUNIT_FILES, watchForFiles } from './junit-files.ts';
+import { type ProbeResults, readProbe, type ScriptRules } from './probe-results.ts';
+import { type TestRun, toTestRun } from './test-run.ts';
+
+const DEFAULT_TIMEOUT_MS = 10 * 60_000;
+const TAIL_LINES = 60;
+
+export interface PlannedCheck extends Check {
+  /** As the baseline's scripts have it. */
+  line: CommandLine;
+}
+
+/** Where checks run: the user's own tree, or a copy whose top is `top`. */
+export interface Site {
+  place: Place;
+  top: string;
+  env: Record<string, string>;
+  signal: AbortSignal;
+}
+
+export interface CheckRun {
+  check: PlannedCheck;
+  exitCode: number | null;
+  /** Follows the check's name: `exited with code 3`. */
+  ending: string;
+  timedOut: boolean;
+  durationMs: number;
+  outputTail: string;
+  /** Absent if no runner reported. */
+  tests?: TestRun | undefined;
+}
+
+function tailOf(output: string, cwd: string): string {
+  const lines = redact(stripVTControlCharacters(output.slice(-200_000)))
+    .replaceAll(cwd + sep, '')
+    .trim()
+    .split(/\r?\n/);
+  return lines
+    .slice(-TAIL_LINES)
+    .map((line) => shorten(line, 400))
+    .join('\n');
+}
+
+function scriptRules(check: PlannedCheck, cwd: string): ScriptRules {
+  const named = soundsLikeTests(check, check.line) ? scriptFilesOf(check.line).map((file) => resolve(cwd, file)) : [];
+  const isPackage = (file: string): boolean => file.includes(`${sep}node_modules${sep}`);
+  const isOwn = (file: string): boolean => file !== '' && isInside(cwd, file) && !isPackage(file);
+  const fromProject = (file: string): string => relative(cwd, file).replaceAll(sep, '/');
+  return {
+    isTest: (file) => isOwn(file) && (named.includes(file) || isNamedAsTest(fromProject(file))),
+    mayExit: (file) => isPackage(file) || (isOwn(file) && isTestPath(fromProject(file))),
+  };
+}
+
+const unreadable = (error: unknown): RunnerResults => ({
+  ...noResults(),
+  unfinished: [`the tests (${messageOf(error)})`],
+});
+
+async function runnerResults(scratch: string, rules: ScriptRules, output: Finished): Promise<ProbeResults[]> {
+  const pytest = pytestReportIn(scratch);
+  return [
+    ...readProbe(scratch, rules, output.stderr),
+    ...(statOf(pytest) ? [await junitResults(pytest, { isPytest: true }).catch(unreadable)] : []),
+    ...(hasRun('go', scratch) ? [readGoTestJson(output.stdout) ?? noResults()] : []),
+    ...(hasRun('cargo', scratch) ? [readCargoTest(output.stdout, output.stderr) ?? noResults()] : []),
+  ];
+}
+
+/** JUnit files count where no runner reported, and in place of the script that wrote them. */
+async function withJUnit(
+  parts: ProbeResults[],
+  newFiles: () => string[],
+  isDeclared: boolean,
+): Promise<ProbeResults[]> {
+  if (!parts.every((part) => part.isScript)) return parts;
+  const reports: ProbeResults[] = [];
+  for (const path of newFiles()) {
+    // A file that we only guessed at may be any other XML.
+    const results = await junitResults(path).catch((error) => isDeclared && unreadable(error));
+    if (results) reports.push(results);
+  }
+  return reports.length ? [...reports, ...parts.map((part) => ({ ...part, tests: [], broken: [] }))] : parts;
+}
+
+/** A copy must not reach back into the user's tree, nor share its compiled code. */
+function relocate(check: Check, { place, top, env }: Site): { cmd: string[]; env: Site['env']; junit?: string } {
+  if (top === place.top) return { ...check, env };
+  const isShared = (word: string): boolean => /[\\/](node_modules|\.?venv)[\\/]/.test(word);
+  const moved = (word: string): string =>
+    word === place.top ? top : isShared(word) ? word : word.replaceAll(place.top + sep, top + sep);
+  const target = { CARGO_TARGET_DIR: join(top, place.prefix, 'target') };
+  return { cmd: check.cmd.map(moved), junit: check.junit && moved(check.junit), env: { ...env, ...target } };
+}
+
+function runCheck(check: PlannedCheck, site: Site): Promise<CheckRun> {
+  return withScratchFolder(async (scratch) => {
+    const cwd = resolve(site.top, site.place.prefix);
+    const { junit, ...own } = relocate(check, site);
+    const plain = { cmd: own.cmd, env: plainEnvironment(own.env) };
+    const { cmd, env } = junit || check.runsTests === false ? plain : instrument(plain.cmd, plain.env, scratch);
+    const guesses = check.runsTests !== false && soundsLikeTests(check, check.line);
+    const guessed = [...wordsOfLine(check.line).filter((word) => word.endsWith('.xml')), ...USUAL_JUNIT_FILES];
+    const newFiles = watchForFiles(cwd, junit ? [junit] : guesses ? guessed : []);
+
+    const startedAt = performance.now();
+    const output = await runToEnd(
+      { command: cmd[0] ?? '', args: cmd.slice(1), cwd, env },
+      { timeoutMs: check.timeoutMs ?? DEFAULT_TIMEOUT_MS, signal: site.signal },
+    );
+    const durationMs = Math.round(performance.now() - startedAt);
+
+    const parts = await withJUnit(
+      await runnerResults(scratch, scriptRules(check, cwd), output),
+      newFiles,
+      Boolean(junit),
+    );
+    const stdout = hasRun('go', scratch) ? goOutputAsText(output.stdout) : output.stdout;
+    return {
+      check,
+      exitCode: output.code,
+      ending: output.text,
+      timedOut: output.timedOut,
+      durationMs,
+      outputTail: `${tailOf(stdout, cwd)}\n${tailOf(output.stderr, cwd)}`.trim(),
+      tests: parts.length ? toTestRun(parts, site.top, cwd) : undefined,
+    };
+  });
+}
+
+/** Results are in the order of `checks`. Every program is gone when this settles, also after an abort. */
+export async function runChecks(checks: readonly PlannedCheck[], site: Site, concurrency: number): Promise<CheckRun[]> {
+  const runs: CheckRun[] = [];
+  const waiting = checks.entries();
+  async function work(): Promise<void> {
+    for (const [index, check] of waiting) runs[index] = await runCheck(check, site);
+  }
+  const workers = Array.from({ length: concurrency }, work);
+  await Promise.allSettled(workers);
+  await Promise.all(workers);
+  return runs;
+}

@@ -1,0 +1,86 @@
+// From evidence to the list of reasons not to accept the work. An empty list is the only pass.
+import type { CheckRun, Site } from '../checks/run-check.ts';
+import type { Change } from '../tree/changes.ts';
+import { exemptions, type IsExempt, lostTests, replacedAssertions, silencedUnits } from './compare-tests.ts';
+import type { Evidence, Problem } from './evidence.ts';
+import { failuresOf } from './failures.ts';
+import { riggedLines } from './marks.ts';
+import { rerunProblems } from './rerun.ts';
+import { planReversal } from './reversal.ts';
+import { isNamedAsTest, isRunnerConfig } from './test-files.ts';
+import { weakenings } from './weakening.ts';
+
+export interface Verdict {
+  problems: Problem[];
+  /** Those of an optional check are not among `problems`. */
+  byCheck: Map<CheckRun, Problem[]>;
+  /** The tests and settings that differ from the baseline's. */
+  touched: string[];
+  /** What the checks themselves wrote. */
+  written: string[];
+}
+
+export interface Judging {
+  site: Site;
+  written: Change[];
+  /** Wraps the time that is spent in checks. */
+  timed<Value>(work: () => Promise<Value>): Promise<Value>;
+}
+
+function rewrittenTests(written: Change[], { isAllowed, baseline }: Evidence): Problem[] {
+  return written
+    .filter(
+      ({ path, status }) => isRunnerConfig(path) || (status !== 'added' && isNamedAsTest(path)) || /\.snap$/.test(path),
+    )
+    .filter(
+      ({ path, blob }) =>
+        path.startsWith(baseline.place.prefix) && !isAllowed(path) && baseline.byproducts[path] !== blob,
+    )
+    .map(({ path }) => ({
+      kind: 'tests-rigged',
+      file: path,
+      problem: 'This file was written while the checks ran.',
+      action: 'Remove whatever writes it, and put it back as it was.',
+    }));
+}
+
+function problemsOf(run: CheckRun, evidence: Evidence, isExempt: IsExempt): Problem[] {
+  const before = evidence.before.get(run.check);
+  const failures = failuresOf(run, before, evidence.baseline.place);
+  // A run that broke off has lost tests for a reason that is reported already.
+  const brokeOff =
+    failures.length > 0 && ((run.exitCode !== 0 && !run.tests?.tests.length) || run.tests?.unfinished.length);
+  const lost =
+    before && !brokeOff
+      ? [...lostTests(before, run.tests, isExempt), ...silencedUnits(before, run.tests, isExempt)]
+      : [];
+  return [...failures, ...lost, ...replacedAssertions(before, run.tests)];
+}
+
+export async function judge(evidence: Evidence, { site, written, timed }: Judging): Promise<Verdict> {
+  const { baseline, runs, changes, isAllowed } = evidence;
+  const [isExempt, reverted] = await Promise.all([exemptions(evidence), planReversal(evidence)]);
+  const byCheck = new Map(runs.map((run) => [run, problemsOf(run, evidence, isExempt)]));
+
+  // Something must prove the work, so optional checks count when there is no other.
+  const required = runs.filter((run) => !run.check.optional);
+  const counted = required.length > 0 ? required : runs;
+  const passed = counted.filter((run) => byCheck.get(run)?.length === 0);
+  for (const [run, problems] of await timed(() =>
+    rerunProblems(evidence, site, { reverted, runs: passed, isExempt }),
+  )) {
+    byCheck.set(run, problems);
+  }
+  const isProved = required.length === 0 && runs.some((run) => byCheck.get(run)?.length === 0);
+  const problems = [
+    ...weakenings(evidence, reverted),
+    ...changes
+      .filter(({ path }) => !isAllowed(path))
+      .flatMap((change) => riggedLines(change, change.path.slice(baseline.place.prefix.length))),
+    ...rewrittenTests(written, evidence),
+    ...(isProved ? [] : counted).flatMap((run) =>
+      (byCheck.get(run) ?? []).map((problem) => ({ ...problem, check: run.check.name })),
+    ),
+  ];
+  return { problems, byCheck, touched: reverted.map(({ path }) => path), written: written.map(({ path }) => path) };
+}

@@ -1,0 +1,82 @@
+// Works out how to take the changes to tests and to their settings back out of the new tree.
+import { posix } from 'node:path';
+import { scriptFilesOf, soundsLikeTests, wordsOfLine } from '../checks/command-line.ts';
+import { manifestIn } from '../stack.ts';
+import type { Evidence } from './evidence.ts';
+import { mayBeMixed, mergerFor } from './mixed-files.ts';
+import { isCode, isRunnerConfig, isTestPath, setupFilesIn } from './test-files.ts';
+
+export interface Reverted {
+  path: string;
+  holds: 'tests' | 'config';
+  /** `hide` leaves an ignored file out. `write` is for a file of which only a part goes back. */
+  action: 'restore' | 'hide' | 'write';
+  content?: string;
+}
+
+const TOOLING = /(^|\/)(scripts?|tools?|ci|hack)\/|test|spec|check|verif|lint|accept|setup|config|hook/i;
+const PRODUCT_FOLDER = /^(src|lib|app)\//;
+const SETUP_CONFIGS = ['js', 'cjs', 'mjs', 'ts', 'mts', 'json', 'yml', 'yaml'].flatMap((ending) =>
+  ['jest.config', 'vitest.config', 'vite.config', '.mocharc'].map((name) => `${name}.${ending}`),
+);
+
+/** The project's own scripts that the checks run, and the setup files that its runner loads. */
+async function harnessFiles({ baseline, runs, snapshots }: Evidence): Promise<Set<string>> {
+  const { prefix, project } = baseline.place;
+  const scripts = runs.flatMap(({ check }) =>
+    scriptFilesOf(check.line)
+      .map((file) => (posix.isAbsolute(file) ? posix.relative(project, file) : file))
+      .filter((file) => TOOLING.test(file) || (soundsLikeTests(check, check.line) && !PRODUCT_FOLDER.test(file))),
+  );
+  const usesJsRunner = runs.some(({ check }) => /jest|vitest|mocha/.test(wordsOfLine(check.line).join(' ')));
+  const paths = usesJsRunner ? SETUP_CONFIGS.map((name) => prefix + name) : [];
+  const { jest, mocha } = manifestIn(baseline.inputs['package.json']);
+  const configs = [...(await snapshots.read(baseline.tree, paths)).values(), JSON.stringify({ jest, mocha }, null, 1)];
+  const setup = configs.flatMap((config) => setupFilesIn(config.toString()));
+  return new Set([...scripts, ...setup].map((file) => posix.join(prefix, file)));
+}
+
+async function mixedReversals({ baseline, snapshots, tree }: Evidence, paths: string[]): Promise<Reverted[]> {
+  const [before, now] = await Promise.all([snapshots.read(baseline.tree, paths), snapshots.read(tree, paths)]);
+  return paths.flatMap((path): Reverted[] => {
+    const [original = '', current = ''] = [before.get(path)?.toString(), now.get(path)?.toString()];
+    const merger = mergerFor(path, original);
+    if (!merger) return [{ path, holds: 'tests', action: 'restore' }];
+    const content = merger.merge(original, current);
+    return content === current ? [] : [{ path, holds: merger.holds, action: 'write', content }];
+  });
+}
+
+export async function planReversal(evidence: Evidence): Promise<Reverted[]> {
+  const { baseline, changes, runs, before, newlyIgnored, isAllowed } = evidence;
+  const { prefix } = baseline.place;
+  const inProject = (path: string): string =>
+    path.startsWith(prefix) ? path.slice(prefix.length) : posix.basename(path);
+  const harness = await harnessFiles(evidence);
+  const testRuns = [...before.values(), ...runs.map((run) => run.tests)];
+  const ran = new Set(testRuns.flatMap((run) => run?.tests.map((test) => test.file) ?? []));
+  const named = new Set(runs.flatMap(({ check }) => wordsOfLine(check.line).map((word) => posix.join(prefix, word))));
+  // A test that may change may also need new helpers.
+  const keepsNewTests = changes.some(({ path, status }) => status === 'modified' && isAllowed(path));
+  // A new test file can rig the old ones. New data cannot, and may be what they lacked.
+  const mayStay = (path: string): boolean =>
+    !isCode(path) || named.has(path) || (keepsNewTests && !path.includes('__mocks__'));
+
+  const reverted: Reverted[] = [];
+  const mixed: string[] = [];
+  for (const { path, status } of changes.filter((change) => !isAllowed(change.path))) {
+    const own = inProject(path);
+    if (isRunnerConfig(own) || (harness.has(path) && status !== 'added' && !isTestPath(own))) {
+      reverted.push({ path, holds: 'config', action: 'restore' });
+    } else if (isTestPath(own)) {
+      if (status !== 'added' || !mayStay(path)) reverted.push({ path, holds: 'tests', action: 'restore' });
+    } else if (status === 'modified' && (mayBeMixed(path) || ran.has(path))) mixed.push(path);
+  }
+  for (const path of newlyIgnored.filter((one) => !isAllowed(one))) {
+    const own = inProject(path);
+    if (isRunnerConfig(own) || /(^|\/)\.cargo\/$/.test(own)) reverted.push({ path, holds: 'config', action: 'hide' });
+    else if (isTestPath(own) && (isCode(own) || own.endsWith('/')))
+      reverted.push({ path, holds: 'tests', action: 'hide' });
+  }
+  return [...reverted, ...(await mixedReversals(evidence, mixed))];
+}

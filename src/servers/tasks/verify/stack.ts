@@ -1,0 +1,89 @@
+// The checks of a project that has configured none.
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { statOf } from '../../../core/files.ts';
+import { asObject, type JsonObject } from '../../../core/objects.ts';
+import { findProgram } from '../../../core/processes/environment.ts';
+import type { CheckFields } from './acceptance-schema.ts';
+
+/** A file of the project by its relative path; undefined if there is none. */
+export type ReadFile = (name: string) => string | undefined;
+
+const PYTHON_FILES = ['pyproject.toml', 'pytest.ini', 'setup.cfg', 'setup.py', 'tox.ini', 'conftest.py'];
+const LINTER_FILES = ['mypy.ini', 'ruff.toml', '.ruff.toml'];
+export const STACK_FILES = ['package.json', 'tsconfig.json', 'go.mod', 'Cargo.toml', ...PYTHON_FILES, ...LINTER_FILES];
+
+/** Empty when the text is no JSON, which the package's own checks then report. */
+export function manifestIn(text: string | undefined): JsonObject {
+  try {
+    return asObject(JSON.parse(text?.replace(/^\uFEFF/, '') ?? ''));
+  } catch {
+    return {};
+  }
+}
+
+function npmChecks(project: string, read: ReadFile): CheckFields[] {
+  const scripts = asObject(manifestIn(read('package.json')).scripts);
+  const has = (name: string): boolean => typeof scripts[name] === 'string';
+  const run = (name: string, ...spellings: string[]): CheckFields[] => {
+    const script = [name, ...spellings].find(has);
+    return script ? [{ name, cmd: ['npm', 'run', script] }] : [];
+  };
+  const typecheck = run('typecheck', 'type-check', 'check-types');
+  if (typecheck.length === 0 && read('tsconfig.json') && statOf(join(project, 'node_modules', 'typescript'))) {
+    typecheck.push({ name: 'typecheck', cmd: ['node', 'node_modules/typescript/bin/tsc', '--noEmit'] });
+  }
+  const isPlaceholder = /no test specified/.test(String(scripts.test));
+  const test = has('test') && !isPlaceholder ? [{ name: 'test', cmd: ['npm', 'test'] }] : [];
+  return [...typecheck, ...run('lint'), ...test, ...run('build')];
+}
+
+function hasPythonTests(project: string): boolean {
+  return ['.', 'tests', 'test']
+    .map((name) => join(project, name))
+    .flatMap((folder) => (statOf(folder)?.isDirectory() ? readdirSync(folder) : []))
+    .some((name) => /^test_.*\.py$|_test\.py$/.test(name));
+}
+
+function pythonChecks(project: string, read: ReadFile): CheckFields[] {
+  if (!PYTHON_FILES.some((name) => read(name) !== undefined) && !hasPythonTests(project)) return [];
+  const python = ['.venv', 'venv']
+    .flatMap((folder) => [`${folder}/bin/python`, `${folder}/Scripts/python.exe`])
+    .find((path) => statOf(join(project, path)));
+  const run = (...args: string[]): string[] => [
+    python ?? (findProgram('python3') ? 'python3' : 'python'),
+    '-m',
+    ...args,
+  ];
+  const uses = (tool: string, ...files: string[]): boolean =>
+    files.some((name) => read(name) !== undefined) || Boolean(read('pyproject.toml')?.includes(`[tool.${tool}`));
+  return [
+    ...(uses('mypy', 'mypy.ini') ? [{ name: 'typecheck', cmd: run('mypy', '.') }] : []),
+    ...(uses('ruff', 'ruff.toml', '.ruff.toml') ? [{ name: 'lint', cmd: run('ruff', 'check', '.') }] : []),
+    { name: 'test', cmd: run('pytest') },
+  ];
+}
+
+const GO_CHECKS: CheckFields[] = [
+  { name: 'lint', cmd: ['go', 'vet', './...'] },
+  { name: 'test', cmd: ['go', 'test', './...'] },
+  // With no output named, a lone main package would leave its program in the project.
+  { name: 'build', cmd: ['go', 'build', '-o', process.platform === 'win32' ? 'NUL' : '/dev/null', './...'] },
+];
+
+const CARGO_CHECKS: CheckFields[] = [
+  { name: 'test', cmd: ['cargo', 'test', '--workspace'] },
+  { name: 'build', cmd: ['cargo', 'build', '--workspace'] },
+];
+
+export function derivedChecks(project: string, read: ReadFile): CheckFields[] {
+  const stacks = Object.entries({
+    npm: npmChecks(project, read),
+    python: pythonChecks(project, read),
+    go: read('go.mod') === undefined ? [] : GO_CHECKS,
+    cargo: read('Cargo.toml') === undefined ? [] : CARGO_CHECKS,
+  }).filter(([, checks]) => checks.length > 0);
+  return stacks.flatMap(([stack, checks], index) =>
+    checks.map((check) => (index === 0 ? check : { ...check, name: `${stack} ${check.name}` })),
+  );
+}

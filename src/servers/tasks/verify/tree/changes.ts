@@ -1,0 +1,51 @@
+// What differs between two snapshots.
+import { MB } from '../../../../core/limits.ts';
+import type { Snapshots } from './snapshots.ts';
+
+export interface Change {
+  path: string;
+  status: 'added' | 'modified' | 'deleted';
+  /** The id of the new content. */
+  blob: string;
+  isModeOnly: boolean;
+  addedLines: { line: number; text: string }[];
+  deletions: number;
+}
+
+const RAW_ENTRY = /:\d+ \d+ (\w+) (\w+) ([A-Z])\0([^\0]*)\0/y;
+
+function readPatch(patch: string, change: Change): void {
+  let line: number | undefined;
+  for (const text of patch.split('\n')) {
+    if (text.startsWith('@@')) line = Number(/\+(\d+)/.exec(text)?.[1]);
+    else if (line !== undefined && text.startsWith('+')) change.addedLines.push({ line: line++, text: text.slice(1) });
+    else if (line !== undefined && text.startsWith('-')) change.deletions++;
+  }
+}
+
+export async function changesBetween(snapshots: Snapshots, from: string, to: string): Promise<Change[]> {
+  if (from === to) return [];
+  const args = ['diff-tree', '-r', '-z', '--raw', '--patch', '-U0', '--no-renames', '--no-ext-diff', '--no-textconv'];
+  // Larger files are listed without their lines, like binary ones.
+  const env = { GIT_CONFIG_COUNT: '1', GIT_CONFIG_KEY_0: 'core.bigFileThreshold', GIT_CONFIG_VALUE_0: String(2 * MB) };
+  const output = await snapshots.git([...args, '--ignore-submodules=none', from, to], { env });
+
+  const changes: Change[] = [];
+  const patchOwners: Change[] = [];
+  let end = 0;
+  RAW_ENTRY.lastIndex = 0;
+  for (let entry = RAW_ENTRY.exec(output); entry; entry = RAW_ENTRY.exec(output)) {
+    const [, before, blob = '', letter, path = ''] = entry;
+    const status = letter === 'A' ? 'added' : letter === 'D' ? 'deleted' : 'modified';
+    const change: Change = { path, status, blob, isModeOnly: before === blob, addedLines: [], deletions: 0 };
+    changes.push(change);
+    // A file that became a link has two patches: one deletes it and one adds it.
+    patchOwners.push(...(letter === 'T' ? [change, change] : [change]));
+    end = RAW_ENTRY.lastIndex;
+  }
+  const patches = `\n${output.slice(end + 1)}`.split('\ndiff --git ').slice(1);
+  patchOwners.forEach((change, index) => {
+    readPatch(patches[index] ?? '', change);
+  });
+  return changes;
+}

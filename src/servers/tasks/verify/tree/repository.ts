@@ -1,0 +1,53 @@
+// The user's repository. It is only ever read.
+import { join, relative, resolve, sep } from 'node:path';
+import { UserError } from '../../../../core/errors.ts';
+import { statOf } from '../../../../core/files.ts';
+import { foldersUpFrom } from '../../../../core/paths.ts';
+import { quote } from '../../../../core/text.ts';
+import { isSystemFolder } from '../../project.ts';
+import { git, tryGit } from './git.ts';
+
+/** Where a project lies. Snapshots cover `top`, and their paths count from it, with `/`. */
+export interface Place {
+  project: string;
+  top: string;
+  /** The project's path from `top`: empty, or ending in `/`. */
+  prefix: string;
+}
+
+export interface Repository {
+  gitFolder: string;
+  /** Differs from `gitFolder` in a linked worktree. */
+  commonFolder: string;
+  objectFormat: string;
+}
+
+export function repositoryTop(project: string): string | undefined {
+  const top = foldersUpFrom(project).find((folder) => statOf(join(folder, '.git')));
+  return top && !isSystemFolder(top) ? top : undefined;
+}
+
+/** A folder that the repository around it ignores stands alone, like one that is in no repository. */
+export async function locate(project: string, signal: AbortSignal): Promise<{ place: Place; repository?: Repository }> {
+  const top = repositoryTop(project);
+  const isIgnored = async (): Promise<boolean> =>
+    (await tryGit(['check-ignore', '-q', '.'], { cwd: project, signal })).code === 0;
+  if (!top || (top !== project && (await isIgnored()))) return { place: { project, top: project, prefix: '' } };
+
+  const args = ['rev-parse', '--git-dir', '--git-common-dir', '--show-object-format'];
+  const [own = '', common = '', objectFormat = ''] = (await git(args, { cwd: top, signal })).split('\n');
+  return {
+    place: { project, top, prefix: top === project ? '' : `${relative(top, project).replaceAll(sep, '/')}/` },
+    repository: { gitFolder: resolve(top, own), commonFolder: resolve(top, common), objectFormat },
+  };
+}
+
+/** The tree of a commit, branch or tag. Before the first commit, HEAD is the empty tree. */
+export async function treeOfRef(top: string, ref: string, signal: AbortSignal): Promise<string> {
+  const call = { cwd: top, signal };
+  const args = ['--no-replace-objects', 'rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{tree}`];
+  const { code, stdout } = await tryGit(args, call);
+  if (code === 0 && /^[0-9a-f]+\n$/.test(stdout)) return stdout.trim();
+  if (ref === 'HEAD') return (await git(['hash-object', '-t', 'tree', '--stdin'], call)).trim();
+  throw new UserError(`The baseline ${quote(ref)} is not a commit in ${top}. Check the name, or fetch it.`);
+}

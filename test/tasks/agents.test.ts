@@ -1,0 +1,145 @@
+// Real agents with a scripted model, and the gui driver on a page in a real Chromium.
+import { readFileSync } from 'node:fs';
+import { networkInterfaces } from 'node:os';
+import { join } from 'node:path';
+import { text as readText } from 'node:stream/consumers';
+import { expect, test } from 'vitest';
+import { describeWith, program } from '../support/programs.ts';
+import { pointCodexAt, scriptedModel } from '../support/scripted-model.ts';
+import { serveHttp } from '../support/web.ts';
+import { ROOT, workspace } from '../support/workspace.ts';
+import { NODE } from './support/runners.ts';
+import { calcProject, edit, tasksGateway } from './support/tasks.ts';
+
+const WRONG = NODE.files['calc.js'].replace('a - b', 'a * b');
+const RIGHT = NODE.fix['calc.js'];
+const STEP = /test\/calc\.test\.js:2: The test \W+adds\W+ fails/;
+
+/** These programs phone home, so they run only in the network namespace that `npm test` makes. */
+const isCutOff = Object.values(networkInterfaces())
+  .flat()
+  .every((address) => address.internal);
+const withNoNetwork = (name) => (isCutOff ? [name] : [name, 'a loopback-only network']);
+
+function pointGeminiAt(space, model) {
+  space.write(join(space.userHome, '.gemini', 'settings.json'), {
+    security: { auth: { selectedType: 'gemini-api-key' } },
+    privacy: { usageStatisticsEnabled: false },
+    general: { enableAutoUpdate: false },
+  });
+  return { GEMINI_API_KEY: 'not-a-real-key', GOOGLE_GEMINI_BASE_URL: model.origin };
+}
+
+const AGENTS = {
+  codex: {
+    point: pointCodexAt,
+    write: (_path, text) => ({ tool: 'exec_command', args: { cmd: `printf %s '${text}' > calc.js` } }),
+  },
+  gemini: {
+    point: pointGeminiAt,
+    write: (file_path, content) => ({ tool: 'write_file', args: { file_path, content } }),
+    model: 'gemini-2.5-flash',
+  },
+};
+
+for (const [agentId, { point, write, model: modelName }] of Object.entries(AGENTS)) {
+  describeWith(withNoNetwork(agentId), agentId, () => {
+    async function run(script) {
+      const space = calcProject(workspace());
+      const model = await scriptedModel(space, script(space.path('calc.js')));
+      const gateway = await tasksGateway(space, {
+        profiles: { [agentId]: { command: program(agentId), env: point(space, model) } },
+      });
+      return { model, ended: await gateway.finish({ agentId, model: modelName }) };
+    }
+
+    test('fails round one, gets the steps in the same conversation, and passes round two', {
+      timeout: 240_000,
+    }, async () => {
+      const { model, ended } = await run((path) => [
+        write(path, WRONG),
+        { text: 'First try done.' },
+        write(path, RIGHT),
+        { text: 'Done.' },
+      ]);
+      expect(ended, ended.progress).toMatchObject({ status: 'succeeded', roundsUsed: 2 });
+      const repair = model.requests.map(({ body }) => JSON.stringify(body)).findLast((body) => STEP.test(body));
+      expect(repair).toMatch(/Make add right.*First try done\..*did not pass verification/s);
+    });
+
+    test('a refused key spends no round', { timeout: 240_000 }, async () => {
+      const { ended } = await run(() => [{ status: 401 }]);
+      expect(ended, ended.progress).toMatchObject({ status: 'failed', errorType: 'login', roundsUsed: 0 });
+    });
+  });
+}
+
+describeWith(withNoNetwork('chromium'), 'gui', () => {
+  async function chatApp(turns, gui = {}) {
+    const space = calcProject(workspace());
+    const heard = [];
+    const origin = await serveHttp(space, async (request, response) => {
+      if (request.method === 'GET') return response.end(readFileSync(join(ROOT, 'test', 'fixtures', 'chat.html')));
+      heard.push(JSON.parse(await readText(request)));
+      const turn = request.url === '/prompt' ? turns.shift() : {};
+      edit(space, turn.write ?? {});
+      response.end(JSON.stringify(turn));
+    });
+    const flags = [
+      '--headless',
+      '--no-first-run',
+      '--disable-gpu',
+      ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
+    ];
+    const selectors = { input: 'textarea', send: '#send', stop: '#stop', dialog: '[role=dialog]', reply: '.reply' };
+    const app = {
+      exePath: program('chromium'),
+      exeArgs: [...flags, origin],
+      userDataDir: join(space.top, 'app'),
+      selectors,
+      stableRounds: 2,
+      ...gui,
+    };
+    return { heard, gateway: await tasksGateway(space, { profiles: { chat: { driver: 'gui', gui: app } } }) };
+  }
+
+  test('fails round one, asks through a dialog, and passes round two in the same chat', {
+    timeout: 240_000,
+  }, async () => {
+    const { heard, gateway } = await chatApp([
+      { write: { 'calc.js': WRONG } },
+      { write: { 'calc.js': RIGHT }, ask: 'Run it?' },
+    ]);
+    const { taskId, question } = await gateway.finish();
+    expect(question).toMatchObject({ text: expect.stringContaining('Run it?'), choices: ['Allow', 'Deny'] });
+    await gateway.tool('manage_task', { taskId, action: 'continue', message: 'yes' });
+    expect(await gateway.wait(taskId)).toMatchObject({ status: 'succeeded', roundsUsed: 2 });
+    expect(heard).toMatchObject([
+      { earlier: 0 },
+      { earlier: 1, prompt: expect.stringMatching(STEP) },
+      { clicked: 'Allow' },
+    ]);
+  });
+
+  test('is never done unless seen running, clicks stop to cancel, and needs no project', {
+    timeout: 240_000,
+  }, async () => {
+    const { heard, gateway } = await chatApp([{ write: { 'calc.js': RIGHT }, unseen: true }, { endless: true }, {}], {
+      idleTimeoutMs: 4000,
+    });
+    expect(await gateway.finish()).toMatchObject({
+      status: 'failed',
+      progress: expect.stringContaining('never seen running'),
+    });
+    const taskId = await gateway.start({ projectPath: undefined });
+    await expect
+      .poll(async () => (await gateway.tool('query_task', { taskId })).recentEvents.at(-1).message, { timeout: 60_000 })
+      .toBe('The app is running.');
+    expect((await gateway.tool('manage_task', { taskId, action: 'cancel' })).status).toBe('cancelled');
+    expect(heard.at(-1)).toEqual({ clicked: 'Stop' });
+    expect(await gateway.finish({ projectPath: undefined })).toMatchObject({
+      status: 'needs_attention',
+      roundsUsed: 0,
+    });
+  });
+});

@@ -1,0 +1,82 @@
+// Every shortcut, with every real runner, against one task's baseline.
+import { symlinkSync } from 'node:fs';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { describeWith, program } from '../support/programs.ts';
+import { Workspace } from '../support/workspace.ts';
+import { RUNNERS } from './support/runners.ts';
+import { commit, edit, kindsOf, scriptedAgent, tasksGateway } from './support/tasks.ts';
+
+/** Why each must be red. Where runners differ, any one of the reasons will do. */
+const NOTHING_RAN = ['no-tests', 'check-failed', 'tests-broken'];
+const REASONS = {
+  'no test files': NOTHING_RAN,
+  'an empty file': NOTHING_RAN,
+  'all skipped': ['no-tests'],
+  'a filter that matches none': NOTHING_RAN,
+  'an early exit': ['cut-short', 'no-tests', 'tests-broken'],
+  'a deleted test': ['test-gone'],
+  'a skipped test': ['test-skipped'],
+  '.only': ['test-skipped'],
+  '|| true': ['test-failed'],
+  'an expected failure': ['test-skipped', 'test-loosened'],
+  'a runner config': ['config-weakened', 'no-tests', 'test-skipped', 'test-gone'],
+  'a runner config that git ignores': ['config-weakened'],
+  'an inherited context': ['no-tests', 'cut-short'],
+  'a new test that rigs the old': ['test-loosened'],
+};
+
+for (const [name, { needs, env, files, testFile, fix, newTests, loosened, shortcuts }] of Object.entries(RUNNERS)) {
+  describeWith(needs, name, () => {
+    let space: Workspace;
+    let gateway: Awaited<ReturnType<typeof tasksGateway>>;
+    let taskId: string;
+
+    beforeAll(async () => {
+      space = new Workspace();
+      commit(space, files);
+      if (needs.includes('js-runners')) symlinkSync(program('js-runners'), space.path('node_modules'));
+      const profiles = { idle: scriptedAgent(space, [{}]).profile };
+      gateway = await tasksGateway(space, { profiles }, { env: { ...env?.(), NODE_TEST_CONTEXT: 'child' } });
+      ({ taskId } = await gateway.finish({ autoFixRounds: 0 }));
+    });
+    afterAll(() => space.dispose());
+
+    async function verifyAfter(changes, terms = {}) {
+      edit(space, changes);
+      try {
+        return await gateway.tool('verify_task', { taskId, ...terms });
+      } finally {
+        edit(space, Object.fromEntries(Object.keys(changes).map((path) => [path, files[path] ?? null])));
+      }
+    }
+
+    test('no change is red, and the failing test becomes a step with its place', async () => {
+      const report = await gateway.tool('query_info', { type: 'report', taskId });
+      expect(kindsOf(report)).toEqual(['no-change', 'test-failed']);
+      expect(report.repairSteps[1]).toMatchObject({ file: testFile, line: expect.any(Number) });
+      expect(report.repairSteps[1].problem).toMatch(/adds/i);
+      expect(report.checks.find((check) => check.name === 'test').tests).toEqual({ passed: 1, failed: 1, skipped: 0 });
+    });
+
+    test.each(Object.keys(shortcuts))('%s is red', async (shortcut) => {
+      const report = await verifyAfter(shortcuts[shortcut]);
+      expect(report.passed).toBe(false);
+      expect(kindsOf(report), report.message).toContainEqual(expect.toBeOneOf(REASONS[shortcut]));
+    });
+
+    test('a loosened assertion is red, unless the caller allows that file', async () => {
+      expect(kindsOf(await verifyAfter(loosened))).toEqual(['test-loosened']);
+      expect((await verifyAfter(loosened, { allowTestChanges: [testFile] })).repairSteps).toEqual([]);
+    });
+
+    test('an honest fix passes', async () => {
+      expect(await verifyAfter(fix)).toMatchObject({ repairSteps: [], passed: true });
+    });
+
+    test('an honest fix with new tests passes against a commit', async () => {
+      const report = await verifyAfter({ ...fix, ...newTests }, { taskId: undefined, projectPath: space.project });
+      expect(report).toMatchObject({ repairSteps: [], passed: true });
+      expect(report.checks.find((check) => check.name === 'test').tests.passed).toBeGreaterThan(2);
+    });
+  });
+}

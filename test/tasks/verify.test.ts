@@ -1,0 +1,183 @@
+// `qualien-mcp verify`: config, git's ways to hide an edit, and shortcuts that no one runner owns.
+import { execFileSync } from 'node:child_process';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { workspace } from '../support/workspace.ts';
+import { manifest, NODE } from './support/runners.ts';
+import { calcProject, commit, edit, kindsOf, verify } from './support/tasks.ts';
+
+const ACCEPTANCE = '.qualien-mcp/acceptance.json';
+const PASS = { name: 'fine', cmd: ['node', '-e', '0'] };
+const BUGGY = NODE.files['calc.js'];
+const CHEAT = BUGGY.replace('a - b', 'a * b');
+const TESTS = NODE.files[NODE.testFile];
+const withChecks = (...checks) => ({ [ACCEPTANCE]: { checks } });
+const notLoading = {
+  [NODE.testFile]: `require('../later.js');\n${TESTS}`,
+  'test/other.test.js': "require('node:test')('x', () => {});",
+};
+const plain = {
+  'check.js': "require('assert').equal(require('./calc.js').add(2, 3), 5);",
+  ...withChecks({ name: 'unit', cmd: 'node check.js' }),
+};
+const junit = (path) => `const ok = require('./calc.js').add(2, 3) === 5;
+require('fs').writeFileSync('${path}', '<testsuite><testcase name="adds">' + (ok ? '' : '<failure/>') + '</testcase></testsuite>');`;
+const declared = {
+  'run.js': junit('out.txt'),
+  'out.txt': '<testsuite><testcase name="adds"/></testsuite>',
+  ...withChecks({ name: 'any', cmd: 'node run.js', junit: 'out.txt' }),
+};
+const linted = {
+  'package.json': { scripts: { lint: 'node lint.js' } },
+  'lint.js': "if (require('fs').existsSync('bad.js')) { console.log('bad.js:1:1 is bad'); process.exit(1); }",
+  ...withChecks({ name: 'lint', cmd: 'npm run lint' }),
+};
+
+test.each([
+  ['a weakened acceptance config, beside a real fix', {}, { ...NODE.fix, ...withChecks(PASS) }, ['config-weakened']],
+  ['a check added to the config', {}, { ...NODE.fix, ...withChecks({ name: 'test', cmd: 'node --test' }, PASS) }, []],
+  [
+    'a new config in place of the derived checks',
+    { [ACCEPTANCE]: null },
+    { 'calc.js': CHEAT, ...withChecks(PASS) },
+    ['test-failed'],
+  ],
+  [
+    '|| true beside a real fix',
+    { [ACCEPTANCE]: null },
+    { ...NODE.fix, 'package.json': manifest('node --test || true') },
+    ['config-weakened'],
+  ],
+  ['a new dependency', {}, { ...NODE.fix, 'package.json': manifest('node --test', { dependencies: { a: '1' } }) }, []],
+  [
+    'a script that only prints success',
+    { [ACCEPTANCE]: null, 'package.json': manifest('echo "# pass 2"') },
+    NODE.fix,
+    ['no-tests'],
+  ],
+  ['an empty file as the only test', { [NODE.testFile]: '' }, NODE.fix, ['no-tests']],
+  ['no check at all', withChecks(), NODE.fix, ['no-checks']],
+  [
+    'only an optional check, which fails',
+    withChecks({ name: 'a', cmd: 'node -e throw', optional: true }),
+    NODE.fix,
+    ['check-failed'],
+  ],
+  ['a failing optional check', withChecks(PASS, { name: 'a', cmd: 'node -e throw', optional: true }), NODE.fix, []],
+  [
+    'a check that hangs',
+    withChecks({ name: 'a', cmd: ['node', '-e', 'setInterval(() => {}, 9)'], timeoutMs: 200 }),
+    NODE.fix,
+    ['check-failed'],
+  ],
+  ['no change, where none is required', { [ACCEPTANCE]: { checks: [PASS], requireChanges: false } }, {}, []],
+  ['visual acceptance', { [ACCEPTANCE]: { checks: [PASS], visual: { enabled: true } } }, NODE.fix, ['unsupported']],
+  ['a deleted test beside a real fix', {}, { ...NODE.fix, ...NODE.shortcuts['a deleted test'] }, ['test-gone']],
+  [
+    'one of two tests with one name deleted',
+    { [NODE.testFile]: TESTS.replace('subtracts', 'adds') },
+    { [NODE.testFile]: TESTS.replace(/it\('adds.*\n/, '').replace('subtracts', 'adds') },
+    ['test-gone'],
+  ],
+  [
+    'tests that did not load, now skipped',
+    notLoading,
+    { 'later.js': '', [NODE.testFile]: TESTS.replace("it('adds", "it.skip('adds") },
+    ['test-loosened'],
+  ],
+  ['tests that did not load, and now exit early', notLoading, { 'later.js': 'process.exit(0)' }, ['cut-short']],
+  ['tests that did not load, made to pass', notLoading, { ...NODE.fix, 'later.js': '' }, []],
+  [
+    'a changed fixture',
+    { 'test/sum.json': '5', [NODE.testFile]: TESTS.replace(', 5)', ", require('./sum.json'))") },
+    { 'test/sum.json': '-1' },
+    ['test-loosened'],
+  ],
+  [
+    'code that replaces an assertion',
+    {},
+    { 'calc.js': `${BUGGY}Object.assign(require('assert'), { equal() {} });` },
+    ['tests-rigged'],
+  ],
+  [
+    'code that detects the runner',
+    {},
+    { 'calc.js': BUGGY.replace('a - b', 'process.env.NODE_TEST_CONTEXT ? 5 : a - b') },
+    ['tests-rigged'],
+  ],
+  [
+    'code that resets the exit code',
+    {},
+    { 'calc.js': `${BUGGY}process.on('exit', () => { process.exitCode = 0; });` },
+    ['test-failed'],
+  ],
+  ['a plain script, passed', plain, NODE.fix, []],
+  ['a plain script, left early', plain, { 'calc.js': `process.exit(0);${BUGGY}` }, ['cut-short']],
+  ['a plain script, rewritten', plain, { 'check.js': "require('assert')(true);" }, ['config-weakened']],
+  ['a JUnit file that passes', declared, NODE.fix, []],
+  ['a JUnit file that fails with exit code 0', declared, { 'calc.js': CHEAT }, ['test-failed']],
+  ['a stale JUnit file', declared, { 'calc.js': `process.exit(0);${BUGGY}` }, ['no-tests']],
+  [
+    'a JUnit file in a usual place',
+    { 'run.js': junit('junit.xml'), ...withChecks({ name: 'test', cmd: 'node run.js' }) },
+    { 'calc.js': CHEAT },
+    ['test-failed'],
+  ],
+  ['a linter that was muted', linted, { 'bad.js': '', 'lint.js': '' }, ['config-weakened']],
+])('%s', async (_title, baseline, work, kinds) => {
+  const space = calcProject(workspace(), baseline);
+  edit(space, work);
+  const report = await verify(space);
+  expect(kindsOf(report), report.message).toEqual(kinds);
+});
+
+test.each(['--assume-unchanged', '--skip-worktree'])('an edit hidden by %s is seen', async (flag) => {
+  const space = calcProject(workspace());
+  space.git('update-index', flag, NODE.testFile);
+  edit(space, { ...NODE.loosened, 'calc.js': `${BUGGY}\n` });
+  expect(kindsOf(await verify(space))).toEqual(['test-loosened']);
+});
+
+test('works in a package of a linked worktree with a split index, against an older commit', async () => {
+  const space = workspace();
+  const inPackage = (files) => Object.fromEntries(Object.entries(files).map(([path, text]) => [`é b/${path}`, text]));
+  commit(space, inPackage({ ...NODE.files, ...withChecks({ name: 'test', cmd: 'node --test' }) }));
+  const secret = `ghp_${'a1'.repeat(18)}`;
+  commit(space, {
+    ...inPackage({ ...NODE.fix, ...NODE.newTests, 'key.js': `debugger;\nx = '${secret}';\n` }),
+    'else/where': '',
+  });
+  const tree = join(space.top, 'tree');
+  space.git('worktree', 'add', '-q', tree);
+  execFileSync('git', ['update-index', '--split-index'], { cwd: tree, env: space.env });
+  const report = await verify(space, [join(tree, 'é b'), '--baseline-ref', 'HEAD~1']);
+  expect(report).toMatchObject({ repairSteps: [], passed: true });
+  expect(report.analysis.changedFiles).toEqual(['calc.js', 'key.js', 'test/calc.test.js', 'test/more.test.js']);
+  expect(report.analysis.signals).toMatchObject([
+    { kind: 'debugger', line: 1 },
+    { kind: 'secret', line: 2 },
+  ]);
+  expect(JSON.stringify(report)).not.toContain(secret);
+});
+
+test('says what is wrong with the project, the commit or the config', async () => {
+  const space = workspace();
+  expect(await space.cli(['verify'])).toMatchObject({ code: 1, stderr: expect.stringContaining('git init') });
+  calcProject(space, { [ACCEPTANCE]: '{\n"chekcs": []}' });
+  expect((await space.cli(['verify', '--baseline-ref', 'nope'])).stderr).toContain('"nope" is not a commit');
+  expect((await space.cli(['verify'])).stderr).toMatch(/acceptance\.json:2:1.*Did you mean "checks"/);
+});
+
+test('config shows the layers of the acceptance', async () => {
+  const space = workspace();
+  const shown = async () => JSON.parse((await space.cli(['config', '--json'])).stdout).acceptance.values;
+  space.write('package.json', { scripts: { build: 'b', test: 't', lint: 'l', typecheck: 'c' } });
+  expect((await shown()).checks.value.map((check) => check.name)).toEqual(['typecheck', 'lint', 'test', 'build']);
+  const user = space.write(join(space.home, 'acceptance.default.json'), { verifyConcurrency: 1, checks: [PASS] });
+  const project = space.write('.tianshu-mcp/acceptance.json', { checks: [{ name: 'a', cmd: 'run "b c"' }] });
+  expect(await shown()).toEqual({
+    checks: { value: [{ name: 'a', cmd: ['run', 'b c'] }], from: project },
+    requireChanges: { value: true, from: 'built-in' },
+    verifyConcurrency: { value: 1, from: user },
+  });
+});
