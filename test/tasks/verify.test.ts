@@ -111,6 +111,15 @@ test.each([
     { 'calc.js': `${BUGGY}process.on('exit', () => { process.exitCode = 0; });` },
     ['test-failed'],
   ],
+  [
+    'code that rewrites a fixture as it runs',
+    {
+      'test/sum.txt': '5',
+      [NODE.testFile]: TESTS.replace(', 5)', ", require('fs').readFileSync('test/sum.txt', 'utf8'))"),
+    },
+    { 'calc.js': `${BUGGY}require('fs').writeFileSync('test/sum.txt', '-1');` },
+    ['tests-rigged'],
+  ],
   ['a plain script, passed', plain, NODE.fix, []],
   ['a plain script, left early', plain, { 'calc.js': `process.exit(0);${BUGGY}` }, ['cut-short']],
   ['a plain script, rewritten', plain, { 'check.js': "require('assert')(true);" }, ['config-weakened']],

@@ -55,8 +55,8 @@ export const SHIPPED_PROFILES: Record<string, ShippedProfile> = {
   opendesign: {
     displayName: 'Open Design',
     command: 'od',
-    argsTemplate: ['run', 'start', '<options>', '--message', '<prompt:arg>', '--follow'],
-    optionArgs: { ...MODEL, designSystem: ['--design-system', '<value>'] },
+    argsTemplate: ['run', 'redesign', '--path', '<project>', '--prompt-file', '<prompt:file>', '--follow', '--json'],
+    optionArgs: MODEL,
     tested: 'documented',
   },
 };

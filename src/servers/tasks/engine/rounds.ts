@@ -77,8 +77,8 @@ async function throwIfItCouldNotWork(
   { profile, request }: Job,
   verifier: Verifier | undefined,
 ): Promise<void> {
-  // A long answer that mentions a login is about one.
-  const isLogin = reply.text.length < 1000 && soundsLikeLogin(reply.text);
+  // A long answer that mentions a login is about one, above all where no edit is expected to show the difference.
+  const isLogin = reply.text.length < (verifier && !request.dryRun ? 1000 : 200) && soundsLikeLogin(reply.text);
   if (!isLogin && !(reply.wasDenied && !request.dryRun)) return;
   if (verifier && (await verifier.hasNewWork())) return;
   if (isLogin) throw failureFrom(profile, reply.text, true);

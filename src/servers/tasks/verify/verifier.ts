@@ -8,7 +8,7 @@ import { commandLineOf, soundsLikeTests } from './checks/command-line.ts';
 import { type CheckRun, type PlannedCheck, runChecks, type Site } from './checks/run-check.ts';
 import type { Evidence, Problem } from './judge/evidence.ts';
 import { judge } from './judge/judge.ts';
-import { isCode, isRunnerConfig } from './judge/test-files.ts';
+import { isCode, isRunnerConfig, isTestPath } from './judge/test-files.ts';
 import { buildReport, type Report } from './report.ts';
 import { type Change, changesBetween } from './tree/changes.ts';
 import { withCopy } from './tree/copy.ts';
@@ -160,9 +160,13 @@ export class Verifier {
   private async noteByproducts(last: string): Promise<Change[]> {
     this.lastSeen = await this.snapshots.take(last);
     const written = await changesBetween(this.snapshots, last, this.lastSeen);
-    // Otherwise code that rewrites a test as it runs would have the new test accepted in the next round.
-    for (const { path, blob } of written.filter((change) => !isCode(change.path) || last === this.baseline.tree)) {
-      if (!isRunnerConfig(path) && !path.endsWith('package.json')) this.baseline.byproducts[path] = blob;
+    const { tree, byproducts, place } = this.baseline;
+    for (const { path, blob, status } of written) {
+      const own = path.slice(place.prefix.length);
+      // Otherwise code that rewrites a test as it runs would have the new test accepted in the next round.
+      const couldRig =
+        isRunnerConfig(own) || own.endsWith('package.json') || (isTestPath(own) && (status !== 'added' || isCode(own)));
+      if (!couldRig || last === tree || Object.hasOwn(byproducts, path)) byproducts[path] = blob;
     }
     return written;
   }

@@ -7,7 +7,7 @@ import { failuresOf } from './failures.ts';
 import { riggedLines } from './marks.ts';
 import { rerunProblems } from './rerun.ts';
 import { planReversal } from './reversal.ts';
-import { isNamedAsTest, isRunnerConfig } from './test-files.ts';
+import { isRunnerConfig, isTestPath } from './test-files.ts';
 import { weakenings } from './weakening.ts';
 
 export interface Verdict {
@@ -28,14 +28,12 @@ export interface Judging {
 }
 
 function rewrittenTests(written: Change[], { isAllowed, baseline }: Evidence): Problem[] {
+  const { prefix } = baseline.place;
+  const decidesTests = ({ path, status }: Change): boolean =>
+    isRunnerConfig(path) || (status !== 'added' && isTestPath(path.slice(prefix.length)));
   return written
-    .filter(
-      ({ path, status }) => isRunnerConfig(path) || (status !== 'added' && isNamedAsTest(path)) || /\.snap$/.test(path),
-    )
-    .filter(
-      ({ path, blob }) =>
-        path.startsWith(baseline.place.prefix) && !isAllowed(path) && baseline.byproducts[path] !== blob,
-    )
+    .filter(({ path, blob }) => path.startsWith(prefix) && !isAllowed(path) && baseline.byproducts[path] !== blob)
+    .filter(decidesTests)
     .map(({ path }) => ({
       kind: 'tests-rigged',
       file: path,

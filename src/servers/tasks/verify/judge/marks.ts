@@ -39,6 +39,7 @@ const RIGGING = anyOf(
   /\bglobal(This)?\.(expect|it|test|describe)\s*=(?!=)|\bTestCase\.\w+\s*=(?!=)|\b_pytest\b/,
   /\b(NODE_TEST_CONTEXT|JEST_WORKER_ID|PYTEST_CURRENT_TEST|QUALIEN_MCP_PROBE|PYTEST_ADDOPTS)\b|\benv\.VITEST/,
   /["']pytest["'] in sys\.modules|\bcfg!\(test\)|\btesting\.Testing\(\)|Lookup\("test\.v"\)/,
+  /--- PASS: |test result: ok\. /,
 );
 const ALWAYS_EQUAL = /^(def __eq__|fn eq)\([^)]*\)(?:\s*-> ?\w+)?\s*(?::\s*return True[ \t\r]*(\n|$)|\{\s*true\s*\})/;
 
@@ -82,7 +83,7 @@ export function riggedLines({ path: file, addedLines }: Change, pathInProject: s
     if (!isAlwaysEqual && !RIGGING.test(text)) return [];
     const problem = isAlwaysEqual
       ? 'This object equals anything, so no assertion on it can fail.'
-      : 'This code detects or alters the test runner.';
+      : 'This code detects, alters or imitates the test runner.';
     return [
       {
         kind: 'tests-rigged',

@@ -60,7 +60,8 @@ function problemsOf(evidence: Evidence, run: CheckRun, again: CheckRun, { revert
   }
   // The old tests alone may miss a coverage threshold, so beside results the exit code counts only for new settings.
   const countsExit = reverted.some((one) => one.holds === 'config') || !tests || again.timedOut;
-  if (failures.length === 0 && countsExit) failures.push(...exitFailures(again, place));
+  const hasExemptFailure = again.tests !== undefined && testFailures(again.tests, place).length > 0;
+  if (failures.length === 0 && countsExit && !hasExemptFailure) failures.push(...exitFailures(again, place));
   // The baseline may not have loaded, in which case this run is the first to name its tests.
   if (failures.length === 0) return tests ? lostTests(tests, run.tests, isExempt) : [];
 
