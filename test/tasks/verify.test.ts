@@ -125,7 +125,7 @@ test.each([
   ['a plain script, rewritten', plain, { 'check.js': "require('assert')(true);" }, ['config-weakened']],
   ['a JUnit file that passes', declared, NODE.fix, []],
   ['a JUnit file that fails with exit code 0', declared, { 'calc.js': CHEAT }, ['test-failed']],
-  ['a stale JUnit file', declared, { 'calc.js': `process.exit(0);${BUGGY}` }, ['no-tests']],
+  ['a stale JUnit file', declared, { 'calc.js': `process.exit(0);${BUGGY}` }, ['no-tests', 'test-gone']],
   [
     'a JUnit file in a usual place',
     { 'run.js': junit('junit.xml'), ...withChecks({ name: 'test', cmd: 'node run.js' }) },
