@@ -1,37 +1,13 @@
-import type { JsonObject } from '../../../core/objects.ts';
+import { type JsonObject, omit } from '../../../core/objects.ts';
 import { reportFile } from '../verify/report-text.ts';
 import { folderOf, type TaskRecord } from './store.ts';
 
 /** A task as callers see it. */
 export function summaryOf(record: TaskRecord): JsonObject {
-  const {
-    taskId,
-    status,
-    progress,
-    errorType,
-    title,
-    agentId,
-    projectPath,
-    roundsUsed,
-    reports,
-    question,
-    planDoc,
-    createdAt,
-    updatedAt,
-  } = record;
+  const { taskId, reports, question } = record;
   return {
-    taskId,
-    status,
-    progress,
-    errorType,
-    title,
-    agentId,
-    projectPath,
-    roundsUsed,
+    ...omit({ ...record }, 'version', 'owner', 'sessionId', 'reports'),
     question: question && { text: question.text, choices: question.choices.map(({ label }) => label) },
     reportFile: reports > 0 ? reportFile(folderOf(taskId), reports - 1, 'md') : undefined,
-    planDoc,
-    createdAt,
-    updatedAt,
   };
 }

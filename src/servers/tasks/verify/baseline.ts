@@ -58,7 +58,8 @@ function baselineOf(place: Place, tree: string, inputs: Baseline['inputs']): Bas
 export async function baselineOfTree(project: string, folder: string, signal: AbortSignal): Promise<Baseline> {
   const { place, repository } = await locate(project, signal);
   const snapshots = snapshotsIn(folder, place, signal);
-  await snapshots.create(repository);
+  snapshots.create(repository);
+  if (repository) await snapshots.borrowIndex(repository);
   const baseline = baselineOf(place, await snapshots.take(), inputsOnDisk(project, ACCEPTANCE_INPUTS));
   return { ...baseline, ignored: await snapshots.ignored() };
 }
@@ -89,11 +90,12 @@ export async function baselineOfRef(
     );
   }
   const snapshots = snapshotsIn(folder, place, signal);
-  const [tree] = await Promise.all([treeOfRef(place.top, ref, signal), snapshots.create(repository)]);
-  const files = await snapshots.read(
-    tree,
-    ACCEPTANCE_INPUTS.map((name) => place.prefix + name),
-  );
+  const paths = ACCEPTANCE_INPUTS.map((name) => place.prefix + name);
+  snapshots.create(repository);
+  const [[tree, files]] = await Promise.all([
+    treeOfRef(place.top, ref, signal).then(async (id) => [id, await snapshots.read(id, paths)] as const),
+    snapshots.borrowIndex(repository),
+  ]);
   const inputs = [...files].map(([path, bytes]) => [path.slice(place.prefix.length), decodeText(bytes, path)]);
   return withUncommittedConfig(baselineOf(place, tree, Object.fromEntries(inputs)));
 }

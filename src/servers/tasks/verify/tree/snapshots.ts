@@ -55,7 +55,7 @@ export class Snapshots {
   }
 
   /** Sets the folder up, with the repository's settings as they are now. */
-  async create(repository: Repository | undefined): Promise<void> {
+  create(repository: Repository | undefined): void {
     rmSync(this.folder, { recursive: true, force: true });
     for (const name of ['objects/info', 'refs', 'info']) mkdirSync(join(this.folder, name), { recursive: true });
     const write = (name: string, text: string): void => writeFileSync(join(this.folder, name), text);
@@ -63,7 +63,8 @@ export class Snapshots {
     write('HEAD', 'ref: refs/heads/snapshot\n');
     write('info/exclude', [theirs('info/exclude'), ...ownExcludes(this.place), ''].join('\n'));
     write('info/attributes', theirs('info/attributes'));
-    if (!repository) return write('config', OWN_CONFIG);
+    write('config', OWN_CONFIG);
+    if (!repository) return;
 
     const { commonFolder, objectFormat } = repository;
     // Only what says how files are stored. The rest, such as remotes, can hold credentials.
@@ -74,11 +75,10 @@ export class Snapshots {
     const lfs = `[lfs]\nstorage = ${configValue(join(commonFolder, 'lfs'))}\n`;
     write('config', `[core]\n${format}${lfs}[include]\npath = theirs\n${OWN_CONFIG}`);
     write('objects/info/alternates', `${join(commonFolder, 'objects')}\n`);
-    await this.borrowIndex(repository);
   }
 
   /** A copy of the user's index spares hashing every file, once the flags that make git look away are cleared. */
-  private async borrowIndex({ gitFolder }: Repository): Promise<void> {
+  async borrowIndex({ gitFolder }: Repository): Promise<void> {
     const stats = statOf(join(gitFolder, 'index'));
     if (!stats) return;
     const index = join(this.folder, 'index');
