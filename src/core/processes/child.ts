@@ -3,6 +3,7 @@ import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { rm } from 'node:fs/promises';
 import type { Readable, Writable } from 'node:stream';
+import { setImmediate } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
 import spawn from 'cross-spawn';
 import { codeOf, messageOf } from '../errors.ts';
@@ -76,7 +77,8 @@ export class Child {
       child.on('error', (error) => resolve({ code: null, text: describeSpawnError(error, command) }));
       child.once('exit', async (code, signal) => {
         this.hasExited = true;
-        await settlesWithin(closed, DRAIN_MS);
+        // On a busy machine the timer can fire before the pipes were looked at, so they get one more turn.
+        if (!(await settlesWithin(closed, DRAIN_MS))) await setImmediate();
         resolve({ code, text: signal ? `was ended by ${signal}` : `exited with code ${code}` });
       });
     });
