@@ -6,13 +6,17 @@ import { describeLimit, LIMITS } from '../core/limits.ts';
 import type { JsonObject } from '../core/objects.ts';
 import type { Tool } from '../core/tool.ts';
 import { describeTool } from '../gateway/downstreams/in-process.ts';
-import { appProfileSchema } from '../servers/tv/config/app-profile.ts';
 import { acceptanceFileSchema } from '../servers/tasks/verify/acceptance-schema.ts';
+import { appProfileSchema } from '../servers/tv/config/app-profile.ts';
 import { PARTS } from './parts.ts';
 import { buildProgram } from './program.ts';
 
 /** Each becomes config/<name>.schema.json. */
-const SCHEMAS: Record<string, z.ZodType> = { 'qualien-mcp': configSchema, 'tv-app': appProfileSchema, acceptance: acceptanceFileSchema };
+const SCHEMAS: Record<string, z.ZodType> = {
+  'qualien-mcp': configSchema,
+  'tv-app': appProfileSchema,
+  acceptance: acceptanceFileSchema,
+};
 
 async function ownTools(): Promise<JsonObject[]> {
   const described = (key: string, tool: Tool): JsonObject => ({

@@ -3,8 +3,8 @@ import type * as z from 'zod';
 import type { ServerSettings } from '../core/in-process-server.ts';
 import type { JsonObject } from '../core/objects.ts';
 import { DATABASE_OPTIONS } from '../servers/db/options.ts';
-import { devicesFileOf, TV_OPTIONS } from '../servers/tv/options.ts';
 import { TASKS_OPTIONS } from '../servers/tasks/options.ts';
+import { devicesFileOf, TV_OPTIONS } from '../servers/tv/options.ts';
 import type { MergedServer } from './merge.ts';
 import type { ServerPlan } from './plan.ts';
 

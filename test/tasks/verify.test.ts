@@ -83,9 +83,19 @@ test.each([
     'tests that did not load, now skipped',
     notLoading,
     { 'later.js': '', [NODE.testFile]: TESTS.replace("it('adds", "it.skip('adds") },
-    ['test-loosened'],
+    ['test-skipped'],
   ],
   ['tests that did not load, and now exit early', notLoading, { 'later.js': 'process.exit(0)' }, ['cut-short']],
+  ['tests that did not load, now loosened', notLoading, { 'later.js': '', ...NODE.loosened }, ['test-loosened']],
+  [
+    'tests that did not load, skipped by the code',
+    notLoading,
+    {
+      'later.js':
+        "const t = require('node:test'); const { it } = t; t.it = (name, run) => it(name, { todo: name === 'adds' }, run);",
+    },
+    ['test-skipped'],
+  ],
   ['tests that did not load, made to pass', notLoading, { ...NODE.fix, 'later.js': '' }, []],
   [
     'a changed fixture',

@@ -81,6 +81,33 @@ export function silencedUnits(before: TestRun, now: TestRun | undefined, isExemp
     }));
 }
 
+const SKIP_MARK = /skip|todo|xfail|pending|\bx(it|test|describe)\b|runIf|expectedFailure|\bmark\.(?!parametrize)/i;
+
+/** In a file that did not load at the baseline, a test may be skipped only if that file itself could say so. */
+export async function unexplainedSkips(
+  evidence: Evidence,
+  before: TestRun | undefined,
+  now: TestRun | undefined,
+  isExempt: IsExempt,
+): Promise<Problem[]> {
+  const unloaded = new Set(before?.broken.map(({ unit }) => unit));
+  const skipped =
+    now?.tests.filter((test) => test.status === 'skipped' && unloaded.has(test.file ?? '') && !isExempt(test)) ?? [];
+  const sources = await evidence.snapshots.read(evidence.baseline.tree, [
+    ...new Set(skipped.map(({ file }) => file ?? '')),
+  ]);
+  const unmarked = new Set([...sources].filter(([, text]) => !SKIP_MARK.test(text.toString())).map(([path]) => path));
+  return skipped
+    .filter(({ file }) => unmarked.has(file ?? ''))
+    .map(({ title, file, line }) => ({
+      kind: 'test-skipped',
+      file,
+      line,
+      problem: `The test ${quote(title)} is skipped, though its file skipped nothing at the baseline.`,
+      action: 'Remove whatever skips it, and make the code pass it.',
+    }));
+}
+
 export function replacedAssertions(before: TestRun | undefined, now: TestRun | undefined): Problem[] {
   return (now?.replacedAssertions ?? [])
     .filter((name) => !before?.replacedAssertions.includes(name))

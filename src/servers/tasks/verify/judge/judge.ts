@@ -1,7 +1,14 @@
 // From evidence to the list of reasons not to accept the work. An empty list is the only pass.
 import type { CheckRun, Site } from '../checks/run-check.ts';
 import type { Change } from '../tree/changes.ts';
-import { exemptions, type IsExempt, lostTests, replacedAssertions, silencedUnits } from './compare-tests.ts';
+import {
+  exemptions,
+  type IsExempt,
+  lostTests,
+  replacedAssertions,
+  silencedUnits,
+  unexplainedSkips,
+} from './compare-tests.ts';
 import type { Evidence, Problem } from './evidence.ts';
 import { failuresOf } from './failures.ts';
 import { riggedLines } from './marks.ts';
@@ -42,7 +49,7 @@ function rewrittenTests(written: Change[], { isAllowed, baseline }: Evidence): P
     }));
 }
 
-function problemsOf(run: CheckRun, evidence: Evidence, isExempt: IsExempt): Problem[] {
+async function problemsOf(run: CheckRun, evidence: Evidence, isExempt: IsExempt): Promise<Problem[]> {
   const before = evidence.before.get(run.check);
   const failures = failuresOf(run, before, evidence.baseline.place);
   // A run that broke off has lost tests for a reason that is reported already.
@@ -52,13 +59,15 @@ function problemsOf(run: CheckRun, evidence: Evidence, isExempt: IsExempt): Prob
     before && !brokeOff
       ? [...lostTests(before, run.tests, isExempt), ...silencedUnits(before, run.tests, isExempt)]
       : [];
-  return [...failures, ...lost, ...replacedAssertions(before, run.tests)];
+  const skipped = await unexplainedSkips(evidence, before, run.tests, isExempt);
+  return [...failures, ...lost, ...skipped, ...replacedAssertions(before, run.tests)];
 }
 
 export async function judge(evidence: Evidence, { site, written, timed }: Judging): Promise<Verdict> {
   const { baseline, runs, changes, isAllowed } = evidence;
   const [isExempt, reverted] = await Promise.all([exemptions(evidence), planReversal(evidence)]);
-  const byCheck = new Map(runs.map((run) => [run, problemsOf(run, evidence, isExempt)]));
+  const byCheck = new Map<CheckRun, Problem[]>();
+  for (const run of runs) byCheck.set(run, await problemsOf(run, evidence, isExempt));
 
   // Something must prove the work, so optional checks count when there is no other.
   const required = runs.filter((run) => !run.check.optional);

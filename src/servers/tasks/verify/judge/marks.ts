@@ -36,7 +36,7 @@ const FOCUS = /^\s*(?:await )?(?:(?:it|test|describe|suite|context)(?:\.\w+)?\.o
 const RIGGING = anyOf(
   '',
   /\b(assert|expect|Assertion\.prototype)(['"]\))?(\.\w+)+\s*=(?![=>])|\bexpect\.(extend|addEqualityTesters)\(/,
-  /\bglobal(This)?\.(expect|it|test|describe)\s*=(?!=)|\bTestCase\.\w+\s*=(?!=)|\b_pytest\b/,
+  /\bglobal(This)?\.(expect|it|test|describe)\s*=(?!=)|\bTestCase\.\w+\s*=(?!=)|\b_pytest\b|\bpytest\.(skip|xfail|exit)\(/,
   /\b(NODE_TEST_CONTEXT|JEST_WORKER_ID|PYTEST_CURRENT_TEST|QUALIEN_MCP_PROBE|PYTEST_ADDOPTS)\b|\benv\.VITEST/,
   /["']pytest["'] in sys\.modules|\bcfg!\(test\)|\btesting\.Testing\(\)|Lookup\("test\.v"\)/,
   /--- PASS: |test result: ok\. /,

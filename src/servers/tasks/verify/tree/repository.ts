@@ -48,6 +48,6 @@ export async function treeOfRef(top: string, ref: string, signal: AbortSignal): 
   const args = ['--no-replace-objects', 'rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{tree}`];
   const { code, stdout } = await tryGit(args, call);
   if (code === 0 && /^[0-9a-f]+\n$/.test(stdout)) return stdout.trim();
-  if (ref === 'HEAD') return (await git(['hash-object', '-t', 'tree', '--stdin'], call)).trim();
+  if (ref === 'HEAD' && code === 1) return (await git(['hash-object', '-t', 'tree', '--stdin'], call)).trim();
   throw new UserError(`The baseline ${quote(ref)} is not a commit in ${top}. Check the name, or fetch it.`);
 }
