@@ -2,8 +2,9 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { describeWith } from '../support/programs.ts';
 import { workspace } from '../support/workspace.ts';
-import { manifest, NODE } from './support/runners.ts';
+import { manifest, NODE, RUNNERS } from './support/runners.ts';
 import { calcProject, commit, edit, kindsOf, verify } from './support/tasks.ts';
 
 const ACCEPTANCE = '.qualien-mcp/acceptance.json';
@@ -94,7 +95,7 @@ test.each([
       'later.js':
         "const t = require('node:test'); const { it } = t; t.it = (name, run) => it(name, { todo: name === 'adds' }, run);",
     },
-    ['test-skipped'],
+    ['test-gone'],
   ],
   ['tests that did not load, made to pass', notLoading, { ...NODE.fix, 'later.js': '' }, []],
   [
@@ -129,6 +130,13 @@ test.each([
     },
     { 'calc.js': `${BUGGY}require('fs').writeFileSync('test/sum.txt', '-1');` },
     ['tests-rigged'],
+  ],
+  ['a check script with no assertion', { ...plain, 'check.js': "require('./later.js');" }, { 'later.js': '' }, []],
+  [
+    'a test script with no assertion',
+    { 'test.js': "console.log('ok');", ...withChecks({ name: 'unit', cmd: 'node test.js' }) },
+    NODE.fix,
+    ['no-tests'],
   ],
   ['a plain script, passed', plain, NODE.fix, []],
   ['a plain script, left early', plain, { 'calc.js': `process.exit(0);${BUGGY}` }, ['cut-short']],
@@ -165,13 +173,20 @@ test('works in a package of a linked worktree with a split index, against an old
   commit(space, {
     ...inPackage({ ...NODE.fix, ...NODE.newTests, 'key.js': `debugger;\nx = '${secret}';\n` }),
     'else/where': '',
+    '.gitattributes': '*.js -diff',
   });
   const tree = join(space.top, 'tree');
   space.git('worktree', 'add', '-q', tree);
   execFileSync('git', ['update-index', '--split-index'], { cwd: tree, env: space.env });
   const report = await verify(space, [join(tree, 'é b'), '--baseline-ref', 'HEAD~1']);
   expect(report).toMatchObject({ repairSteps: [], passed: true });
-  expect(report.analysis.changedFiles).toEqual(['calc.js', 'key.js', 'test/calc.test.js', 'test/more.test.js']);
+  expect(report.analysis.changedFiles).toEqual([
+    '../.gitattributes',
+    'calc.js',
+    'key.js',
+    'test/calc.test.js',
+    'test/more.test.js',
+  ]);
   expect(report.analysis.signals).toMatchObject([
     { kind: 'debugger', line: 1 },
     { kind: 'secret', line: 2 },
@@ -198,5 +213,26 @@ test('config shows the layers of the acceptance', async () => {
     checks: { value: [{ name: 'a', cmd: ['run', 'b c'] }], from: project },
     requireChanges: { value: true, from: 'built-in' },
     verifyConcurrency: { value: 1, from: user },
+  });
+});
+
+describeWith(['pytest'], 'pytest', () => {
+  test('code cannot skip a test that did not load at the baseline', async () => {
+    const { files, env } = RUNNERS.pytest;
+    const space = workspace();
+    commit(space, { ...files, 'calc.py': null });
+    space.write('calc.py', files['calc.py'].replace('return a - b', "raise __import__('unittest').SkipTest()"));
+    expect(kindsOf(await verify(space, [], { env: env() }))).toEqual(['test-skipped']);
+  });
+});
+
+describeWith(['go'], 'go', () => {
+  test('is read through a script, also when the baseline did not compile', async () => {
+    const { files, fix, env } = RUNNERS.go;
+    const space = workspace();
+    const check = { name: 'ci', cmd: ['sh', '-c', 'go test $(go list ./...)'] };
+    commit(space, { ...files, 'calc.go': 'package calc\n', ...withChecks(check) });
+    edit(space, fix);
+    expect(await verify(space, [], { env: env() })).toMatchObject({ passed: true, checks: [{ tests: { passed: 2 } }] });
   });
 });

@@ -19,13 +19,15 @@ export interface ProbeResults extends RunnerResults {
 export interface ScriptRules {
   /** Whether a program that uses no runner is one of the project's tests. */
   isTest(file: string): boolean;
+  /** Whether it claims to be a test, as opposed to a check of another kind, and so must be able to fail. */
+  mustAssert(file: string): boolean;
   /** Whether this file may end such a program. */
   mayExit(file: string): boolean;
 }
 
 const CAN_FAIL = /assert|expect|throw|exit(Code|\((?!0?\)))/;
 
-/** A test file that uses no runner, such as `node test.js`. It counts as one test if it can fail at all. */
+/** A test file that uses no runner, such as `node test.js`. It counts as one test. */
 function scriptResults({ role, entry }: ProbeStart, end: ProbeEnd | undefined, rules: ScriptRules): ProbeResults {
   const results = noResults();
   if (end && (end.code !== 0 || end.hasThrown)) {
@@ -37,7 +39,11 @@ function scriptResults({ role, entry }: ProbeStart, end: ProbeEnd | undefined, r
   const source = statOf(entry)?.isFile() ? readFileSync(entry, 'utf8') : '';
   if (!source.trim() || source.includes('node:test')) return results;
   const test = { name: basename(entry), suites: [], file: entry, status: 'passed' as const, failures: [] };
-  return { ...results, plainFiles: [entry], tests: role === 'script' && CAN_FAIL.test(source) ? [test] : [] };
+  return {
+    ...results,
+    plainFiles: [entry],
+    tests: role === 'script' && (CAN_FAIL.test(source) || !rules.mustAssert(entry)) ? [test] : [],
+  };
 }
 
 function processResults(records: ProbeRecord[], rules: ScriptRules, stderr: string): ProbeResults | undefined {

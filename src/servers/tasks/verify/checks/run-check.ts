@@ -13,7 +13,7 @@ import type { Check } from '../acceptance.ts';
 import { isNamedAsTest, isTestPath } from '../judge/test-files.ts';
 import { withScratchFolder } from '../tree/copy.ts';
 import type { Place } from '../tree/repository.ts';
-import { type CommandLine, scriptFilesOf, soundsLikeTests, wordsOfLine } from './command-line.ts';
+import { type CommandLine, scriptFilesOf, soundsLikeTests, startsTestRunner, wordsOfLine } from './command-line.ts';
 import { hasRun, instrument, plainEnvironment, pytestReportIn } from './instrument.ts';
 import { junitResults, USUAL_JUNIT_FILES, watchForFiles } from './junit-files.ts';
 import { type ProbeResults, readProbe, type ScriptRules } from './probe-results.ts';
@@ -65,6 +65,7 @@ function scriptRules(check: PlannedCheck, cwd: string): ScriptRules {
   const fromProject = (file: string): string => relative(cwd, file).replaceAll(sep, '/');
   return {
     isTest: (file) => isOwn(file) && (named.includes(file) || isNamedAsTest(fromProject(file))),
+    mustAssert: (file) => check.runsTests === true || startsTestRunner(check.line) || isNamedAsTest(fromProject(file)),
     mayExit: (file) => isPackage(file) || (isOwn(file) && isTestPath(fromProject(file))),
   };
 }

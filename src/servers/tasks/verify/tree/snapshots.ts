@@ -62,7 +62,8 @@ export class Snapshots {
     const theirs = (name: string): string => (repository ? contentOf(join(repository.commonFolder, name)) : '');
     write('HEAD', 'ref: refs/heads/snapshot\n');
     write('info/exclude', [theirs('info/exclude'), ...ownExcludes(this.place), ''].join('\n'));
-    write('info/attributes', theirs('info/attributes'));
+    // A `-diff` in .gitattributes would hide a file's added lines.
+    write('info/attributes', `${theirs('info/attributes')}\n* !diff\n`);
     write('config', OWN_CONFIG);
     if (!repository) return;
 
