@@ -22,6 +22,8 @@ export interface Command {
   cwd: string;
   /** Removed once the program and its descendants are gone, even if we are killed first. */
   scratchFolder?: string;
+  /** It waits for all that it starts, so its own exit spares the search of every process for its descendants. */
+  leavesNothing?: boolean;
   /** The program may start a daemon that the user's other tools share, as `sdb` does. Only it is ended, not that. */
   sparesDescendants?: boolean;
 }
@@ -113,7 +115,8 @@ export class Child {
   private async cleanUp(): Promise<void> {
     // The tree is looked at before stdin closes: a parent that exits would hide its children.
     // Windows finds a tree only by its live root, whose id may belong to another process once it has exited.
-    const ending = endTrees(this.tree && !(process.platform === 'win32' && this.hasExited) ? [this.tree] : []);
+    const isOver = this.hasExited && (process.platform === 'win32' || this.command.leavesNothing);
+    const ending = endTrees(this.tree && !isOver ? [this.tree] : []);
     this.stdin.destroy();
     if (this.command.sparesDescendants) this.kill();
     await ending;

@@ -22,6 +22,7 @@ export function tryGit(args: string[], { cwd, env, ...options }: GitCall): Promi
       command: 'git',
       args: ['-c', 'core.fsmonitor=false', ...args],
       cwd,
+      leavesNothing: true,
       env: { ...safeEnvironment(), ...settings, ...env, LC_ALL: 'C', GIT_TERMINAL_PROMPT: '0' },
     },
     { timeoutMs: GIT_TIMEOUT_MS, ...options },
