@@ -35,7 +35,8 @@ export class App {
   }
 
   private async sampleCanvas(expression: string, target: Target): Promise<Partial<Sample>> {
-    const none = { focus: null, node: 0, content: '', beside: undefined, isTarget: false, leftTarget: false };
+    const notOfDom = { beside: undefined, line: undefined, isAroundTiles: false, leftTarget: false };
+    const none = { ...notOfDom, focus: null, node: 0, content: '', isTarget: false };
     let value: unknown;
     try {
       ({ value } = await this.page.evaluate(expression, { awaitPromise: false }));

@@ -56,6 +56,8 @@ function expression(code: string): Probe {
     async look({ page, signal }, remainingMs) {
       try {
         const { value, type } = await page.evaluate(code, { signal, timeoutMs: Math.max(remainingMs, 100) });
+        if (type === 'function')
+          throw new UserError('The expression gives a function, which is always truthy. Call it, or give its body.');
         return { holds: Boolean(value) && !(type && /^(NaN|-?0n?)$/.test(String(value))), actual: { value } };
       } catch (error) {
         // An app that is still starting makes a sound expression throw. One that does not parse never will hold.

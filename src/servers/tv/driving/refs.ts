@@ -3,6 +3,12 @@ import { quote } from '../../../core/text.ts';
 import type { App } from './app.ts';
 
 export const REF_LIFE_MS = 60_000;
+const PROBLEMS = {
+  live: undefined,
+  gone: 'is stale: it expired',
+  detached: 'is stale: its element has left the DOM',
+  recycled: 'is stale: its element now shows another item',
+};
 
 /** The refs that snapshots gave out. They count on, so that an old one can never name a new element. */
 export class Refs {
@@ -44,9 +50,6 @@ export class Refs {
     if (performance.now() - at >= REF_LIFE_MS) return `is stale: it expired after ${REF_LIFE_MS / 1000} s`;
     if ((await app.page.app.about()).document !== document)
       return 'is stale: the page has navigated or reconnected since';
-    const state = await app.page.app.refState(number);
-    return state === 'live'
-      ? undefined
-      : `is stale: ${state === 'gone' ? 'it expired' : 'its element has left the DOM'}`;
+    return PROBLEMS[await app.page.app.refState(number)];
   }
 }

@@ -32,8 +32,20 @@ export interface Reaction {
   latencyMs: number;
 }
 
+/** A list that slides under the focus can bring the same title again. */
+function hasSlid({ line: before = [] }: Sample, { line: after = [] }: Sample): boolean {
+  const follows = (one: string[], other: string[]): boolean =>
+    one.slice(1).every((content, index) => content !== '' && content === other[index]);
+  return (
+    before.length === after.length &&
+    String(before) !== String(after) &&
+    (follows(before, after) || follows(after, before))
+  );
+}
+
 export function hasMoved(before: Sample, after: Sample): boolean {
-  return before.node !== after.node || before.content !== after.content || before.document !== after.document;
+  const isElsewhere = before.node !== after.node || before.document !== after.document;
+  return isElsewhere || before.content !== after.content || hasSlid(before, after);
 }
 
 /** The same tile among the same neighbours shows something else: a clock, say, or details that came late. */
@@ -111,8 +123,9 @@ export class Remote {
         const isTurned = now - startedAt < PROMPT_MS && (await this.holdsStill(sample, target));
         if (!isTurned) before = sample;
       }
-      // Between two elements the focus can be nowhere.
-      if (hasMoved(before, sample) && (sample.focus || sample.document !== before.document)) {
+      // Between two elements the focus can be nowhere, or only on their row.
+      const hasLanded = sample.focus && !sample.isAroundTiles;
+      if (hasMoved(before, sample) && (hasLanded || sample.document !== before.document)) {
         const settled = await this.settle(sample, target, SETTLE_MS);
         return { sample: { ...settled, leftTarget: sample.leftTarget }, moved: true, latencyMs: now - startedAt };
       }

@@ -16,5 +16,13 @@ export async function select(app: App, remote: Remote, target: Target): Promise<
     };
   }
   const { reaction, dialog } = await remote.pressAndSee(keyOf(app.session.device, 'ENTER'), before);
-  return { selected: true, focusAfter: reaction?.moved ? reaction.sample.focus : undefined, dialog };
+  const isUnanswered = reaction && !reaction.moved && !reaction.sample.domChanged && !app.profile.focusExpression;
+  return {
+    selected: true,
+    focusAfter: reaction?.moved ? reaction.sample.focus : undefined,
+    dialog,
+    warning: isUnanswered
+      ? 'ENTER was pressed, and nothing on the page changed. Check its effect with wait_for.'
+      : undefined,
+  };
 }

@@ -35,7 +35,7 @@ class Trail {
   }
 
   repeats(from: Sample, to: Sample): boolean {
-    const place = ({ focus, content }: Sample): string => `${focus?.path} ${content}`;
+    const place = ({ focus, content, beside }: Sample): string => `${focus?.path} ${content} ${beside}`;
     // An element that stays and shows one title after another can show a title twice. A whole step seen twice is a round.
     const marks = [
       ...(from.node === to.node ? [] : [`${to.node} ${to.content}`]),
@@ -80,7 +80,8 @@ export class Walker {
     const first = await press(from);
     if (first.moved || performance.now() >= giveUpAt) return first;
     const second = await press(first.sample);
-    if (!second.moved || (second.latencyMs < PROMPT_MS && pace.hasBeenPrompt)) return second;
+    const isOwnMove = second.latencyMs < PROMPT_MS && pace.hasBeenPrompt && !second.sample.isTarget;
+    if (!second.moved || isOwnMove) return second;
     // That move may have been the first key's, very late. The second's would then be on its way.
     const echo = await this.remote.awaitMove(second.sample, { target, boundMs: boundMs + 500 });
     if (!echo.moved) return second;

@@ -43,6 +43,10 @@ export interface Sample {
   content: string;
   /** What the tiles beside it show, if it is one of a list. When tiles are recycled, that changes on a move too. */
   beside?: string | undefined;
+  /** The same with the focused tile in its place, to tell when the list has slid under the focus. */
+  line?: string[] | undefined;
+  /** The mark is on a list around the tiles, as it can be in the middle of a move. */
+  isAroundTiles?: boolean | undefined;
   isTarget: boolean;
   /** The element that was seen to lose an unknown mark is the target. */
   leftTarget?: boolean | undefined;
@@ -129,7 +133,7 @@ export interface PageModules {
     hasScene(markup: Markup, name: string): boolean;
     findText(text: string): { found: boolean; start: string };
     snapshot(markup: Markup, request: SnapshotRequest): Layout;
-    refState(ref: number): 'live' | 'detached' | 'gone';
+    refState(ref: number): 'live' | 'detached' | 'recycled' | 'gone';
     releaseRefs(): void;
     expectKey(): void;
     stopExpecting(): void;

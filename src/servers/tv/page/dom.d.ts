@@ -79,12 +79,14 @@ interface Document extends Scope {
   readonly documentElement: Element;
   readonly activeElement: Element | null;
   readonly defaultView: Window;
+  getElementById(id: string): Element | null;
   createEvent(kind: string): Event;
   execCommand(command: string, showUi: boolean, value?: string): boolean;
 }
 
 interface Style {
   readonly display: string;
+  readonly backgroundImage: string;
   readonly visibility: string;
   readonly opacity: string;
   readonly position: string;

@@ -84,7 +84,11 @@ export function withWrappers(element: Element): Element[] {
 export function siblingsOf(element: Element): { own: Element; siblings: Element[] } {
   const own = withWrappers(element).pop() ?? element;
   const parent = parentOf(own);
-  return { own, siblings: parent ? childrenOf(parent).filter((other) => areAlike(own, other)) : [own] };
+  const alike = parent ? childrenOf(parent).filter((other) => areAlike(own, other)) : [own];
+  // Among tiles with a class, those with none are headings, or markers such as Enact puts beside each tile.
+  const classed = alike.filter((one) => classesOf(one).length > 0);
+  const areTiles = classed.indexOf(own) >= 0 && classed.length > 1 && 2 * classed.length >= alike.length;
+  return { own, siblings: areTiles ? classed : alike };
 }
 
 /** A selector that leads to the element from its nearest ancestor with an id. */

@@ -1,11 +1,11 @@
 // What we call focused must be what ENTER would select.
 import type { Markup } from './api.ts';
-import { all, ancestorsOf, classesOf, contains, deepActiveElement, matches, siblingsOf } from './elements.ts';
+import { all, ancestorsOf, contains, deepActiveElement, matches } from './elements.ts';
+import { holdsChoice, holdsList, isInList } from './lists.ts';
 import { markedByName, USUAL_MARKS } from './marks.ts';
 import { hasLostFocus } from './norigin.ts';
 import { noteOn } from './notes.ts';
-import { textOf } from './text.ts';
-import { isDrawn, isOnScreen } from './visibility.ts';
+import { isDrawn, isOnScreen, isVisible } from './visibility.ts';
 
 export interface Found {
   element?: Element | undefined;
@@ -57,19 +57,33 @@ function onlyTakesKeys(element: Element): boolean {
   return !isControl && (area > 0.8 * window.innerWidth * window.innerHeight || holdsList(element));
 }
 
-function holdsList(element: Element): boolean {
-  const inside = all('*', element);
-  if (inside.length > 150 || all('[tabindex], button, a[href]', element).length > 3) return true;
-  return inside.some((item) => isInList(item, 5));
+/** A list that holds DOM focus can name its current item. */
+function activeItem(): Element {
+  const active = deepActiveElement();
+  const id = active.getAttribute('aria-activedescendant');
+  return (id && active.ownerDocument.getElementById(id)) || active;
 }
 
-function isInList(item: Element, shortest: number): boolean {
-  const alike = siblingsOf(item).siblings.filter((one) => classesOf(one).length > 0);
-  return classesOf(item).length > 0 && alike.length >= shortest && alike.every((one) => textOf(one) !== '');
+function innermost(marked: Element[]): Element[] {
+  const outer: Record<number, boolean> = {};
+  marked.forEach((element) => {
+    ancestorsOf(element).forEach((ancestor) => {
+      outer[noteOn(ancestor).id] = true;
+    });
+  });
+  return marked.filter((element) => !outer[noteOn(element).id]);
+}
+
+/** A row or a screen can have a usual mark while its tiles have another. It is then not the focus itself. */
+function insideLists(marked: Element[]): Element[] {
+  const list = innermost(marked).filter(holdsChoice)[0];
+  if (!list) return marked;
+  const items = markedByName(list).filter((one) => isDrawn(one) && !holdsChoice(one));
+  return insideLists(items.length > 0 ? marked.concat(items) : marked.filter((one) => one !== list));
 }
 
 function candidates(markup: Markup, selector: string): Element[] {
-  const active = deepActiveElement();
+  const active = activeItem();
   const isGeneric = markup.focus.length === 0;
   const scopes: Scope[] = active.ownerDocument === document ? [document] : [document, active.ownerDocument];
   const inScopes = (find: (scope: Scope) => Element[]): Element[] =>
@@ -79,6 +93,7 @@ function candidates(markup: Markup, selector: string): Element[] {
     (element) => (lastWrite > 0 && noteOn(element).markedAt === lastWrite) || !hasLostFocus(element),
   );
   const hasDomFocus = isDrawn(active) && !onlyTakesKeys(active);
+  if (isGeneric && !hasDomFocus) marked = insideLists(marked);
   if (marked.length === 0 && isGeneric) {
     // Under DOM focus, such a class marks a part of the tile, unless it picks one of several items.
     marked = inScopes(markedByName).filter((one) => !hasDomFocus || (contains(active, one) && isInList(one, 2)));
@@ -92,14 +107,17 @@ function rankOf(element: Element, marked: Element[], markup: Markup): number[] {
   const ancestors = ancestorsOf(element);
   const chain = ancestors.filter((ancestor) => marked.indexOf(ancestor) >= 0);
   const times = [element].concat(chain).map((link) => noteOn(link).markedAt);
-  const isInPopup = ancestors.slice(0, -2).some((ancestor) => matches(ancestor, markup.popup.join(',')));
+  const popups = ancestors.slice(0, -2).filter((ancestor) => matches(ancestor, markup.popup.join(',')));
+  const isInPopup = popups.length > 0;
   return [
+    // A popup that slid off the screen may keep its mark.
+    Number(!isInPopup || isOnScreen(element) || popups.every(isVisible)),
     Math.max.apply(null, times),
     noteOn(element).markedAt,
     Number(isInPopup),
     chain.length,
     Number(isOnScreen(element)),
-    Number(element === deepActiveElement()),
+    Number(element === activeItem()),
   ];
 }
 
@@ -119,14 +137,7 @@ export function findFocus(markup: Markup): Found {
   });
   looks++;
 
-  const outer: Record<number, boolean> = {};
-  marked.forEach((element) => {
-    ancestorsOf(element).forEach((ancestor) => {
-      outer[noteOn(ancestor).id] = true;
-    });
-  });
-  const ranked = marked
-    .filter((element) => !outer[noteOn(element).id])
+  const ranked = innermost(marked)
     .map((element) => ({ element, rank: rankOf(element, marked, markup) }))
     .sort((one, other) => compare(one.rank, other.rank));
   const best = ranked[0];

@@ -15,13 +15,11 @@ import { keyWatch } from './keys.ts';
 import { learnMark, lostLearntMark } from './marks.ts';
 import { menuIndexOf } from './menu.ts';
 import { noteOn } from './notes.ts';
-import { elementOfRef } from './refs.ts';
-import { textOf } from './text.ts';
+import { isInRef } from './refs.ts';
+import { contentOf, textOf } from './text.ts';
 import { cut, textMatches } from './text-match.ts';
 
 export const DOCUMENT = String(Math.random()).slice(2);
-
-const IDENTIFYING = ['data-testid', 'data-export-id', 'data-id', 'data-index', 'data-key', 'aria-posinset'];
 
 function describe(element: Element, text: string): Focus {
   const place = siblingsOf(element);
@@ -35,27 +33,18 @@ function describe(element: Element, text: string): Focus {
   };
 }
 
-/** A recycled tile stays the same element, and tells of a move only by what it shows. */
-function contentOf(element: Element, text: string): string {
-  const picture = text ? '' : all('img', element)[0]?.getAttribute('src');
-  const parts = IDENTIFYING.map((name) => element.getAttribute(name)).concat(text, picture ?? '');
-  return cut(parts.filter(Boolean).join('|'), 1000);
-}
-
-function besideOf(element: Element): string | undefined {
+function besideOf(element: Element): Pick<Sample, 'beside' | 'line'> {
   const { own, siblings } = siblingsOf(element);
   const at = siblings.indexOf(own);
-  const near = siblings.slice(Math.max(0, at - 2), at + 3).filter((one) => one !== own && classesOf(one).length > 0);
-  const contents = near.map((one) => contentOf(one, textOf(one))).filter(Boolean);
-  return contents.length < 2 ? undefined : contents.join('\n');
+  const near = siblings.slice(Math.max(0, at - 2), at + 3).filter((one) => one === own || classesOf(one).length > 0);
+  const line = near.map((one) => contentOf(one));
+  const contents = line.filter((content, index) => content && near[index] !== own);
+  return contents.length < 2 ? {} : { beside: contents.join('\n'), line };
 }
 
 function isTarget(element: Element, target: Target, markup: Markup): boolean {
   const { text, selector, testid, ref, menuIndex } = target;
-  if (ref !== undefined) {
-    const wanted = elementOfRef(ref);
-    return wanted !== undefined && (contains(wanted, element) || withWrappers(wanted).indexOf(element) >= 0);
-  }
+  if (ref !== undefined) return isInRef(element, ref);
   if (menuIndex !== undefined) return menuIndexOf(element, markup) === menuIndex;
   return (
     (text ?? selector ?? testid) !== undefined &&
@@ -68,9 +57,19 @@ function isTarget(element: Element, target: Target, markup: Markup): boolean {
 /** Only while a key is awaited, so that no element is kept alive. */
 let previous: Element | undefined;
 let previousPlace = '';
+/** Where the focus was before the key. */
+let origin: Element | undefined;
 
 export function forgetPrevious(): void {
-  previous = undefined;
+  previous = origin = undefined;
+}
+
+function isAroundTiles(element: Element): boolean {
+  if (keyWatch.isOn) origin ??= element;
+  if (!origin || origin === element) return false;
+  const kind = origin.getAttribute('class');
+  const isLikeOrigin = (one: Element): boolean => one.getAttribute('class') === kind;
+  return contains(element, origin) || (!!kind && all(origin.tagName, element).filter(isLikeOrigin).length > 1);
 }
 
 /** An app that draws everything anew replaces the focused element without moving the focus. */
@@ -97,13 +96,16 @@ export function sample(markup: Markup, target: Target): Sample {
   const text = element ? textOf(element) : '';
   const focus = element ? describe(element, text) : null;
   const content = element ? contentOf(element, text) : '';
+  const near = element && besideOf(element);
   return {
     document: DOCUMENT,
     focus,
     warning: found.warning,
     node: element ? identify(element, `${focus?.path} ${content}`) : 0,
     content,
-    beside: element && besideOf(element),
+    beside: near?.beside,
+    line: near?.line,
+    isAroundTiles: element && isAroundTiles(element),
     isTarget: element !== undefined && isTarget(element, target, markup),
     leftTarget,
     keyArrived: keyWatch.hasArrived,

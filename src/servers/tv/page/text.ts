@@ -1,5 +1,5 @@
 import { all, toArray } from './elements.ts';
-import { squeeze } from './text-match.ts';
+import { cut, squeeze } from './text-match.ts';
 import { hidesAll, isOnScreen, styleOf } from './visibility.ts';
 
 /** Tags that can stand inside a word. Any other parts its text from its neighbours'. */
@@ -18,7 +18,8 @@ function textIn(element: Element, isShown: (element: Element) => boolean): strin
     }
     const child = node as Element;
     if (node.nodeType !== 1 || hidesAll(child)) return '';
-    return IN_WORD.test(child.tagName) ? textIn(child, isShown) : ` ${textIn(child, isShown)} `;
+    const isInWord = IN_WORD.test(child.tagName) && styleOf(child)?.display === 'inline';
+    return isInWord ? textIn(child, isShown) : ` ${textIn(child, isShown)} `;
   };
   return parts.map(textOfPart).join('');
 }
@@ -34,6 +35,20 @@ export function textOf(element: Element): string {
   const label = (): string =>
     [element].concat(all('[aria-label], [alt]', element)).map(labelOf).filter(Boolean)[0] ?? '';
   return squeeze(textIn(element, () => true)) || squeeze(label());
+}
+
+const IDENTIFYING = ['data-testid', 'data-export-id', 'data-id', 'data-index', 'data-key', 'aria-posinset'];
+
+function pictureOf(element: Element): string {
+  const source = (one: Element): string =>
+    (one.tagName === 'IMG' ? one.getAttribute('src') : /url\(.*/.exec(styleOf(one)?.backgroundImage ?? '')?.[0]) ?? '';
+  return [element].concat(all('*', element).slice(0, 10)).map(source).filter(Boolean).join('|');
+}
+
+/** A recycled tile stays the same element, and tells of a move only by what it shows. */
+export function contentOf(element: Element, text = textOf(element)): string {
+  const parts = IDENTIFYING.map((name) => element.getAttribute(name)).concat(text || pictureOf(element));
+  return cut(parts.filter(Boolean).join('|'), 1000);
 }
 
 export function textOnScreen(): string {

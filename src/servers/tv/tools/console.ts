@@ -22,7 +22,7 @@ export const consoleTool = deviceTool({
   input: {
     filter: text.optional().describe('Substring of the text or URL, any case.'),
     levels: z.array(z.enum(['log', 'info', 'debug', 'warning', 'error'])).optional(),
-    limit: z.int().min(1).max(500).default(60).describe('The newest of each kind.'),
+    limit: z.int().min(1).max(10_000).default(60).describe('The newest of each kind.'),
   },
   effect: 'read',
   async run({ filter = '', levels, limit }, call) {
