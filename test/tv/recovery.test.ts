@@ -44,6 +44,14 @@ describeWith(['chromium'], 'a browser of our own', () => {
     await expect.poll(() => readdirSync(rig.space.temp)).toEqual([]);
   });
 
+  test('starts once for a read and a launch that come together', async () => {
+    const rig = await ownRig();
+    await rig.start([rig.pc()]);
+    const [state, launched] = await Promise.all([rig.tv('state'), rig.tv('launch')]);
+    expect(state.url).toBe(`${rig.origin}/`);
+    expect(launched.attached).toMatchObject({ how: 'started', bootReady: { ok: true } });
+  });
+
   test('goes on after an expression that never ends', async () => {
     const rig = await ownRig();
     await rig.start([rig.pc()]);

@@ -31,6 +31,9 @@ export class Session {
   readonly inputMode: 'trusted' | 'synthetic';
   /** Counts the times that the lock was taken. */
   turns = 0;
+  /** The last start that a tool made only in order to read. */
+  startForReading: { turn: number; endedAt: number; bootReady: object | undefined } | undefined;
+  private holders = 0;
   private page: Page | undefined;
   private opening: Promise<Page> | undefined;
   /** Why the last connection ended, until a call has been told. */
@@ -65,7 +68,8 @@ export class Session {
     const busy = `Another call or process has been driving ${quote(this.device.id)} for ${LOCK_WAIT_MS / 1000} s. Wait for it, or end it.`;
     return withReentrantLock(path, { timeoutMs: LOCK_WAIT_MS, busy, signal }, () => {
       this.turns++;
-      return work();
+      this.holders++;
+      return work().finally(() => this.holders--);
     });
   }
 
@@ -129,7 +133,8 @@ export class Session {
     return this.exclusively(signal, async () => {
       if (this.livePage) return this.livePage;
       const page = await this.start(signal);
-      await awaitBoot(new App(this, page, this.profile, signal));
+      const bootReady = await awaitBoot(new App(this, page, this.profile, signal));
+      if (this.holders === 1) this.startForReading = { turn: this.turns, endedAt: performance.now(), bootReady };
       return page;
     });
   }

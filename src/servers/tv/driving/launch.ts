@@ -87,9 +87,13 @@ export function launch(session: Session, request: LaunchRequest, signal: AbortSi
       last.turn = session.turns;
       return last.answer;
     }
-    const { page, how } = await reach(session, request, signal);
-    const bootReady =
-      how !== 'attached' && request.waitBoot ? await awaitBoot(new App(session, page, profile, signal)) : undefined;
+    // So was a start that a reading tool made, which a second start would cut short.
+    const { startForReading: start, livePage } = session;
+    const isStarted = start && livePage && start.endedAt > calledAt && start.turn === session.turns - 1;
+    const { page, how } = isStarted ? { page: livePage, how: 'started' } : await reach(session, request, signal);
+    let bootReady = isStarted ? start.bootReady : undefined;
+    if (!isStarted && how !== 'attached' && request.waitBoot)
+      bootReady = await awaitBoot(new App(session, page, profile, signal));
     const { url, title, userAgent, dialog } = await aboutOrDialog(page);
     const answer = {
       device: device.id,
