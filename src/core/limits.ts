@@ -18,6 +18,7 @@ export const LIMITS = {
   listPages: { name: "pages of a server's list", max: 1000, unit: 'pages' },
   inputRounds: { name: 'rounds of input in one call', max: 20, unit: 'rounds' },
   subscriptions: { name: 'subscriptions of one client', max: 1024, unit: 'entries' },
+  testReport: { name: 'test report size', max: 1024 * MB, unit: 'bytes' },
 } as const satisfies Record<string, Limit>;
 
 export function describeLimit({ max, unit }: Limit): string {

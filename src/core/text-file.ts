@@ -2,7 +2,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { codeOf, messageOf, UserError } from './errors.ts';
 import { type Limit, LimitError } from './limits.ts';
 
-function encodingOf(bytes: Buffer): string {
+export function encodingOf(bytes: Buffer): string {
   if ((bytes[0] === 0xff && bytes[1] === 0xfe) || (bytes[0] !== 0 && bytes[1] === 0)) return 'utf-16le';
   if ((bytes[0] === 0xfe && bytes[1] === 0xff) || (bytes[0] === 0 && bytes[1] !== 0)) return 'utf-16be';
   return 'utf-8';
