@@ -19,6 +19,12 @@ export const LIMITS = {
   inputRounds: { name: 'rounds of input in one call', max: 20, unit: 'rounds' },
   subscriptions: { name: 'subscriptions of one client', max: 1024, unit: 'entries' },
   testReport: { name: 'test report size', max: 1024 * MB, unit: 'bytes' },
+  reportFiles: { name: 'report files in one triage', max: 200_000, unit: 'entries' },
+  jsonReport: { name: 'JSON test report size', max: 256 * MB, unit: 'bytes' },
+  storageState: { name: 'storage state size', max: 16 * MB, unit: 'bytes' },
+  pageElements: { name: "elements of a page object's page", max: 100_000, unit: 'entries' },
+  pageControls: { name: "controls of a page object's page, outside lists", max: 2000, unit: 'entries' },
+  issueComments: { name: 'comments of one Jira issue', max: 1000, unit: 'entries' },
 } as const satisfies Record<string, Limit>;
 
 export function describeLimit({ max, unit }: Limit): string {

@@ -1,0 +1,72 @@
+// TypeScript, and JavaScript as the same without types.
+import type { Form, FormField, PageModel } from '../model.ts';
+import { camelCase } from '../names.ts';
+import { chainCode, type Dialect, indent, lookupCode, memberCode, singleQuoted } from './expression.ts';
+
+const SCRIPT: Dialect = {
+  self: 'this',
+  name: camelCase,
+  literal: singleQuoted,
+  options: (entries) => `{ ${entries.map(([name, code]) => (name === code ? name : `${name}: ${code}`)).join(', ')} }`,
+  contentFrame: '.contentFrame()',
+};
+const METHODS = { fill: 'fill', check: 'setChecked', select: 'selectOption', upload: 'setInputFiles' };
+
+function typeOf(field: FormField): string {
+  if (field.action === 'choose') return [...new Set(field.choices.map(({ label }) => singleQuoted(label)))].join(' | ');
+  if (field.action === 'check') return 'boolean';
+  return field.action === 'upload' || field.action === 'select' ? 'string | string[]' : 'string';
+}
+
+function setField(field: FormField): string[] {
+  const value = `values.${camelCase(field.name)}`;
+  const ifGiven = `if (${value} !== undefined)`;
+  if (field.action === 'choose') {
+    const choices = field.choices.filter(({ label }, at, all) => all.findIndex((one) => one.label === label) === at);
+    return [
+      ...choices.map(
+        ({ label, target }, index) =>
+          `${index ? 'else ' : ''}if (${value} === ${singleQuoted(label)}) await ${memberCode(SCRIPT, target)}.check();`,
+      ),
+      `else ${ifGiven} throw new Error(\`No such choice: \${${value}}\`);`,
+    ];
+  }
+  const target = memberCode(SCRIPT, field.target);
+  if (field.action !== 'pick') return [`${ifGiven} await ${target}.${METHODS[field.action]}(${value});`];
+  const option = `this.page${chainCode(SCRIPT, field.option, 'this.page', [value])}`;
+  return [`${ifGiven} {`, `  await ${target}.click();`, `  await ${option}.click();`, '}'];
+}
+
+export function scriptCode(model: PageModel, className: string, url: string, isTyped: boolean): string {
+  const typed = (type: string): string => (isTyped ? `: ${type}` : '');
+  const method = (head: string, body: string[]): string[] => ['', `${head} {`, ...indent(body, '  '), '}'];
+  const formMethod = ({ name, fields, submit }: Form): string[] => {
+    const type = `{ ${fields.map((field) => `${camelCase(field.name)}?: ${typeOf(field)}`).join('; ')} }`;
+    return method(`async ${camelCase(name)}(values${typed(type)} = {})${typed('Promise<void>')}`, [
+      ...fields.flatMap(setField),
+      ...(submit ? [`await ${memberCode(SCRIPT, submit)}.click();`] : []),
+    ]);
+  };
+  const { properties, lookups, forms } = model;
+  const declarations = properties.map(({ name }) => `readonly ${camelCase(name)}: Locator;`);
+  const members = [
+    ...(isTyped
+      ? ['readonly page: Page;', ...declarations, '']
+      : ["/** @param {import('@playwright/test').Page} page */"]),
+    ...method(`constructor(page${typed('Page')})`, [
+      'this.page = page;',
+      ...properties.map((one) => `${memberCode(SCRIPT, one)} = page${chainCode(SCRIPT, one.chain, 'page')};`),
+    ]).slice(1),
+    ...method(`async goto(url = ${singleQuoted(url)})${typed('Promise<void>')}`, ['await this.page.goto(url);']),
+    ...forms.flatMap(formMethod),
+    ...lookups.flatMap((lookup) => {
+      const parameters = lookup.parameters.map((words) => camelCase(words) + typed('string')).join(', ');
+      const head = `${camelCase(lookup.name)}(${parameters})${typed('Locator')}`;
+      return method(head, [`return ${lookupCode(SCRIPT, lookup)};`]);
+    }),
+  ];
+  const imports = isTyped
+    ? [`import type { ${properties.length ? 'Locator, ' : ''}Page } from '@playwright/test';`, '']
+    : [];
+  return [...imports, `export class ${className} {`, ...indent(members, '  '), '}', ''].join('\n');
+}

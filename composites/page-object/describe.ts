@@ -1,0 +1,70 @@
+// What to call an element, in code and in a report.
+import { quote } from '../../src/core/text.ts';
+import type { Aria } from './candidates.ts';
+import {
+  type Element,
+  is,
+  isField,
+  isHeading,
+  looksGenerated,
+  roughName,
+  subtreeOf,
+  testIdOf,
+  typeOf,
+} from './elements.ts';
+import type { Finder } from './finder.ts';
+import { wordsIn } from './names.ts';
+
+const KINDS: Record<string, string> = {
+  textbox: 'input',
+  searchbox: 'input',
+  spinbutton: 'input',
+  combobox: 'select',
+  listbox: 'select',
+  menuitem: 'item',
+  treeitem: 'item',
+};
+
+/** The last word of its name. */
+export function kindOf(element: Element, { role }: Aria): string {
+  if (typeOf(element) === 'file' || (element.tag === 'input' && role === 'combobox')) return 'input';
+  if (role && !/^(paragraph|cell|listitem)$/.test(role)) return KINDS[role] ?? role;
+  if (isField(element)) return 'input';
+  return element.isPointer || element.attributes.onclick !== undefined || is(element, 'summary') ? 'button' : 'text';
+}
+
+function firstWords(texts: (string | undefined)[], { holdsSecret }: Finder): string[] {
+  return texts.map((text) => (text && !holdsSecret(text) ? wordsIn(text) : [])).find(({ length }) => length) ?? [];
+}
+
+function ownTokens(element: Element): (string | undefined)[] {
+  const { name, id } = element.attributes;
+  return [testIdOf(element), ...[name, id].filter((token) => token && !looksGenerated(token))];
+}
+
+export function controlWords(element: Element, { role, name }: Aria, finder: Finder): string[] {
+  const { placeholder, title } = element.attributes;
+  const tokens = ownTokens(element);
+  // The text of a message or a total will change.
+  if (role === 'alert' || role === 'status' || kindOf(element, { role, name }) === 'text') {
+    return firstWords(tokens, finder);
+  }
+  const seen = [name.replace(/\(\d+\)/, ''), placeholder, title, isField(element) ? element.label : roughName(element)];
+  return firstWords([...seen, ...tokens], finder);
+}
+
+export async function containerWords(element: Element, finder: Finder): Promise<string[]> {
+  const { name, role } = await finder.ariaOf(element);
+  const heading =
+    element.children.find(isHeading) ?? (is(element, 'form', 'section') && subtreeOf(element).find(isHeading));
+  const before = element.parent?.children[element.parent.children.indexOf(element) - 1];
+  const titles = [heading, before && isHeading(before) && before].map((one) => (one ? roughName(one) : undefined));
+  const landmark = is(element, 'header', 'footer', 'nav', 'main', 'aside', 'dialog') || element.tag.includes('-');
+  const kind = landmark ? element.tag : role === 'navigation' ? role : undefined;
+  return firstWords([name, element.attributes.title, titles[0], ...ownTokens(element), titles[1], kind], finder);
+}
+
+export function describe(element: Element, { role, name }: Aria, { holdsSecret }: Finder): string {
+  const text = name || roughName(element);
+  return `${role ?? `<${element.tag}>`} ${text && !holdsSecret(text) ? quote(text) : 'with no name'}`;
+}

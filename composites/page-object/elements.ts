@@ -1,0 +1,106 @@
+// The scanned elements of one frame as a tree, and what kind of thing each is.
+import type { ScannedElement } from './page/scan.ts';
+
+export interface Element extends Omit<ScannedElement, 'parent'> {
+  parent: Element | undefined;
+  children: Element[];
+}
+
+const FIELD_ROLES = /^(textbox|searchbox|combobox|listbox|checkbox|switch|radio|slider|spinbutton)$/;
+const ACTION_ROLES = /^(button|link|tab|menuitem|menuitemcheckbox|menuitemradio|treeitem)$/;
+const BUTTON_TYPES = /^(submit|button|reset|image)$/;
+export const TEST_IDS = ['data-testid', 'data-test-id', 'data-test', 'data-cy', 'data-qa'];
+
+export function treeOf(scanned: ScannedElement[]): Element[] {
+  const all: Element[] = [];
+  for (const one of scanned) {
+    const element: Element = { ...one, parent: all[one.parent], children: [] };
+    element.parent?.children.push(element);
+    all.push(element);
+  }
+  return all;
+}
+
+/** Nearest first. */
+export function ancestorsOf({ parent }: Element): Element[] {
+  const ancestors: Element[] = [];
+  for (let above = parent; above; above = above.parent) ancestors.push(above);
+  return ancestors;
+}
+
+/** `element` and all below it, in the page's order. */
+export function subtreeOf(element: Element, found: Element[] = []): Element[] {
+  found.push(element);
+  for (const child of element.children) subtreeOf(child, found);
+  return found;
+}
+
+/** Whether its tag, or the role that it declares, is one of `kinds`. */
+export function is({ tag, attributes }: Element, ...kinds: string[]): boolean {
+  return kinds.includes(tag) || kinds.includes(attributes.role ?? '');
+}
+
+export function typeOf({ attributes }: Element): string {
+  return attributes.type?.toLowerCase() ?? '';
+}
+
+export function testIdOf({ attributes }: Element): string | undefined {
+  return TEST_IDS.map((name) => attributes[name]).find(Boolean);
+}
+
+export function isButton(element: Element): boolean {
+  return is(element, 'button') || (element.tag === 'input' && BUTTON_TYPES.test(typeOf(element)));
+}
+
+export function isField(element: Element): boolean {
+  const { tag, attributes } = element;
+  if (tag === 'input') return !BUTTON_TYPES.test(typeOf(element)) && typeOf(element) !== 'hidden';
+  const isEditable = /^(|true|plaintext-only)$/.test(attributes.contenteditable ?? 'false');
+  return is(element, 'select', 'textarea') || FIELD_ROLES.test(attributes.role ?? '') || isEditable;
+}
+
+export function isHeading(element: Element): boolean {
+  return /^h[1-6]$/.test(element.tag) || is(element, 'heading', 'legend', 'caption');
+}
+
+function isProperControl(element: Element): boolean {
+  const { tag, attributes } = element;
+  const isLink = tag === 'a' && attributes.href !== undefined;
+  return (
+    isLink || tag === 'summary' || isButton(element) || isField(element) || ACTION_ROLES.test(attributes.role ?? '')
+  );
+}
+
+/** Something that a user can click or fill. Pages hide a file field behind a button, and Playwright fills it there. */
+export function isControl(element: Element): boolean {
+  if (!element.isShown) return element.tag === 'input' && typeOf(element) === 'file';
+  if (isProperControl(element)) return true;
+  if (!element.isPointer && element.attributes.onclick === undefined) return false;
+  if (is(element, 'html', 'body', 'tr', 'row')) return false;
+  const isPartOfAnother = (other: Element): boolean => isProperControl(other) || other.tag === 'label';
+  return !ancestorsOf(element).some(isPartOfAnother) && !subtreeOf(element).some(isPartOfAnother);
+}
+
+/** What tests read: the page's title, its messages, and what the app has marked for them. */
+export function isReadout(element: Element): boolean {
+  if (!element.isShown || ancestorsOf(element).some(isProperControl)) return false;
+  if (is(element, 'h1', 'alert', 'status', 'output')) return true;
+  return testIdOf(element) !== undefined && !subtreeOf(element).some(isControl) && element.tag !== 'svg';
+}
+
+/** The elements in `element` that have text of their own. */
+export function textsIn(element: Element): Element[] {
+  return element.text ? (element.isShown ? [element] : []) : element.children.flatMap(textsIn);
+}
+
+/** Near to its accessible name, and free of a trip to the browser. */
+export function roughName(element: Element): string {
+  const { attributes, label } = element;
+  const text = textsIn(element).map((leaf) => leaf.text);
+  return attributes['aria-label'] || label || text.join(' ') || attributes.title || attributes.placeholder || '';
+}
+
+/** Ids and classes that frameworks make up differ from build to build. */
+export function looksGenerated(token: string): boolean {
+  return /\d{2}|\d[a-z]+\d|[-_]\d+$|[:«]|^_r_|^(css|sc|jsx|svelte|ember|radix|headlessui|react)[-_\d]/i.test(token);
+}

@@ -1,0 +1,109 @@
+// Gathers located fields into forms, each of which becomes one method.
+import type { Aria } from './candidates.ts';
+import { containerWords } from './describe.ts';
+import { ancestorsOf, type Element, is, isButton, isField, typeOf } from './elements.ts';
+import type { Finder } from './finder.ts';
+import type { Form, FormField, Property } from './model.ts';
+import { Names, type Words, wordsIn } from './names.ts';
+import { groupBy } from './repeats.ts';
+
+export interface Control {
+  element: Element;
+  aria: Aria;
+  words: Words;
+  /** Undefined if it has no lasting locator. */
+  property: Property | undefined;
+}
+
+type Located = Control & { property: Property };
+
+const SUBMITS = /^(submit|save|send|(log|sign) ?(in|on|up)|register|continue|next|search|create|apply|pay|confirm)\b/i;
+
+const isRadio = ({ aria }: Control): boolean => aria.role === 'radio';
+
+function declaredForm(element: Element, all: Element[]): Element | undefined {
+  return all[element.form ?? -1] ?? ancestorsOf(element).find((above) => is(above, 'form', 'search'));
+}
+
+/** Never a guess between buttons: a wrong one could cancel or delete. */
+function submitOf(buttons: Control[], isDeclared: boolean): Control | undefined {
+  const only = (some: Control[]): Control | undefined => (some.length === 1 ? some[0] : undefined);
+  const explicit = buttons.filter(({ element }) => /^(submit|image)$/.test(typeOf(element)));
+  const implicit = buttons.filter(({ element }) => element.tag === 'button' && !typeOf(element));
+  const worded = (some: Control[]): Control[] => some.filter(({ aria }) => SUBMITS.test(aria.name));
+  if (explicit.length > 0) return only(explicit) ?? only(worded(explicit));
+  return only(worded(buttons)) ?? (isDeclared ? only(implicit) : only(buttons) && only(implicit));
+}
+
+function fieldOf({ element, aria: { role }, property: target }: Located, name: Words, finder: Finder): FormField {
+  if (element.tag === 'select') return { name, action: 'select', target };
+  if (typeOf(element) === 'file') return { name, action: 'upload', target };
+  if (role === 'checkbox' || role === 'switch') return { name, action: 'check', target };
+  if (role !== 'combobox' || element.tag === 'input') return { name, action: 'fill', target };
+  return { name, action: 'pick', target, option: [...finder.root, { by: 'role', role: 'option', name: 0 }] };
+}
+
+function canBeSet({ element, aria }: Control): boolean {
+  return is(element, 'input', 'select') || !/^(slider|listbox|spinbutton)$/.test(aria.role ?? '');
+}
+
+async function fieldsOf(controls: Located[], finder: Finder): Promise<FormField[]> {
+  const names = new Names();
+  const take = (words: Words): Words => names.take(words, 'value', { endsInKind: false });
+  const groupOf = ({ element }: Control) => ancestorsOf(element).find((above) => is(above, 'radiogroup', 'fieldset'));
+  const keyOf = (control: Control) =>
+    isRadio(control) ? (control.element.attributes.name ?? groupOf(control)) : control;
+  const fields: FormField[] = [];
+  for (const group of groupBy(controls, keyOf).values()) {
+    const [first] = group as [Located];
+    if (!isRadio(first)) {
+      fields.push(fieldOf(first, take(first.words), finder));
+      continue;
+    }
+    const holder = groupOf(first);
+    const words = holder ? await containerWords(holder, finder) : [];
+    const choices = group.map(({ aria, property }) => ({ label: aria.name, target: property }));
+    fields.push({
+      name: take(words.length ? words : wordsIn(first.element.attributes.name ?? '')),
+      action: 'choose',
+      choices,
+    });
+  }
+  return fields;
+}
+
+export async function findForms(controls: Control[], all: Element[], finder: Finder, names: Names): Promise<Form[]> {
+  const buttons = controls.filter(({ element }) => isButton(element));
+  const loose = buttons.filter(({ element }) => !declaredForm(element, all));
+  // Many apps have no <form>. Their fields belong with the nearest button that reads like a submit.
+  const likely = new Set(
+    loose.filter(({ aria }) => SUBMITS.test(aria.name)).flatMap(({ element }) => ancestorsOf(element)),
+  );
+  const possible = new Set(loose.flatMap(({ element }) => ancestorsOf(element)));
+  const formOf = ({ element }: Control): Element | undefined =>
+    declaredForm(element, all) ??
+    ancestorsOf(element).find((above) => likely.has(above)) ??
+    ancestorsOf(element).find((above) => possible.has(above) && !is(above, 'html', 'body', 'main'));
+  const located = controls.filter((control): control is Located => control.property !== undefined);
+
+  const forms: Form[] = [];
+  for (const [form, own] of groupBy(
+    located.filter((one) => isField(one.element) && canBeSet(one)),
+    formOf,
+  )) {
+    if (!form) continue;
+    const isDeclared = is(form, 'form', 'search');
+    const inside = isDeclared
+      ? buttons.filter(({ element }) => declaredForm(element, all) === form)
+      : loose.filter(({ element }) => ancestorsOf(element).includes(form));
+    const button = submitOf(inside, isDeclared);
+    if (!isDeclared && !button?.property) continue;
+    const title = await containerWords(form, finder);
+    const verb = button?.property ? button.words : ['fill'];
+    const isPlain = verb.length < 2 && /^(submit|save|send|fill|ok|go|next|continue|)$/.test(verb[0] ?? '');
+    const words = isPlain ? [verb[0] ?? 'submit', ...(title.length ? title : ['form'])] : verb;
+    const name = names.take(words, 'form', { endsInKind: false });
+    forms.push({ name, fields: await fieldsOf(own, finder), submit: button?.property });
+  }
+  return forms;
+}

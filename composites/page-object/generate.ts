@@ -1,0 +1,102 @@
+import { mkdirSync } from 'node:fs';
+import { dirname, extname } from 'node:path';
+import { messageOf, UserError } from '../../src/core/errors.ts';
+import { statOf, writeFileAtomic } from '../../src/core/files.ts';
+import { quote } from '../../src/core/text.ts';
+import type { ToolContext } from '../../src/core/tool.ts';
+import { withBrowser } from './browser.ts';
+import { pythonCode } from './code/python.ts';
+import { scriptCode } from './code/script.ts';
+import type { PageModel } from './model.ts';
+import { camelCase, isClassName, Names, pascalCase, snakeCase, wordsIn } from './names.ts';
+import { openPage, parseUrl, readStorageState, reasonOf, withoutSecrets } from './open-page.ts';
+import { surveyPage } from './survey.ts';
+import type { PageObjectArguments } from './tool.ts';
+
+const LANGUAGES: Record<string, PageObjectArguments['language']> = { '.js': 'js', '.mjs': 'js', '.py': 'python' };
+const CHECKS_PER_NOTICE = 10;
+const UNSTABLE_SHOWN = 50;
+
+function classNameFrom(title: string): string {
+  const words = wordsIn(title).slice(0, 4);
+  const name = pascalCase(new Names().take(words.length ? words : ['app'], 'page'));
+  return isClassName(name) ? name : 'AppPage';
+}
+
+function save(path: string, code: string, overwrite: boolean): object {
+  if (statOf(path) && !overwrite) {
+    return { written: false, conflict: `${path} exists. Give overwrite: true, or another path.` };
+  }
+  try {
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileAtomic(path, code, 0o644);
+    return { written: true, path };
+  } catch (error) {
+    throw new UserError(`${path} cannot be written (${messageOf(error)}). Give another path.`);
+  }
+}
+
+function warningsOf({ properties, forms }: PageModel, asked: URL, reached: URL): string[] {
+  const placeOf = ({ origin, pathname }: URL): string => origin + pathname.replace(/\/$/, '');
+  const warnings: string[] = [];
+  if (placeOf(asked) !== placeOf(reached)) {
+    warnings.push(
+      `The page went on to ${placeOf(reached)}, and the code is for that. If it is a login, give storageState.`,
+    );
+  }
+  if (properties.length === 0) warnings.push('The page shows nothing to click, fill or read. Check the address.');
+  if (forms.some(({ fields }) => fields.some(({ action }) => action === 'pick'))) {
+    warnings.push("A custom dropdown's options exist only once it is open, so their locator was not checked.");
+  }
+  return warnings;
+}
+
+export async function generatePageObject(
+  args: PageObjectArguments,
+  { signal, progress }: ToolContext,
+): Promise<object> {
+  const { path, overwrite } = args;
+  const url = parseUrl(args.url);
+  const language = args.language ?? LANGUAGES[extname(path ?? '')] ?? 'ts';
+  if (args.className !== undefined && !isClassName(args.className)) {
+    throw new UserError(`className ${quote(args.className)} cannot name a class. Give one such as LoginPage.`);
+  }
+  if (path && statOf(path)?.isDirectory()) throw new UserError(`path ${path} is a folder. Name a file.`);
+  const storageState = args.storageState ? readStorageState(args.storageState) : undefined;
+
+  let checks = 0;
+  const onCheck = (): void => {
+    signal.throwIfAborted();
+    if (checks++ % CHECKS_PER_NOTICE === 0) progress({ progress: checks + 1, message: 'Checking locators' });
+  };
+  progress({ progress: 0, message: 'Starting the browser' });
+  const { model, title, reached } = await withBrowser(signal, async (browser) => {
+    progress({ progress: 1, message: 'Opening the page' });
+    const page = await openPage(browser, url, storageState);
+    const survey = await surveyPage(page, onCheck).catch((error: unknown) => {
+      if (error instanceof UserError) throw error;
+      throw new UserError(`The page changed while it was read (${reasonOf(error)}). Give the address that it ends on.`);
+    });
+    return { ...survey, reached: new URL(page.url()) };
+  });
+
+  const className = args.className ?? classNameFrom(title);
+  const address = withoutSecrets(url);
+  const isPython = language === 'python';
+  const code = isPython
+    ? pythonCode(model, className, address)
+    : scriptCode(model, className, address, language === 'ts');
+  const nameOf = isPython ? snakeCase : camelCase;
+  return {
+    className,
+    language,
+    code,
+    locators: model.properties.length + model.lookups.length,
+    forms: model.forms.map(({ name }) => nameOf(name)),
+    lists: model.lists.map((list) => ({ ...list, name: nameOf(list.name) })),
+    unstable: model.unstable.slice(0, UNSTABLE_SHOWN),
+    unstableTotal: model.unstable.length,
+    warnings: warningsOf(model, url, reached),
+    ...(path && save(path, code, overwrite)),
+  };
+}

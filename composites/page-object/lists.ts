@@ -1,0 +1,176 @@
+// Turns one repeat into locators: all of its items, one item by its text, and each control within an item.
+import { type Aria, byKind, byMeaning, byTestId, classSelectors, tagSelector } from './candidates.ts';
+import { containerWords, controlWords, describe, kindOf } from './describe.ts';
+import { ancestorsOf, type Element, isButton, roughName, testIdOf } from './elements.ts';
+import type { Finder } from './finder.ts';
+import { type Chain, css, type Step } from './locator.ts';
+import type { Lookup, PageModel } from './model.ts';
+import { Names, type Words, wordsIn } from './names.ts';
+import { controlsIn, groupBy, keysOf, type Repeat, type Slot, uniqueItems } from './repeats.ts';
+
+/** Each check reads the whole list, so a long one is sampled. */
+const ITEMS_CHECKED = 25;
+const KEYS_TRIED = 4;
+
+interface Item {
+  element: Element;
+  values: string[];
+}
+
+interface Member {
+  item: Item;
+  control: Element;
+  aria: Aria;
+  /** Its name without the item's own text: "Delete", of "Delete Ann". */
+  common: string;
+  column: number | undefined;
+}
+
+const inColumn = (column: number | undefined): Step[] => (column ? [css(`:scope > :nth-child(${column})`)] : []);
+
+function without(text: string, values: string[]): string {
+  const parts = values.reduce((rest, value) => rest.flatMap((part) => part.split(value)), [text]);
+  return parts.map((part) => part.trim()).sort((a, b) => b.length - a.length)[0] ?? '';
+}
+
+/** Those at both ends, and the first with each set of controls. */
+function sample(items: Item[]): Item[] {
+  if (items.length <= ITEMS_CHECKED) return items;
+  const shapeOf = ({ element, values }: Item): string =>
+    controlsIn(element)
+      .map((control) => (isButton(control) ? without(roughName(control), values) : control.tag))
+      .join();
+  const firsts = [...groupBy(items, shapeOf).values()].map(([first]) => first as Item);
+  const picked = [...firsts.slice(0, ITEMS_CHECKED / 2), ...items.slice(-5), ...items.slice(0, ITEMS_CHECKED)];
+  return [...new Set(picked)].slice(0, ITEMS_CHECKED);
+}
+
+async function locateItems({ holder, items, headers }: Repeat, finder: Finder): Promise<Chain | undefined> {
+  const [first] = items as [Element];
+  const { role } = await finder.ariaOf(first);
+  const own: Chain[] = [...byTestId(first), ...(role ? [{ by: 'role', role } as const] : [])].map((step) => [step]);
+  if (headers) {
+    const withCell = (cell: string): Chain => [
+      { by: 'role', role: 'row' },
+      { by: 'has', inner: [{ by: 'role', role: cell }] },
+    ];
+    own.push(withCell('cell'), withCell('gridcell'), [css(':scope > tbody > tr:visible')]);
+  }
+  const byClass = classSelectors(first).map((selector) => [css(selector)]);
+  const start = (await finder.container(holder))?.chain;
+  const tails = [...own, ...byClass, [css(`:scope > ${tagSelector(first)}`)]];
+  const held =
+    start &&
+    (await finder.first(
+      tails.map((tail) => [...start, ...tail]),
+      items,
+    ));
+  return held ?? (await finder.anywhere(first, [...own, ...byClass], items))?.chain;
+}
+
+/** A row is matched in its key's column alone, since a name can turn up in another row as, say, its manager. */
+function filterFor({ column, isHeading }: Slot, parameter: number): Step {
+  const place: Step[] = isHeading ? [{ by: 'role', role: 'heading' }] : inColumn(column);
+  return { by: 'has', inner: [...place, { by: 'text', text: parameter }] };
+}
+
+async function holdsForAll(items: Item[], check: (item: Item) => Promise<boolean>): Promise<boolean> {
+  for (const item of items) if (!(await check(item))) return false;
+  return true;
+}
+
+async function chooseKey(repeat: Repeat, all: Chain, finder: Finder) {
+  for (const key of keysOf(repeat).slice(0, KEYS_TRIED)) {
+    const told = uniqueItems(key).map((index) => ({
+      element: repeat.items[index] as Element,
+      values: key.map(({ texts }) => texts[index] ?? ''),
+    }));
+    const [items, filters] = [sample(told), key.map(filterFor)];
+    const isFound = ({ element, values }: Item) => finder.finds([...all, ...filters], [element], values);
+    if (await holdsForAll(items, isFound)) return { key, filters, items, told: told.length };
+  }
+  return undefined;
+}
+
+/** Controls that do the same in each item: by a name that repeats, else by their column. */
+async function memberGroups(items: Item[], isTable: boolean, finder: Finder): Promise<Member[][]> {
+  const members: Member[] = [];
+  for (const item of items) {
+    for (const control of controlsIn(item.element)) {
+      const aria = await finder.ariaOf(control);
+      const cell = [control, ...ancestorsOf(control)].find(({ parent }) => parent === item.element);
+      const common = without(aria.name || (aria.role ? '' : roughName(control)), item.values);
+      members.push({ item, control, aria, common, column: isTable ? cell?.position : undefined });
+    }
+  }
+  const nameOf = ({ aria, common, control }: Member): string =>
+    `${aria.role} ${common || testIdOf(control)?.replace(/\d+/g, '')}`;
+  const byName = groupBy(members, nameOf);
+  const keyOf = (member: Member): string => {
+    const isFixed = (byName.get(nameOf(member))?.length ?? 0) > 1 || isButton(member.control);
+    if (isFixed) return `${member.column} ${nameOf(member)}`;
+    // Each has a name of its own, as the links in a column of e-mail addresses have.
+    return `${member.column} ${member.aria.role}`;
+  };
+  return [...groupBy(members, keyOf).values()];
+}
+
+function memberTails(group: Member[]): Chain[] {
+  const [{ control, aria, common, column, item }] = group as [Member];
+  const { role, name } = aria;
+  const isShared = group.every((member) => member.common === common) && (group.length > 1 || isButton(control));
+  const steps: Step[] = isShared && name === common ? byMeaning(control, aria) : [];
+  if (isShared && !role) steps.push(...byMeaning(control, aria));
+  if (role && name !== common && isShared && common) steps.push({ by: 'role', role, name: common, isPart: true });
+  if (role && name === item.values[0]) steps.push({ by: 'role', role, name: 0 });
+  if (group.length > 1) steps.push(...byTestId(control));
+  // By its kind alone only if it has no name to go by: today's only button may not be tomorrow's.
+  if (!(isShared && common)) steps.push(...byKind(control, aria));
+  return [...steps.map((step) => [step]), ...(column ? steps.map((step) => [...inColumn(column), step]) : [])];
+}
+
+export async function addList(repeat: Repeat, finder: Finder, model: PageModel, names: Names): Promise<void> {
+  const { holder, headers } = repeat;
+  const words = await containerWords(holder, finder);
+  const noun = headers ? 'row' : 'item';
+  const subject = `${repeat.items.length} ${noun}s${words.length ? ` of "${words.join(' ')}"` : ''}`;
+  const report = (element: string, reason: string): void => void model.unstable.push({ element, reason });
+  const all = await locateItems(repeat, finder);
+  if (!all) return report(subject, 'Nothing tells this list from others. Give it an aria-label or a data-testid.');
+  const collection = { name: names.take(words, `${noun}s`), chain: all };
+  model.properties.push(collection);
+
+  const chosen = await chooseKey(repeat, all, finder);
+  const untold = repeat.items.length - (chosen?.told ?? 0);
+  if (untold > 0) report(subject, `No text tells ${untold} of them from the others. Show an id or a name in each.`);
+  if (!chosen) return;
+  const { key, filters, items } = chosen;
+  const parameterNames = new Names();
+  const headerOf = (column: number | undefined): Words => wordsIn(headers?.get(column ?? 0) ?? '');
+  const parameters = key.map(({ column, isHeading }) =>
+    parameterNames.take(isHeading ? ['title'] : headerOf(column), 'text', { endsInKind: false }),
+  );
+  const one: Lookup = { name: names.take(words, noun), parameters, from: collection, chain: filters };
+  model.lookups.push(one);
+  model.lists.push({ name: one.name, items: repeat.items.length, checked: items.length });
+
+  for (const group of await memberGroups(items, headers !== undefined, finder)) {
+    const [{ control, aria, common, column }] = group as [Member];
+    const fits = (tail: Chain): Promise<boolean> =>
+      holdsForAll(items, async (item) => {
+        const own = group.filter((member) => member.item === item).map((member) => member.control);
+        return own.length <= 1 && finder.finds([...all, ...filters, ...tail], own, item.values);
+      });
+    let chain: Chain | undefined;
+    for (const tail of memberTails(group)) if (!chain && (await fits(tail))) chain = tail;
+    if (!chain) {
+      const cure = `Nothing singles it out in its ${noun}. Give it an aria-label or a data-testid.`;
+      report(`${describe(control, aria, finder)} in the ${subject}`, cure);
+      continue;
+    }
+    const isNamed = common && group.every((member) => member.common === common) && (group[1] || isButton(control));
+    const fallback = aria.name ? headerOf(column) : controlWords(control, aria, finder);
+    const own = isNamed ? wordsIn(common) : fallback.length ? fallback : headerOf(column);
+    model.lookups.push({ name: names.take([...words, ...own], kindOf(control, aria)), parameters, from: one, chain });
+  }
+}

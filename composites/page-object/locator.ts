@@ -1,0 +1,66 @@
+// A locator as data, so that the one that is checked on the page is the one that is written as code.
+import type { FrameLocator, Locator, Page } from 'playwright-core';
+
+/** Text, or the index of a parameter. */
+export type Text = string | number;
+
+export type Step =
+  | { by: 'role'; role: string; name?: Text; isPart?: boolean }
+  | { by: 'label' | 'placeholder' | 'text' | 'title'; text: Text }
+  | { by: 'testId'; text: string }
+  | { by: 'css'; selector: string }
+  | { by: 'has'; inner: Chain }
+  | { by: 'frame' };
+
+export type Chain = readonly Step[];
+
+export type Role = Parameters<Page['getByRole']>[0];
+
+type Scope = Page | Locator | FrameLocator;
+
+export const css = (selector: string): Step => ({ by: 'css', selector });
+
+export function cssAttribute(name: string, value: string, operator = '='): string {
+  const escaped = value
+    .replace(/["\\]/g, '\\$&')
+    .replace(/\p{Cc}/gu, (char) => `\\${char.charCodeAt(0).toString(16)} `);
+  return `[${name}${operator}"${escaped}"]`;
+}
+
+export function locate(page: Page, chain: Chain, values: readonly string[] = []): Locator {
+  const filled = (text: Text): string => (typeof text === 'string' ? text : (values[text] ?? ''));
+  const take = (scope: Scope, step: Step): Scope => {
+    switch (step.by) {
+      case 'role': {
+        const named = step.name === undefined ? {} : { name: filled(step.name), exact: !step.isPart };
+        return scope.getByRole(step.role as Role, named);
+      }
+      case 'label':
+        return scope.getByLabel(filled(step.text), { exact: true });
+      case 'placeholder':
+        return scope.getByPlaceholder(filled(step.text), { exact: true });
+      case 'text':
+        return scope.getByText(filled(step.text), { exact: true });
+      case 'title':
+        return scope.getByTitle(filled(step.text), { exact: true });
+      case 'testId':
+        return scope.getByTestId(step.text);
+      case 'css':
+        return scope.locator(step.selector);
+      case 'has':
+        return (scope as Locator).filter({ has: locate(page, step.inner, values) });
+      case 'frame':
+        return (scope as Locator).contentFrame();
+    }
+  };
+  return chain.reduce(take, page) as Locator;
+}
+
+/** All the page's text that a locator holds. */
+export function textsOf(chain: Chain): string[] {
+  return chain.flatMap((step) => {
+    if (step.by === 'has') return textsOf(step.inner);
+    const text = 'name' in step ? step.name : 'text' in step ? step.text : 'selector' in step && step.selector;
+    return typeof text === 'string' ? [text] : [];
+  });
+}

@@ -1,0 +1,41 @@
+// A page object before it is written in any language. Names are lists of words.
+import type { Chain } from './locator.ts';
+import type { Words } from './names.ts';
+
+export interface Property {
+  name: Words;
+  chain: Chain;
+}
+
+/** A locator that takes the text of a row or card. */
+export interface Lookup extends Property {
+  parameters: Words[];
+  /** What `chain` starts from. */
+  from: Property | Lookup;
+}
+
+export type FormField = { name: Words } & (
+  | { action: 'fill' | 'check' | 'select' | 'upload'; target: Property }
+  /** A dropdown that is not a `<select>`: it is clicked, and then its option. */
+  | { action: 'pick'; target: Property; option: Chain }
+  | { action: 'choose'; choices: { label: string; target: Property }[] }
+);
+
+export interface Form {
+  name: Words;
+  fields: FormField[];
+  submit: Property | undefined;
+}
+
+export interface Unstable {
+  element: string;
+  reason: string;
+}
+
+export interface PageModel {
+  properties: Property[];
+  lookups: Lookup[];
+  forms: Form[];
+  lists: { name: Words; items: number; checked: number }[];
+  unstable: Unstable[];
+}

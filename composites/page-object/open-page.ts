@@ -1,0 +1,71 @@
+import type { Browser, BrowserContextOptions, Page } from 'playwright-core';
+import * as z from 'zod';
+import { messageOf, UserError } from '../../src/core/errors.ts';
+import { JsonDocument } from '../../src/core/json-document.ts';
+import { LIMITS } from '../../src/core/limits.ts';
+import { isSecretName, redact } from '../../src/core/redact.ts';
+import { quote } from '../../src/core/text.ts';
+import { readTextFile } from '../../src/core/text-file.ts';
+import { settlesWithin } from '../../src/core/waiting.ts';
+import { waitForQuiet } from './page/quiet.ts';
+
+const LOAD_MS = 30_000;
+const SETTLE_MS = 5000;
+
+const entries = z.array(z.looseObject({})).optional();
+const storageStateSchema = z
+  .looseObject({ cookies: entries, origins: entries })
+  .refine(({ cookies, origins }) => cookies ?? origins, 'has no "cookies". Save one with context.storageState().');
+
+type StorageState = BrowserContextOptions['storageState'];
+
+export function readStorageState(path: string): StorageState {
+  const state = new JsonDocument(readTextFile(path, LIMITS.storageState), path).read(storageStateSchema);
+  // An expiry time with many digits is read as an exact number, which Playwright does not take.
+  const cookies = (state.cookies ?? []).map((cookie) => ({ ...cookie, expires: Number(`${cookie.expires ?? -1}`) }));
+  return { ...state, cookies, origins: state.origins ?? [] } as StorageState;
+}
+
+export function parseUrl(given: string): URL {
+  const url = URL.canParse(given) ? new URL(given) : undefined;
+  if (url && ['http:', 'https:', 'data:'].includes(url.protocol)) return url;
+  const cure = url?.protocol === 'file:' ? 'Serve the file over HTTP' : 'Give one such as http://localhost:3000/login';
+  throw new UserError(`url ${quote(redact(given))} is not an http(s) address. ${cure}.`);
+}
+
+/** The address as it may stand in code. */
+export function withoutSecrets(url: URL): string {
+  // A data: address is the page itself, with any password in it.
+  if (url.protocol === 'data:') return 'about:blank';
+  const clean = new URL(url);
+  [clean.username, clean.password] = ['', ''];
+  for (const name of [...clean.searchParams.keys()].filter(isSecretName)) clean.searchParams.delete(name);
+  if (redact(clean.hash) !== clean.hash) clean.hash = '';
+  return clean.href;
+}
+
+/** Playwright's own words, without its call log. */
+export function reasonOf(error: unknown): string {
+  return redact(messageOf(error).split('\n', 1)[0] ?? '').replace(/^\w+\.\w+: /, '');
+}
+
+export async function openPage(browser: Browser, url: URL, storageState: StorageState): Promise<Page> {
+  const context = await browser.newContext({ storageState, acceptDownloads: false }).catch((error: unknown) => {
+    if (!storageState) throw error;
+    throw new UserError(`The browser does not take this storageState (${reasonOf(error)}). Save it again.`);
+  });
+  const page = await context.newPage();
+  const address = withoutSecrets(url);
+  const response = await page.goto(url.href, { waitUntil: 'domcontentloaded', timeout: LOAD_MS }).catch((error) => {
+    const reason = reasonOf(error).replace(/ at \S+$/, '');
+    throw new UserError(`${address} did not load (${reason}). Check the address, and that the app is running.`);
+  });
+  if (response && response.status() >= 400) {
+    const cure = [401, 403].includes(response.status()) ? 'Give a storageState that is logged in' : 'Check the address';
+    throw new UserError(`${address} answered with HTTP ${response.status()}. ${cure}.`);
+  }
+  // A page that polls or animates never comes to rest, and is read as it is.
+  await settlesWithin(page.waitForLoadState('networkidle'), SETTLE_MS);
+  await settlesWithin(page.evaluate(waitForQuiet), SETTLE_MS);
+  return page;
+}

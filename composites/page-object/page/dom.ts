@@ -1,0 +1,26 @@
+// The part of the DOM that our page code uses. TypeScript's own `dom` library would apply to the whole program.
+export interface DomNode {
+  nodeType: number;
+  textContent: string | null;
+}
+
+export interface DomElement extends DomNode {
+  localName: string;
+  classList: ArrayLike<string>;
+  childNodes: Iterable<DomNode>;
+  shadowRoot: { children: Iterable<DomElement> } | null;
+  value?: unknown;
+  form?: DomElement | null;
+  labels?: Iterable<DomElement> | null;
+  getAttributeNames(): string[];
+  getAttribute(name: string): string | null;
+  setAttribute(name: string, value: string): void;
+  matches(selector: string): boolean;
+  checkVisibility(options: { visibilityProperty: boolean }): boolean;
+}
+
+export interface DomWindow {
+  document: { documentElement: DomElement };
+  getComputedStyle(element: DomElement): { cursor: string; display: string };
+  MutationObserver: new (onChange: () => void) => { observe(node: unknown, options: object): void };
+}

@@ -1,0 +1,92 @@
+// Runs in each frame, so it may use nothing from outside its function. It only describes; choices are made in Node.
+import type { DomElement, DomWindow } from './dom.ts';
+
+export interface ScannedElement {
+  /** Its index in the scan, which is also the value of its mark. */
+  id: number;
+  parent: number;
+  tag: string;
+  classes: string[];
+  attributes: Record<string, string | undefined>;
+  /** Its place among its parent's children, from 1. */
+  position: number;
+  isShown: boolean;
+  isShadowHost: boolean;
+  /** The pointer turns into a hand here, and not on its parent. */
+  isPointer: boolean;
+  /** All its text, if some of it is its own. */
+  text?: string | undefined;
+  label?: string | undefined;
+  /** The form that owns it, also from afar. */
+  form?: number | undefined;
+}
+
+export interface Scan {
+  elements: ScannedElement[];
+  passwords: string[];
+  isCut: boolean;
+}
+
+export function scanFrame({ mark, most }: { mark: string; most: number }): string {
+  const { document, getComputedStyle } = globalThis as unknown as DomWindow;
+  const KEPT =
+    /^(id|name|type|role|href|src|title|alt|placeholder|contenteditable|onclick|tabindex|aria-(label|labelledby|live)|data-(testid|test-id|test|cy|qa))$/;
+  const tidy = (text: string | null): string =>
+    (text ?? '')
+      .replace(/[\u200b\u00ad]/g, '')
+      .replace(/\s+/g, ' ')
+      .trim();
+  const scan: Scan = { elements: [], passwords: [], isCut: false };
+  const ids = new Map<DomElement, number>();
+  const owners: [ScannedElement, DomElement][] = [];
+
+  function visit(element: DomElement, parent: number, position: number, above: { hidden: boolean; cursor: string }) {
+    if (element.matches('head, script, style, template, noscript, option, optgroup, svg *')) return;
+    scan.isCut ||= scan.elements.length >= most;
+    if (scan.isCut) return;
+    const id = scan.elements.length;
+    const { cursor, display } = getComputedStyle(element);
+    const hidden = above.hidden || element.matches('[aria-hidden=true], [inert]');
+    const hasOwnText = [...element.childNodes].some((node) => node.nodeType === 3 && node.textContent?.trim());
+    const attributes: Record<string, string> = {};
+    for (const name of element.getAttributeNames()) {
+      if (KEPT.test(name)) attributes[name] = (element.getAttribute(name) ?? '').slice(0, 500);
+    }
+    const [label] = element.labels ?? [];
+    const scanned: ScannedElement = {
+      id,
+      parent,
+      tag: element.localName,
+      classes: Array.from(element.classList),
+      attributes,
+      position,
+      isShown: !hidden && (display === 'contents' || element.checkVisibility({ visibilityProperty: true })),
+      isShadowHost: element.shadowRoot !== null,
+      isPointer: cursor === 'pointer' && above.cursor !== 'pointer',
+      text: hasOwnText && element.localName !== 'textarea' ? tidy(element.textContent).slice(0, 500) : undefined,
+      label: label && tidy(label.textContent).slice(0, 500),
+    };
+    scan.elements.push(scanned);
+    ids.set(element, id);
+    element.setAttribute(mark, String(id));
+    if (element.form) owners.push([scanned, element.form]);
+    if (element.matches('input[type=password i], input[autocomplete*=password i]') && element.value) {
+      scan.passwords.push(String(element.value));
+      // The name of an element can take in the value of a field inside its label.
+      element.value = '';
+    }
+    for (const children of [element.shadowRoot?.children ?? [], childrenOf(element)]) {
+      for (const [index, child] of [...children].entries()) visit(child, id, index + 1, { hidden, cursor });
+    }
+  }
+
+  // A field named "children" would hide its form's own property.
+  function childrenOf(element: DomElement): DomElement[] {
+    return [...element.childNodes].filter((node) => node.nodeType === 1) as DomElement[];
+  }
+
+  visit(document.documentElement, -1, 1, { hidden: false, cursor: '' });
+  for (const [scanned, form] of owners) scanned.form = ids.get(form);
+  // Playwright passes one long text far faster than many small objects.
+  return JSON.stringify(scan);
+}

@@ -1,0 +1,110 @@
+// Reads a live page, frame by frame, into a model.
+import type { Frame, Page } from 'playwright-core';
+import { LIMITS, LimitError } from '../../src/core/limits.ts';
+import { redact } from '../../src/core/redact.ts';
+import { containerWords, controlWords, describe, kindOf } from './describe.ts';
+import { type Element, is, isControl, isReadout, subtreeOf, treeOf } from './elements.ts';
+import { Finder, MARK } from './finder.ts';
+import { type Control, findForms } from './forms.ts';
+import { addList } from './lists.ts';
+import type { Chain } from './locator.ts';
+import type { PageModel } from './model.ts';
+import { Names, type Words } from './names.ts';
+import { type Scan, scanFrame } from './page/scan.ts';
+import { findRepeats } from './repeats.ts';
+
+/** A shorter password counts only where it stands alone: it would turn up in ordinary labels. */
+const SHORTEST_INSIDE_WORDS = 6;
+const SMALLER_PAGE = 'Open a smaller page, such as one page of the list.';
+
+class Survey {
+  readonly model: PageModel = { properties: [], lookups: [], forms: [], lists: [], unstable: [] };
+  private readonly names = new Names();
+  private readonly scans = new Map<Frame, Scan>();
+  private passwords: string[] = [];
+
+  constructor(private readonly onCheck: () => void) {}
+
+  readonly holdsSecret = (text: string): boolean =>
+    redact(text) !== text ||
+    this.passwords.some((word) =>
+      word.length < SHORTEST_INSIDE_WORDS ? text.split(/[\s"]+/).includes(word) : text.includes(word),
+    );
+
+  /** All frames come first, so that a password in one is known in the others. */
+  async scan(page: Page): Promise<void> {
+    for (const frame of page.frames().filter((one) => one.url() !== '')) {
+      const scanning = frame.evaluate(scanFrame, { mark: MARK, most: LIMITS.pageElements.max });
+      // An advert's frame can go at any time.
+      const text = await (frame.parentFrame() ? scanning.catch(() => undefined) : scanning);
+      if (text === undefined) continue;
+      const scan: Scan = JSON.parse(text);
+      if (scan.isCut) throw new LimitError(LIMITS.pageElements, 'This page', SMALLER_PAGE);
+      this.scans.set(frame, scan);
+      this.passwords = [...this.passwords, ...scan.passwords];
+    }
+  }
+
+  async addFrame(frame: Frame, root: Chain, prefix: Words): Promise<void> {
+    const all = treeOf(this.scans.get(frame)?.elements ?? []);
+    const repeats = findRepeats(all);
+    const inLists = new Set(repeats.flatMap(({ items }) => items.flatMap((item) => subtreeOf(item))));
+    const finder = new Finder(frame, root, inLists, this.holdsSecret, this.onCheck);
+    const holders = new Set(repeats.map(({ holder }) => holder));
+    const singles = all.filter((element) => !inLists.has(element) && !holders.has(element));
+    const wanted = singles.filter((element) => !is(element, 'iframe') && (isControl(element) || isReadout(element)));
+    if (wanted.length > LIMITS.pageControls.max) throw new LimitError(LIMITS.pageControls, 'This page', SMALLER_PAGE);
+
+    const controls: Control[] = [];
+    for (const element of wanted) controls.push(await this.addControl(element, finder, prefix));
+    this.model.forms.push(...(await findForms(controls, all, finder, this.names)));
+    for (const repeat of repeats) await addList(repeat, finder, this.model, this.names);
+    for (const child of frame.childFrames()) await this.addChildFrame(child, all, finder);
+  }
+
+  private async addControl(element: Element, finder: Finder, prefix: Words): Promise<Control> {
+    const aria = await finder.ariaOf(element);
+    const words = controlWords(element, aria, finder);
+    const found = await finder.control(element);
+    if (!found) {
+      const fault = aria.name ? 'Nothing lasting tells it from others like it' : 'It has no label';
+      const reason = `${fault}. Give it an aria-label or a data-testid.`;
+      this.model.unstable.push({ element: describe(element, aria, finder), reason });
+      return { element, aria, words, property: undefined };
+    }
+    const scope = found.scope ? await containerWords(found.scope, finder) : prefix;
+    const name = this.names.take(
+      [...scope.slice(0, 3).filter((word) => !words.includes(word)), ...words],
+      kindOf(element, aria),
+    );
+    const property = { name, chain: found.chain };
+    this.model.properties.push(property);
+    return { element, aria, words, property };
+  }
+
+  private async addChildFrame(frame: Frame, all: Element[], finder: Finder): Promise<void> {
+    const mark = await frame.frameElement().then(
+      (handle) => handle.getAttribute(MARK),
+      () => null,
+    );
+    const element = mark === null ? undefined : all[Number(mark)];
+    if (!element?.isShown) return;
+    const isLoaded = this.scans.has(frame) && !frame.url().startsWith('chrome-error:');
+    const found = isLoaded ? await finder.container(element) : undefined;
+    if (found) return this.addFrame(frame, [...found.chain, { by: 'frame' }], await containerWords(element, finder));
+    this.model.unstable.push({
+      element: describe(element, { role: 'frame', name: element.attributes.title ?? '' }, finder),
+      reason: isLoaded
+        ? 'Nothing tells it from other frames, so its controls are left out. Give it a title or a name.'
+        : 'It did not load, so its controls are left out.',
+    });
+  }
+}
+
+export async function surveyPage(page: Page, onCheck: () => void): Promise<{ model: PageModel; title: string }> {
+  const survey = new Survey(onCheck);
+  await survey.scan(page);
+  await survey.addFrame(page.mainFrame(), [], []);
+  const titles = [...(await page.locator('h1:visible').allInnerTexts()), ...(await page.title()).split(/ [-|–·] /)];
+  return { model: survey.model, title: titles.find((text) => text.trim() && !survey.holdsSecret(text)) ?? '' };
+}
