@@ -1,0 +1,99 @@
+// Takes the JSON out of a tool's result, and the rows out of a database server's JSON.
+import { parseJson } from '../core/json.ts';
+import { LimitError } from '../core/limits.ts';
+import { asObject, isObject, type JsonObject } from '../core/objects.ts';
+import { quote } from '../core/text.ts';
+import type { ToolResult } from '../core/tool.ts';
+
+/** `problem` continues a sentence that starts with the name of the tool or address. */
+export type Reading = { ok: true; json: unknown } | { ok: false; problem: string };
+
+/** Text as JSON, with every digit kept. */
+export function jsonOfText(text: string): Reading {
+  try {
+    return { ok: true, json: parseJson(text.replace(/^\uFEFF/, '')) };
+  } catch (error) {
+    if (error instanceof LimitError) return { ok: false, problem: `answered too deeply nested JSON. ${error.message}` };
+    return { ok: false, problem: `answered ${describeText(text)}, not JSON` };
+  }
+}
+
+/** A page is named by its title alone: error pages like to print settings and stack traces. */
+export function describeText(text: string): string {
+  const start = text.slice(0, 20_000).trim();
+  if (start === '') return 'nothing';
+  if (!/^"?<(!doctype html|html|head|body|title|h1|!--)/i.test(start)) return quote(start);
+  const title = /<(?:title|h1)[^<>]*>([^<]{1,200})/i.exec(start)?.[1]?.trim();
+  return title ? `an HTML page titled ${quote(title)}` : 'an HTML page';
+}
+
+function textsOf({ content }: ToolResult): string[] {
+  const blocks = Array.isArray(content) ? content.map(asObject) : [];
+  return blocks.map((block) => block.text ?? asObject(block.resource).text).filter((text) => typeof text === 'string');
+}
+
+/** The JSON that a tool answered: its text, without blocks of prose such as timings, else its structured content. */
+export function jsonOfResult(result: ToolResult): Reading {
+  const texts = textsOf(result);
+  if (result.isError === true) {
+    const said = texts.join('\n');
+    const page = said.search(/<!doctype html|<html/i);
+    return {
+      ok: false,
+      problem: `failed: ${page < 0 ? said.slice(0, 2000) : said.slice(0, page) + describeText(said.slice(page))}`,
+    };
+  }
+  const readings = texts.map(jsonOfText);
+  const values = readings.flatMap((reading) => (reading.ok ? [reading.json] : []));
+  const documents = values.filter((value) => isObject(value) || Array.isArray(value));
+  // Python servers send a list as one block for each item.
+  if (documents.length > 0) return { ok: true, json: documents.length === 1 ? documents[0] : documents.flat() };
+  const structured = asObject(result.structuredContent);
+  const isOnlyTheText = Object.values(structured).every((value) => texts.includes(value as string));
+  if (!isOnlyTheText) return { ok: true, json: structured };
+  if (values.length > 1) return { ok: true, json: values };
+  return readings.find(({ ok }) => ok) ?? readings[0] ?? { ok: false, problem: 'answered nothing, not JSON' };
+}
+
+export interface Table {
+  rows: unknown[];
+  /** The declared type of each column, where the server gives it. */
+  types: Record<string, string>;
+  isTruncated: boolean;
+}
+
+/** What database servers put beside `rows`. Any other field makes it a record that happens to have rows. */
+const BESIDE_ROWS =
+  /^(rows|columns|fields|row_?count|count|(is_?)?truncated|has_?more|sql|command|oid|success|source_?id|messages|(duration|execution_?time)(_?ms)?)$/i;
+
+function saysTruncated(envelope: JsonObject): boolean {
+  return Object.entries(envelope).some(
+    ([name, value]) => /^((is_?)?truncated|has_?more)$/i.test(name) && value === true,
+  );
+}
+
+/** The rows in the answer of our own servers, of dbhub and of their like. Undefined for any other JSON. */
+export function tableIn(json: unknown): Table | undefined {
+  if (!isObject(json)) return undefined;
+  const { statements } = json;
+  const inner =
+    json.success === true ? json.data : Array.isArray(statements) && statements.length === 1 && statements[0];
+  const table = tableIn(inner);
+  if (table) return { ...table, isTruncated: table.isTruncated || saysTruncated(json) };
+
+  const { rows } = json;
+  if (!Array.isArray(rows) || json.success === false) return undefined;
+  if (!Object.keys(json).every((name) => BESIDE_ROWS.test(name))) return undefined;
+  const columns = [json.columns ?? json.fields ?? []]
+    .flat()
+    .map((column) => (isObject(column) ? column : { name: column }));
+  const names = columns.map(({ name }) => String(name));
+  const canName = (row: unknown): row is unknown[] =>
+    Array.isArray(row) && row.length === names.length && new Set(names).size === names.length;
+  const count = json.rowCount ?? json.row_count ?? json.count;
+  return {
+    rows: rows.map((row) => (canName(row) ? Object.fromEntries(names.map((name, at) => [name, row[at]])) : row)),
+    types: Object.fromEntries(columns.flatMap(({ name, type }) => (typeof type === 'string' ? [[name, type]] : []))),
+    isTruncated: saysTruncated(json) || (typeof count === 'number' && count > rows.length),
+  };
+}

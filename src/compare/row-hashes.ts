@@ -1,0 +1,95 @@
+// The hashes by which rows are paired.
+import { isObject, type JsonObject } from '../core/objects.ts';
+import { bytesOf, documentIn } from './driver-forms.ts';
+import { counterpart, type FieldRule, foldName } from './fields.ts';
+import type { Hashing } from './pairing.ts';
+import { parseTime, type Zone } from './times.ts';
+import { hashOf } from './values.ts';
+
+function deepHash(given: unknown, rule: FieldRule, zone: Zone): string | number {
+  const value = documentIn(given) ?? null;
+  if (Array.isArray(value)) return `[${value.map((item) => deepHash(item, rule, zone))}]`;
+  if (!isObject(value) || bytesOf(value, undefined)) return hashOf(value, rule.kind, zone);
+  const names = Object.keys(value).filter((name) => !rule.field(name).isIgnored && value[name] !== null);
+  return `{${names.map((name) => `${foldName(name)}:${deepHash(value[name], rule.field(name), zone)}`).sort()}}`;
+}
+
+export class RowHashes {
+  /** The fields that every expected row has. */
+  readonly columns: string[];
+
+  constructor(
+    private readonly rows: readonly unknown[],
+    private readonly rule: FieldRule,
+    private readonly zone: Zone,
+  ) {
+    const [first] = rows;
+    const isEverywhere = (name: string): boolean => rows.every((row) => isObject(row) && row[name] !== undefined);
+    this.columns = isObject(first) ? Object.keys(first).filter(isEverywhere) : [];
+  }
+
+  /** Undefined for a row that lacks part of its key. */
+  key(columns: readonly string[]): Hashing {
+    return this.over(columns, (values, rules) => {
+      if (values.includes(undefined)) return undefined;
+      const hashes = values.map((value, at) => deepHash(value, rules[at] as FieldRule, this.zone));
+      return hashes.length === 1 ? hashes[0] : hashes.join('\0');
+    });
+  }
+
+  whole(): Hashing {
+    const hash = (row: unknown): unknown => deepHash(row, this.rule, this.zone);
+    return this.columns.length === 0 ? { actual: hash, expected: hash } : this.ofAll(this.compared());
+  }
+
+  /** Leaves out the columns whose values can agree without sharing a hash. */
+  plain(): Hashing {
+    const isPlain = (value: unknown, rule: FieldRule): boolean =>
+      value === null ||
+      (!Array.isArray(value) && !isObject(value) && !bytesOf(value, rule.kind) && !/^\s*[[{]/.test(String(value)));
+    const tolerant = this.tolerant();
+    return this.ofAll(this.compared().filter((name) => !tolerant.includes(name) && this.holdsFor(name, isPlain)));
+  }
+
+  /** Orders rows by their values that have a tolerance, so that near ones meet. */
+  rank(): Hashing | undefined {
+    const columns = this.tolerant();
+    const size = (value: unknown): number => {
+      const time = typeof value === 'string' ? parseTime(value) : undefined;
+      return time ? this.zone.wallClock(time) + Number(`0.${time.fraction}`) : Number(value) || 0;
+    };
+    if (columns.length === 0) return undefined;
+    return this.over(columns, (values) => values.reduce<number>((sum, value) => sum + size(value), 0));
+  }
+
+  compared(): string[] {
+    return this.columns.filter((name) => !this.rule.field(name).isIgnored);
+  }
+
+  private tolerant(): string[] {
+    const isExact = (value: unknown, { tolerance, toleranceMs }: FieldRule): boolean =>
+      toleranceMs === 0 && (tolerance === 0 || value === null || Number.isNaN(Number(value)));
+    return this.compared().filter((name) => !this.holdsFor(name, isExact));
+  }
+
+  private holdsFor(name: string, test: (value: unknown, rule: FieldRule) => boolean): boolean {
+    const rule = this.rule.field(name);
+    return this.rows.every((row) => test((row as JsonObject)[name], rule));
+  }
+
+  private ofAll(columns: readonly string[]): Hashing {
+    return this.over(columns, (values, rules) =>
+      values.map((value, at) => deepHash(value, rules[at] as FieldRule, this.zone)).join('\0'),
+    );
+  }
+
+  private over(columns: readonly string[], hash: (values: unknown[], rules: FieldRule[]) => unknown): Hashing {
+    const rules = columns.map((name) => this.rule.field(name));
+    const by = (read: (row: JsonObject, name: string, rule: FieldRule) => unknown) => (row: unknown) =>
+      hash(
+        columns.map((name, at) => (isObject(row) ? read(row, name, rules[at] as FieldRule) : undefined)),
+        rules,
+      );
+    return { actual: by(counterpart), expected: by((row, name) => row[name]) };
+  }
+}
