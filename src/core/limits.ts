@@ -17,6 +17,10 @@ export const LIMITS = {
   listPages: { name: "pages of a server's list", max: 1000, unit: 'pages' },
   inputRounds: { name: 'rounds of input in one call', max: 20, unit: 'rounds' },
   subscriptions: { name: 'subscriptions of one client', max: 1024, unit: 'entries' },
+  caseFile: { name: 'case file size', max: 4 * MB, unit: 'bytes' },
+  caseSteps: { name: 'steps of one case', max: 5000, unit: 'entries' },
+  caseRuns: { name: 'cases times repeats in one run', max: 100_000, unit: 'entries' },
+  recordedEvents: { name: 'events of one recording', max: 50_000, unit: 'entries' },
 } as const satisfies Record<string, Limit>;
 
 export function describeLimit({ max, unit }: Limit): string {

@@ -23,16 +23,41 @@ export function isSecretName(name: string): boolean {
   return !/^(path|file|dir|url|uri)$/.test(words.at(-1) ?? '') && words.some((word) => SECRET_WORD.test(word));
 }
 
-/** From now on `redact` hides this value, also when it is escaped for a URL or for JSON, or split into lines. */
-export function addSecret(value: string): void {
-  const before = secrets.size;
+/** How a value can turn up: escaped for a URL or for JSON, or split into lines. */
+export function formsOf(value: string): string[] {
   const bare = value.replace(/^(Bearer|Basic|token) +/i, '');
   const longLines = bare.split(/\r?\n/).filter((line) => line.length >= 16);
   const forUrl = encodeURIComponent(Buffer.from(bare).toString());
-  for (const form of [bare, forUrl, JSON.stringify(bare).slice(1, -1), ...longLines]) {
-    if (form.length >= SHORTEST_SECRET) secrets.add(form);
-  }
+  const forms = [bare, forUrl, JSON.stringify(bare).slice(1, -1), ...longLines];
+  return forms.filter((form) => form.length >= SHORTEST_SECRET);
+}
+
+/** Finds any of `texts`, the longest first. */
+export function patternOf(texts: Iterable<string>): RegExp {
+  const literal = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+  return new RegExp(
+    [...texts]
+      .sort((a, b) => b.length - a.length)
+      .map(literal)
+      .join('|') || '(?!)',
+    'g',
+  );
+}
+
+/** From now on `redact` hides this value, in all its forms. */
+export function addSecret(value: string): void {
+  const before = secrets.size;
+  for (const form of formsOf(value)) secrets.add(form);
   if (secrets.size !== before) knownSecrets = undefined;
+}
+
+/** The secrets that we were given, as far as they stand in `text`, and what looks like one. */
+export function secretsIn(text: string): string[] {
+  const given = [...secrets].filter((secret) => text.includes(secret));
+  const shaped = SHAPES.flatMap(([shape]) => [...text.matchAll(shape)]).map(
+    ([whole, before = '', inside]) => inside ?? whole.slice(before.length).trim(),
+  );
+  return [...given, ...shaped];
 }
 
 /** Hides the password of each URL in `text` wherever it turns up alone. */
@@ -51,9 +76,7 @@ export function addUrlSecrets(text: string): void {
 export function redact(text: string): string {
   let clean = text;
   if (secrets.size > 0) {
-    const literal = (secret: string): string => secret.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
-    const longestFirst = (a: string, b: string): number => b.length - a.length;
-    knownSecrets ??= new RegExp([...secrets].sort(longestFirst).map(literal).join('|'), 'g');
+    knownSecrets ??= patternOf(secrets);
     clean = clean.replace(knownSecrets, REDACTED);
   }
   for (const [shape, replacement] of SHAPES) clean = clean.replace(shape, replacement);

@@ -21,6 +21,29 @@ export interface Progress {
   message?: string;
 }
 
+/** What the gateway knows of a tool that can be called. */
+export interface ToolInfo {
+  /** The key of its server, and the catalog entry behind that. */
+  readonly server: string;
+  readonly use: string | undefined;
+  /** The server's own name for it. */
+  readonly name: string;
+  readonly inputSchema: JsonObject;
+  /** Defined for our own tools. */
+  readonly definition: Tool | undefined;
+  isReadOnly(args: JsonObject): Promise<boolean>;
+}
+
+/** Is told of a call before it is made. The function that it gives is told of the result. */
+export type CallObserver = (name: string, args: JsonObject) => Promise<(result: ToolResult) => void>;
+
+export interface CallOptions {
+  /** In place of the tool's own signal, for cleaning up after that has aborted. */
+  signal?: AbortSignal | undefined;
+  /** Added to the `_meta` that travels with the call and with those that it makes, also to another gateway. */
+  meta?: JsonObject | undefined;
+}
+
 export interface ToolContext {
   /** Aborts when the caller cancels, the deadline passes or the gateway stops. */
   readonly signal: AbortSignal;
@@ -29,7 +52,14 @@ export interface ToolContext {
   /** Tells the caller, and starts the call's deadline anew. */
   progress(update: Progress): void;
   /** Calls any tool by its listed name, through guards and audit log. Every failure comes back as `isError`. */
-  call(name: string, args: JsonObject): Promise<ToolResult>;
+  call(name: string, args: JsonObject, options?: CallOptions): Promise<ToolResult>;
+  /** Starts the tool's server if its list is not known. Throws if the tool is unknown or turned off. */
+  lookUp(name: string): Promise<ToolInfo>;
+  readonly meta: JsonObject | undefined;
+  /** Stands for the calling assistant, as a key for what belongs to it alone. */
+  readonly client: object;
+  /** Shows `observer` the calls that this assistant makes itself, until the returned function is called. */
+  observe(observer: CallObserver): () => void;
   status(): GatewayStatus;
 }
 
@@ -65,4 +95,17 @@ export function jsonResult(answer: object): ToolResult {
 
 export function errorResult(text: string): ToolResult {
   return { content: [{ type: 'text', text }], isError: true };
+}
+
+const undelivered = new WeakSet<ToolResult>();
+
+/** An error that is not the tool's answer: the call was refused or cut off, or its server is down. */
+export function undeliveredResult(text: string): ToolResult {
+  const result = errorResult(text);
+  undelivered.add(result);
+  return result;
+}
+
+export function isUndelivered(result: ToolResult): boolean {
+  return undelivered.has(result);
 }

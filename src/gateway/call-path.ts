@@ -6,14 +6,14 @@ import { type AuditEntry, audit, log, type Outcome } from '../core/log.ts';
 import type { JsonObject } from '../core/objects.ts';
 import { redact } from '../core/redact.ts';
 import { shorten } from '../core/text.ts';
-import { errorResult, type ToolResult } from '../core/tool.ts';
+import { errorResult, type ToolResult, undeliveredResult } from '../core/tool.ts';
 import { CancelledError, TimeoutError } from '../core/waiting.ts';
 import type { Gateway } from './gateway.ts';
 import { admit } from './guards/admit.ts';
 import { Refusal } from './guards/guard.ts';
 import type { Caller } from './parties.ts';
 import { findRoute } from './routing/find-route.ts';
-import { RpcError } from './rpc/errors.ts';
+import { CODES, RpcError } from './rpc/errors.ts';
 
 function outcomeOf(error: unknown, caller: Caller): Outcome {
   if (caller.signal.aborted || error instanceof CancelledError) return 'cancelled';
@@ -54,7 +54,13 @@ async function forward(
  * Resolves the name, admits the call, forwards it and writes one audit line. What goes wrong on our side comes back
  * as a tool error. An unknown name, and a server's own protocol error, are thrown as an `RpcError`.
  */
-export async function callTool(gateway: Gateway, name: string, args: JsonObject, caller: Caller): Promise<ToolResult> {
+export function callTool(gateway: Gateway, name: string, args: JsonObject, caller: Caller): Promise<ToolResult> {
+  const isObserved = gateway.observers.isOn && caller.via.length === 0;
+  const call = (): Promise<ToolResult> => callAudited(gateway, name, args, caller);
+  return isObserved ? gateway.observers.around(name, args, caller, call) : call();
+}
+
+async function callAudited(gateway: Gateway, name: string, args: JsonObject, caller: Caller): Promise<ToolResult> {
   const startedAt = performance.now();
   const entry: AuditEntry = {
     server: undefined,
@@ -74,9 +80,9 @@ export async function callTool(gateway: Gateway, name: string, args: JsonObject,
     if (error instanceof Refusal) entry.rule = error.rule;
     // The text of other errors can hold a server's stderr, which may repeat the arguments.
     if (entry.outcome === 'refused') entry.reason = messageOf(error);
-    if (error instanceof UserError) return errorResult(redact(error.message));
+    if (error instanceof UserError) return undeliveredResult(redact(error.message));
     log.bug(error);
-    return errorResult(
+    return undeliveredResult(
       redact(`${name} failed on a fault in the gateway: ${messageOf(error)}. Its log has the details.`),
     );
   } finally {
@@ -93,6 +99,7 @@ export async function callToolForResult(...call: Parameters<typeof callTool>): P
   } catch (error) {
     if (!(error instanceof RpcError)) throw error;
     const data = error.body.data === undefined ? '' : ` ${shorten(stringifyJson(error.body.data), 2000)}`;
-    return errorResult(`${error.message} (error ${error.body.code})${data}`);
+    const isMisaddressed = error.body.code === CODES.invalidParams || error.body.code === CODES.methodNotFound;
+    return (isMisaddressed ? undeliveredResult : errorResult)(`${error.message} (error ${error.body.code})${data}`);
   }
 }

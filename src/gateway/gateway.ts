@@ -9,8 +9,10 @@ import type { JsonObject } from '../core/objects.ts';
 import { settlesWithin } from '../core/waiting.ts';
 import { callToolForResult } from './call-path.ts';
 import { type Connect, connector, type InProcessServers } from './downstreams/connect.ts';
+import { lookUpTool } from './look-up.ts';
 import { LIST_NAMES, LISTS } from './mounts/listing.ts';
 import { Mount, type MountHost } from './mounts/mount.ts';
+import { Observers } from './observers.ts';
 import type { Client } from './parties.ts';
 import { TOPICS, type Topic } from './protocol.ts';
 import { Resources } from './routing/resources.ts';
@@ -29,6 +31,7 @@ export interface GatewayParts {
 export class Gateway implements MountHost {
   readonly connect: Connect;
   readonly resources = new Resources(this);
+  readonly observers = new Observers();
   readonly clients = new Set<Client>();
   /** In the config's order, with our own tools last. */
   mounts: readonly Mount[] = [];
@@ -54,7 +57,12 @@ export class Gateway implements MountHost {
     const own = (): InProcessServer => ({ tools: parts.composites.map(({ tool }) => tool) });
     this.connect = connector(
       { ...parts.servers, [OWN_KEY]: async () => own },
-      { call: (name, args, caller) => callToolForResult(this, name, args, caller), status: () => statusOf(this) },
+      {
+        call: (name, args, caller) => callToolForResult(this, name, args, caller),
+        lookUp: (name, caller) => lookUpTool(this, name, caller),
+        observe: (observer, caller) => this.observers.add(observer, caller),
+        status: () => statusOf(this),
+      },
     );
     this.apply(config);
   }

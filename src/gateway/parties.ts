@@ -1,7 +1,7 @@
 // The two sides that the gateway stands between.
 import type { Finding } from '../core/in-process-server.ts';
 import type { JsonObject } from '../core/objects.ts';
-import type { Tool } from '../core/tool.ts';
+import type { CallOptions, Tool } from '../core/tool.ts';
 import type { Topic } from './protocol.ts';
 
 /** Someone whom a server can ask for sampling, elicitation or roots. */
@@ -29,6 +29,10 @@ export interface Caller extends Askable {
   /** The tools through which this call was made, outermost first. */
   readonly via: readonly string[];
   progress(params: JsonObject): void;
+}
+
+export function withOptions(caller: Caller, { signal = caller.signal, meta }: CallOptions = {}): Caller {
+  return { ...caller, signal, meta: meta ? { ...caller.meta, ...meta } : caller.meta };
 }
 
 export interface Exchange {

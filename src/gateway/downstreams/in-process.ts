@@ -1,15 +1,27 @@
 import * as z from 'zod';
+import { UserError } from '../../core/errors.ts';
 import type { InProcessServer } from '../../core/in-process-server.ts';
 import { type JsonObject, omit } from '../../core/objects.ts';
+import { redact } from '../../core/redact.ts';
 import type { GatewayStatus } from '../../core/status.ts';
-import { jsonResult, type Tool, type ToolContext, type ToolResult } from '../../core/tool.ts';
+import {
+  type CallObserver,
+  errorResult,
+  jsonResult,
+  type Tool,
+  type ToolContext,
+  type ToolInfo,
+  type ToolResult,
+} from '../../core/tool.ts';
 import { Deadline, unlessAborted } from '../../core/waiting.ts';
-import type { Caller, Downstream, DownstreamHost } from '../parties.ts';
+import { type Caller, type Downstream, type DownstreamHost, withOptions } from '../parties.ts';
 import { methodNotFound, NoAnswerError } from '../rpc/errors.ts';
 
 /** The part of the gateway that our own tools reach through their context. */
 export interface ToolServices {
   call(name: string, args: JsonObject, caller: Caller): Promise<ToolResult>;
+  lookUp(name: string, caller: Caller): Promise<ToolInfo>;
+  observe(observer: CallObserver, caller: Caller): () => void;
   status(): GatewayStatus;
 }
 
@@ -63,10 +75,15 @@ async function runTool(
       deadline.extend();
       caller.progress({ ...update });
     },
-    async call(name, nestedArgs) {
+    meta: caller.meta,
+    client: caller.client ?? services,
+    lookUp: (name) => services.lookUp(name, nestedCaller),
+    observe: (observer) => services.observe(observer, caller),
+    async call(name, nestedArgs, options) {
+      const nested = withOptions(nestedCaller, options);
       nestedCalls++;
-      const result = await services.call(name, nestedArgs, nestedCaller).finally(() => nestedCalls--);
-      signal.throwIfAborted();
+      const result = await services.call(name, nestedArgs, nested).finally(() => nestedCalls--);
+      nested.signal.throwIfAborted();
       deadline.extend();
       return result;
     },
@@ -74,6 +91,10 @@ async function runTool(
   try {
     for (const source of sources) source.throwIfAborted();
     return jsonResult(await unlessAborted(Promise.resolve(tool.run(args, context)), signal));
+  } catch (error) {
+    // The tool's own word. Its kinds, such as a timeout or a limit, are the call path's to record.
+    if (error instanceof UserError && error.constructor === UserError) return errorResult(redact(error.message));
+    throw error;
   } finally {
     deadline.clear();
     for (const source of sources) source.removeEventListener('abort', abort);

@@ -15,7 +15,7 @@ const GUARDS: readonly Guard[] = [readOnlyGuard, destructiveGuard, ownFilesGuard
 
 const factsByRoute = new WeakMap<Route, ToolFacts>();
 
-function factsFor(route: Route): ToolFacts {
+export function factsFor(route: Route): ToolFacts {
   const { entry, mount } = route;
   const facts = factsByRoute.get(route) ?? factsOf(entry, mount.plan.rules, mount.downstream?.toolNamed?.(entry.name));
   factsByRoute.set(route, facts);
@@ -29,18 +29,21 @@ function validated(name: string, args: JsonObject, { definition }: ToolFacts): J
   throw new UserError(`Wrong arguments for ${name}:\n${showProblems(result.problems)}`);
 }
 
+export function refuseHidden({ hiddenBy, mount, listed: { name } }: Route): void {
+  if (hiddenBy === 'needs')
+    throw new UserError(`${name} needs a server that is not on. Call qe__status to see which are.`);
+  if (hiddenBy) throw new Refusal(hiddenBy, `${name} is turned off`, userCanSet(mount.plan, hiddenBy));
+}
+
 /** Curation, validation, then guards. Returns the arguments to forward, or throws. */
 export function admit(
   route: Route,
   given: JsonObject,
   scope: { project: string; ownFiles: readonly string[] },
 ): JsonObject {
-  const { hiddenBy, mount, listed } = route;
-  const server = mount.plan;
-  const { name } = listed;
-  if (hiddenBy === 'needs')
-    throw new UserError(`${name} needs a server that is not on. Call qe__status to see which are.`);
-  if (hiddenBy) throw new Refusal(hiddenBy, `${name} is turned off`, userCanSet(server, hiddenBy));
+  const server = route.mount.plan;
+  const { name } = route.listed;
+  refuseHidden(route);
 
   const tool = factsFor(route);
   const { args, paths } = findPaths(validated(name, given, tool), server, tool, scope.project);

@@ -60,6 +60,7 @@ export class Session implements Client {
     this.peer.close(new DisconnectedError('The assistant has gone.'));
     this.modern.close();
     this.gateway.resources.unsubscribe(this);
+    this.gateway.observers.forget(this);
     this.gateway.clients.delete(this);
   }
 }
