@@ -12,6 +12,8 @@ import { PARTS } from './parts.ts';
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const;
 /** What is still there after this is left to the watchdog. */
 const CLOSE_MS = 1500;
+/** Under npm or npx one Ctrl-C arrives twice: from the terminal, and passed on. */
+const ECHO_MS = 1000;
 
 export interface CommonOptions {
   config?: string;
@@ -26,17 +28,24 @@ export function typedConfig(options: CommonOptions): Config {
   return loadConfig(loadOptions(options));
 }
 
-/** Runs `work`, and stops every server afterwards or on a signal. Returns the exit code. */
+/**
+ * Runs `work`, and stops every server afterwards or on a signal. Returns the exit code. With `windDownMs`, a first
+ * signal only aborts `work`, which gets that long to end by itself; a second one ends it at once.
+ */
 export async function withGateway(
   config: Config,
   work: (gateway: Gateway, signal: AbortSignal) => Promise<number>,
+  windDownMs = 0,
 ): Promise<number> {
   const gateway = new Gateway(config, PARTS);
   const interruption = new AbortController();
+  let first: { code: number; at: number } | undefined;
   const interrupted = new Promise<number>((resolve) => {
     for (const signal of SIGNALS) {
       process.on(signal, () => {
-        resolve(128 + constants.signals[signal]);
+        first ??= { code: 128 + constants.signals[signal], at: Date.now() };
+        if (windDownMs === 0 || Date.now() - first.at > ECHO_MS) resolve(first.code);
+        else setTimeout(resolve, windDownMs, first.code);
         interruption.abort(new CancelledError(`Stopped by ${signal}.`));
       });
     }
@@ -44,7 +53,8 @@ export async function withGateway(
   // One stray fault must not take every server away from the assistant.
   process.on('unhandledRejection', log.bug).on('uncaughtException', log.bug);
   try {
-    return await Promise.race([interrupted, work(gateway, interruption.signal)]);
+    const code = await Promise.race([interrupted, work(gateway, interruption.signal)]);
+    return first?.code ?? code;
   } finally {
     await settlesWithin(gateway.close(), CLOSE_MS);
   }

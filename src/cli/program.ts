@@ -33,6 +33,21 @@ export function buildProgram(onExit: (code: number) => void): Command {
     async (command) =>
       (await import('./commands/call.ts')).call(command.args[0] ?? '', command.args[1], command.optsWithGlobals()),
   ).option('--json', 'print the whole result as JSON');
+  const more = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+  define(
+    'run [paths...]',
+    "replay cases from files and folders (default: the project's cases folder); exit 0 passed, 1 failed, 2 error",
+    async (command) => (await import('./commands/run.ts')).run(command.args, command.optsWithGlobals()),
+  )
+    .option('--device <names>', 'run on these devices in parallel: a,b or all', more)
+    .option('--tag <tags>', 'only cases with one of these tags', more)
+    .option('--repeat <n>', 'run each case n times')
+    .option('--retries <n>', 'run a case that did not pass up to n more times; a pass is then flaky')
+    .option('--shard <i/n>', 'run the i-th of n parts of the suite')
+    .option('--reporter <names>', 'text, junit, json, html, allure (default: text,json)', more)
+    .option('--out <dir>', 'where reports and evidence go (default: a new folder under artifacts/runs)')
+    // Exit code 1 would say that the app failed.
+    .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : 2));
   define('doctor', 'start each server, check each need, and say how to mend what fails', async (command) =>
     (await import('./commands/doctor.ts')).doctor(command.optsWithGlobals()),
   );

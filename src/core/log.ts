@@ -34,18 +34,24 @@ function toStderr(line: string): void {
 
 const options = { base: { pid: process.pid }, timestamp: pino.stdTimeFunctions.isoTime };
 const logger = pino(options, { write: toStderr });
+let isAuditOnStderr = true;
 let auditFile: RotatingFile | undefined;
 const auditLogger = pino(options, {
   write(line: string): void {
-    auditFile ??= new RotatingFile(join(homeFolder(), 'logs', 'audit.jsonl'), (error) =>
-      log.warn(`The audit file cannot be written (${messageOf(error)}). Calls are logged to stderr only.`),
-    );
+    auditFile ??= new RotatingFile(join(homeFolder(), 'logs', 'audit.jsonl'), (error) => {
+      isAuditOnStderr = true;
+      log.warn(`The audit file cannot be written (${messageOf(error)}). Calls are logged to stderr only.`);
+    });
     auditFile.append(line);
-    toStderr(line);
+    if (isAuditOnStderr) toStderr(line);
   },
 });
 
 export const log = {
+  /** For a command that reports its calls in its own way. The audit file still gets them. */
+  keepAuditOffStderr(): void {
+    isAuditOnStderr = false;
+  },
   info: (message: string): void => logger.info(redact(message)),
   warn: (message: string): void => logger.warn(redact(message)),
   /** For faults of our own. The stack goes here and never to the caller. */

@@ -1,0 +1,124 @@
+// What is kept when a step fails. To keep more, add a collector to `COLLECTORS`.
+import { join } from 'node:path';
+import { messageOf } from '../core/errors.ts';
+import { writeFileAtomic } from '../core/files.ts';
+import { stringifyJson } from '../core/json.ts';
+import { asObject, type JsonObject } from '../core/objects.ts';
+import { shorten } from '../core/text.ts';
+import type { ToolResult } from '../core/tool.ts';
+import type { PlannedCall } from './check.ts';
+import { isPlaywright, siblingTool, withoutCode } from './playwright.ts';
+import type { Privacy } from './privacy.ts';
+import type { Evidence } from './result.ts';
+import { answerOf, textOf } from './rig.ts';
+
+const CONSOLE_LINES = 20;
+const LONGEST_TEXT = 8000;
+const PICTURE_TYPES: Record<string, string> = { 'image/png': 'png', 'image/jpeg': 'jpg', 'image/webp': 'webp' };
+
+/** Text for the result, or a file to keep beside it. */
+export type Exhibit = { text: string } | { content: string | Uint8Array; extension: string; mimeType: string };
+
+export interface Scene {
+  /** The step that failed. */
+  readonly step: PlannedCall | undefined;
+  /** Calls a tool of the case's device. Undefined if the case has none, or has not yet used it. */
+  readonly tv: ((tool: string, args?: JsonObject) => Promise<ToolResult>) | undefined;
+  call(name: string, args: JsonObject): Promise<ToolResult>;
+}
+
+export interface Collector {
+  readonly name: string;
+  /** Undefined where it does not apply. What it throws is noted as the reason why the evidence is missing. */
+  collect(scene: Scene): Promise<Exhibit | undefined>;
+}
+
+export function pictureIn({ content }: ToolResult): Exhibit | undefined {
+  const image = (Array.isArray(content) ? content.map(asObject) : []).find(({ type }) => type === 'image');
+  const mimeType = String(image?.mimeType);
+  const extension = Object.hasOwn(PICTURE_TYPES, mimeType) ? PICTURE_TYPES[mimeType] : undefined;
+  return extension ? { content: Buffer.from(String(image?.data), 'base64'), extension, mimeType } : undefined;
+}
+
+function consoleTail({ messages, exceptions, failedRequests }: JsonObject): string {
+  const entries = [messages, exceptions, failedRequests].flatMap((list) =>
+    Array.isArray(list) ? list.map(asObject) : [],
+  );
+  return entries
+    .sort((one, other) => Number(one.at) - Number(other.at))
+    .slice(-CONSOLE_LINES)
+    .map(({ level, method, text, url }) => `[${level}] ${method ? `${method} ${url} ` : ''}${text}`)
+    .join('\n');
+}
+
+function inBrowser({ step, call }: Scene, tool: string, args: JsonObject): Promise<ToolResult> | undefined {
+  return step && isPlaywright(step.info) ? call(siblingTool(step.tool, tool), args) : undefined;
+}
+
+export const SCREENSHOT: Collector = {
+  name: 'screenshot',
+  async collect({ tv }) {
+    const result = await tv?.('screenshot');
+    if (!result) return undefined;
+    return pictureIn(result) ?? Promise.reject(answerOf(result).warning ?? 'The engine gave no picture.');
+  },
+};
+
+export const COLLECTORS: readonly Collector[] = [
+  { name: 'state', collect: async ({ tv }) => tv && { text: stringifyJson(answerOf(await tv('state')), 2) } },
+  {
+    name: 'console',
+    collect: async ({ tv }) => tv && { text: consoleTail(answerOf(await tv('console', { limit: CONSOLE_LINES }))) },
+  },
+  // After the others, since a capture can hang an engine for a while.
+  SCREENSHOT,
+  {
+    name: 'browser console',
+    async collect(scene) {
+      const result = await inBrowser(scene, 'browser_console_messages', { level: 'info' });
+      return result && { text: withoutCode(textOf(result)).split('\n').slice(-CONSOLE_LINES).join('\n') };
+    },
+  },
+  {
+    name: 'browser screenshot',
+    async collect(scene) {
+      const result = await inBrowser(scene, 'browser_take_screenshot', {});
+      return result && (pictureIn(result) ?? Promise.reject(textOf(result)));
+    },
+  },
+];
+
+/** Where one case keeps its evidence. */
+export class EvidenceStore {
+  private files = 0;
+
+  constructor(
+    private readonly folder: string,
+    private readonly privacy: Privacy,
+  ) {}
+
+  keep(name: string, exhibit: Exhibit): Evidence {
+    if ('text' in exhibit) return { name, text: shorten(this.privacy.text(exhibit.text), LONGEST_TEXT) };
+    const { content, extension, mimeType } = exhibit;
+    const path = join(this.folder, `${++this.files}-${name.replace(/\W+/g, '-')}.${extension}`);
+    try {
+      writeFileAtomic(path, typeof content === 'string' ? this.privacy.text(content) : content, 0o644);
+      return { name, path, mimeType };
+    } catch (error) {
+      return { name, missing: messageOf(error) };
+    }
+  }
+
+  async collect(collectors: readonly Collector[], scene: Scene): Promise<Evidence[]> {
+    const kept: Evidence[] = [];
+    for (const { name, collect } of collectors) {
+      try {
+        const exhibit = await collect(scene);
+        if (exhibit) kept.push(this.keep(name, exhibit));
+      } catch (error) {
+        kept.push({ name, missing: shorten(this.privacy.text(messageOf(error)), 500) });
+      }
+    }
+    return kept;
+  }
+}

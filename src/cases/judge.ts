@@ -1,0 +1,109 @@
+// Decides whether one answer meets a step's expectations.
+import { compareSubset, type Difference } from '../compare/compare.ts';
+import { jsonOfResult, jsonOfText, tableIn } from '../compare/envelopes.ts';
+import { stringifyJson } from '../core/json.ts';
+import { asObject, isObject, type JsonObject, omit } from '../core/objects.ts';
+import { isUndelivered, type ToolResult } from '../core/tool.ts';
+import type { PlannedCall } from './check.ts';
+import { isPlaywright, withoutCode } from './playwright.ts';
+import type { Show } from './privacy.ts';
+import type { Judgement } from './result.ts';
+import { textOf } from './rig.ts';
+import { tvShortfall } from './tv-shortfall.ts';
+
+/** How servers say that what lies behind them, or behind another gateway, could not be reached. */
+const UNREACHED =
+  /\b(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|EHOSTUNREACH|ENETUNREACH|ETIMEDOUT|ERR_CONNECTION_REFUSED|ERR_NAME_NOT_RESOLVED)\b|^(Refused by the [\w. ]+ guard|The server ".*" (failed to start|stopped|is off)|Timed out: "|Wrong arguments for |MCP error -3260[12]|Cannot connect to )/;
+const ABOUT_THE_PAGE = /^The (page (threw|reloaded|is blocked)|expression was rejected|promise did not|app is gone)/;
+const DIFFERENCES_NAMED = 3;
+
+function isOwn({ tool, info }: PlannedCall): boolean {
+  return info.definition !== undefined || /(^|__)(tv|qe|tasks)__/.test(tool);
+}
+
+/** What was expected and what was there, if one of our tools gave a negative verdict. */
+function negativeVerdict(step: PlannedCall, answer: JsonObject, show: Show): string | undefined {
+  if (!isOwn(step)) return undefined;
+  // A verdict that `match` itself names is for `match` to judge.
+  const isDenied = (field: string): boolean => answer[field] === false && !(field in asObject(step.match));
+  const shortfall = step.deviceTool && tvShortfall(step.deviceTool, step.args, answer, show);
+  if (!isDenied('ok') && !isDenied('match')) return answer.ok === false ? undefined : shortfall;
+  const said = [answer.message, answer.warning, answer.reason].find((text) => typeof text === 'string');
+  const listed = Array.isArray(answer.differences) && answer.differences.length > 0;
+  return (
+    shortfall ?? said ?? `The verdict was negative: ${show(listed ? answer.differences : omit(answer, 'ok', 'match'))}`
+  );
+}
+
+/** A TV tool says the app's faults as verdicts, so its errors are the rig's unless they tell of the page. */
+function isRigsError(step: PlannedCall, answer: ToolResult, text: string): boolean {
+  return step.deviceTool ? !ABOUT_THE_PAGE.test(text) : isUndelivered(answer) || UNREACHED.test(text);
+}
+
+function describeDifferences(differences: Difference[], total: number, show: Show): string {
+  const side = (value: unknown): string => (value === undefined ? 'nothing' : show(value));
+  const named = differences
+    .slice(0, DIFFERENCES_NAMED)
+    .map(({ path, expected, actual }) => `${path || 'the answer'}: expected ${side(expected)}, found ${side(actual)}`);
+  return `${named.join('; ')}${total > named.length ? `; and ${total - named.length} more` : ''}.`;
+}
+
+function mismatch(result: unknown, wanted: unknown, show: Show): Judgement | undefined {
+  if (wanted === undefined) return undefined;
+  if (tableIn(result)?.isTruncated && !('truncated' in asObject(wanted))) {
+    return { verdict: 'failed', result, message: 'The rows were cut off, so not all were compared. Raise maxRows.' };
+  }
+  const { match, reason, differences, totalDifferences } = compareSubset(result, wanted);
+  if (match) return undefined;
+  const message = reason ?? describeDifferences(differences, totalDifferences, show);
+  return { verdict: 'failed', result, message, differences };
+}
+
+function judgeContent(step: PlannedCall, result: unknown, text: string, show: Show): Judgement {
+  const { contains } = step;
+  if (contains !== undefined && !text.includes(contains) && !text.includes(JSON.stringify(contains).slice(1, -1))) {
+    return {
+      verdict: 'failed',
+      result,
+      message: `Expected the answer to hold ${show(contains)}, found ${show(text)}.`,
+    };
+  }
+  return mismatch(result, step.demanded, show) ?? mismatch(result, step.match, show) ?? { verdict: 'passed', result };
+}
+
+function contentOf(step: PlannedCall, answer: ToolResult): { text: string; result: unknown } {
+  const isBrowser = isPlaywright(step.info);
+  const text = isBrowser ? withoutCode(textOf(answer)) : textOf(answer);
+  const reading = isBrowser ? jsonOfText(text) : jsonOfResult({ ...answer, isError: false });
+  const result = reading.ok ? reading.json : text;
+  return { text: text || (isObject(result) ? stringifyJson(result) : ''), result };
+}
+
+/** `step` has its references filled in. */
+export function judge(step: PlannedCall, answer: ToolResult, show: Show): Judgement {
+  const { text, result } = contentOf(step, answer);
+  const isError = answer.isError === true;
+  const said = isError ? text || 'The tool failed, and gave no reason.' : negativeVerdict(step, asObject(result), show);
+  if (said === undefined) {
+    if (!step.expectError) return judgeContent(step, result, text, show);
+    return { verdict: 'failed', result, message: `Expected the call to fail, but it answered ${show(result)}.` };
+  }
+
+  const isRigsFault = isError ? isRigsError(step, answer, text) : asObject(result).verdict === 'error';
+  const failure: Judgement = {
+    verdict: isRigsFault ? 'error' : 'failed',
+    message: said,
+    ...(isError ? {} : { result }),
+  };
+  if (!step.expectError) return failure;
+  if (step.expectError !== true) {
+    if (text.includes(step.expectError)) return judgeContent(step, result, text, show);
+    return { ...failure, message: `Expected an error that holds ${show(step.expectError)}, found: ${said}` };
+  }
+  if (!isRigsFault && !UNREACHED.test(said)) return judgeContent(step, result, text, show);
+  const cure = 'If this is the error that the step is about, give part of its text as "expectError".';
+  return {
+    verdict: 'error',
+    message: `The call never reached what it tests, which "expectError": true does not accept. ${cure}\n${said}`,
+  };
+}

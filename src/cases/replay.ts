@@ -1,0 +1,53 @@
+// A case that is run inside a tool call.
+
+import { UserError } from '../core/errors.ts';
+import { redact } from '../core/redact.ts';
+import type { ToolContext } from '../core/tool.ts';
+import { checkCase, type Plan } from './check.ts';
+import { addressOf } from './device.ts';
+import { type CaseLabel, type CaseResult, compact, labelOf, notRun } from './result.ts';
+import type { Rig } from './rig.ts';
+import { runCase } from './runner.ts';
+import { inlineCase, nameFromFile, readCase, shownPath } from './source.ts';
+
+/** A long `sleep`, or a wait for the device, must not look like a tool that hangs. */
+const HEARTBEAT_MS = 10_000;
+
+/** An assistant supplies or picks the case, so it may read only the variables that the user has listed. */
+export function rigOf(context: ToolContext): Rig {
+  return { ...context, allowedVariables: context.qe.env };
+}
+
+export async function replay(plan: Plan, context: ToolContext): Promise<CaseResult> {
+  let progress = 0;
+  const heartbeat = setInterval(() => context.progress({ progress: ++progress }), HEARTBEAT_MS);
+  try {
+    return await runCase(plan, rigOf(context), {
+      onStep: ({ title, done, total }) =>
+        context.progress({ progress: ++progress, message: `${done + 1}/${total} ${title}` }),
+    });
+  } finally {
+    clearInterval(heartbeat);
+  }
+}
+
+interface Given {
+  path?: string | undefined;
+  case?: unknown;
+  device?: string | undefined;
+}
+
+/** A case that is refused is a result too, with the verdict `error`. */
+export async function replayGiven({ path, case: inline, device }: Given, context: ToolContext): Promise<object> {
+  const file = path && shownPath(path, context.project);
+  let label: CaseLabel = { name: file ? nameFromFile(file) : 'case', file };
+  try {
+    const source = path ? readCase(path, file) : inlineCase(inline, label.name);
+    label = labelOf(source);
+    const plan = await checkCase(source, rigOf(context), device === undefined ? undefined : addressOf(device, context));
+    return compact(await replay(plan, context));
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    return compact(notRun(label, device, redact(error.message)));
+  }
+}

@@ -1,0 +1,67 @@
+// Allure's results folder: a file for each attempt. Attempts with one `historyId` show as retries.
+import { randomUUID } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { extname, join } from 'node:path';
+import { statOf, writeFileAtomic } from '../../core/files.ts';
+import { stringifyJson } from '../../core/json.ts';
+import { digest } from '../../core/text.ts';
+import type { CaseResult, Evidence, RunEntry, RunResult } from '../result.ts';
+import { markup } from './markup.ts';
+import { numbered, stepNotes, transcript } from './words.ts';
+
+const STATUS = { passed: 'passed', failed: 'failed', error: 'broken', skipped: 'skipped' } as const;
+
+function attach({ name, text, path, mimeType }: Evidence, folder: string): object[] {
+  const content = path && statOf(path) ? readFileSync(path) : text;
+  if (!content) return [];
+  const source = `${randomUUID()}-attachment${path ? extname(path) : '.txt'}`;
+  writeFileAtomic(join(folder, source), content, 0o644);
+  return [{ name, source, type: mimeType ?? 'text/plain' }];
+}
+
+function writeAttempt(result: CaseResult, entry: RunEntry, folder: string): void {
+  const { name, file, device, tags = [], checklist = [], preconditions } = result;
+  const uuid = randomUUID();
+  const start = Date.parse(result.startedAt);
+  const fullName = `${file ?? ''}#${name}`;
+  const parameters = Object.entries({ device, repetition: entry.repetition }).flatMap(([key, value]) =>
+    value === undefined ? [] : [{ name: key, value: String(value) }],
+  );
+  const unchecked = checklist.map((item) => markup`<li>☐ ${item}</li>`);
+  const description = markup`${preconditions && markup`<p>Preconditions: ${preconditions}</p>`}${unchecked.length > 0 && markup`<p>For a person to check:</p><ul>${unchecked}</ul>`}`;
+  const content = {
+    uuid,
+    testCaseId: digest(fullName, 32),
+    historyId: digest(stringifyJson([fullName, parameters]), 32),
+    name,
+    fullName,
+    descriptionHtml: description.text || undefined,
+    status: STATUS[result.verdict],
+    statusDetails: { message: result.message, trace: result.ok ? undefined : transcript(result), flaky: entry.flaky },
+    stage: 'finished',
+    start,
+    stop: start + result.ms,
+    parameters,
+    labels: [
+      { name: 'framework', value: 'qualien-mcp' },
+      { name: 'suite', value: device ?? 'cases' },
+      { name: 'thread', value: device ?? 'cases' },
+      ...tags.map((value) => ({ name: 'tag', value })),
+    ],
+    steps: numbered(result).map(([number, step]) => ({
+      name: `${number}. ${step.title}`,
+      status: STATUS[step.verdict],
+      statusDetails: { message: stepNotes(step).join('\n') || undefined },
+      stage: 'finished',
+      start: start + step.atMs,
+      stop: start + step.atMs + step.ms,
+      attachments: (step.evidence ?? []).flatMap((evidence) => attach(evidence, folder)),
+    })),
+  };
+  writeFileAtomic(join(folder, `${uuid}-result.json`), stringifyJson(content), 0o644);
+}
+
+export function writeAllure(run: RunResult, folder: string): void {
+  for (const entry of run.cases)
+    for (const result of [...entry.earlierAttempts, entry]) writeAttempt(result, entry, folder);
+}

@@ -1,0 +1,55 @@
+// JUnit XML: a suite for each device, and retries as Maven Surefire writes them.
+import { allSteps, type CaseResult, type RunEntry, type RunResult } from '../result.ts';
+import { type Markup, markup } from './markup.ts';
+import { transcript } from './words.ts';
+
+const seconds = (ms: number): string => (ms / 1000).toFixed(3);
+
+function details(result: CaseResult): string {
+  const texts = allSteps(result).flatMap(({ evidence = [] }) =>
+    evidence.flatMap(({ name, text }) => (text ? [`${name}:\n${text}`] : [])),
+  );
+  return [result.message, transcript(result), ...texts].filter(Boolean).join('\n\n');
+}
+
+function attempt(earlier: CaseResult, kind: 'flaky' | 'rerun'): Markup {
+  const tag = kind + (earlier.verdict === 'error' ? 'Error' : 'Failure');
+  return markup`
+      <${tag} type="${earlier.verdict}" message="${earlier.message}"><stackTrace>${details(earlier)}</stackTrace></${tag}>`;
+}
+
+function testCase(entry: RunEntry): Markup {
+  const tag = entry.verdict === 'error' ? 'error' : 'failure';
+  const fault = markup`
+      <${tag} type="${entry.verdict}" message="${entry.message}">${details(entry)}</${tag}>`;
+  // Jenkins and GitLab show the files that are named this way.
+  const attachments = allSteps(entry).flatMap(({ evidence = [] }) =>
+    evidence.flatMap(({ path }) => (path ? [`[[ATTACHMENT|${path}]]`] : [])),
+  );
+  const output = [transcript(entry).replaceAll('[[ATTACHMENT|', '[ [ATTACHMENT|'), ...attachments].join('\n');
+  const name = `${entry.name}${entry.device ? ` [${entry.device}]` : ''}`;
+  const retries = entry.earlierAttempts.map((earlier) => attempt(earlier, entry.ok ? 'flaky' : 'rerun'));
+  return markup`
+    <testcase name="${name}" classname="${entry.file ?? 'qualien-mcp'}" time="${seconds(entry.ms)}">${!entry.ok && fault}${retries}
+      <system-out>${output}</system-out>
+    </testcase>`;
+}
+
+function counts(entries: RunEntry[]): Markup {
+  const count = (verdict: string): number => entries.filter((entry) => entry.verdict === verdict).length;
+  return markup`tests="${entries.length}" failures="${count('failed')}" errors="${count('error')}"`;
+}
+
+export function junitXml(run: RunResult): string {
+  const suites = [...new Set(run.cases.map(({ device }) => device))].map((device) => {
+    const entries = run.cases.filter((entry) => entry.device === device);
+    const time = seconds(entries.reduce((sum, { ms }) => sum + ms, 0));
+    return markup`
+  <testsuite name="${device ?? 'cases'}" ${counts(entries)} skipped="0" time="${time}" timestamp="${run.startedAt.slice(0, 19)}">${entries.map(testCase)}
+  </testsuite>`;
+  });
+  return markup`<?xml version="1.0" encoding="UTF-8"?>
+<testsuites name="qualien-mcp" ${counts(run.cases)} time="${seconds(run.ms)}">${suites}
+</testsuites>
+`.text;
+}

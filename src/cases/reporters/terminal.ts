@@ -1,0 +1,86 @@
+// A line for each case as it ends. On a terminal, also a live line for each device.
+import { styleText } from 'node:util';
+import type { CaseResult, RunEntry, RunResult } from '../result.ts';
+import type { Job } from '../suite/jobs.ts';
+import type { Listener } from '../suite/schedule.ts';
+import {
+  duration,
+  indent,
+  MARKS,
+  numbered,
+  printable,
+  type Standing,
+  standingOf,
+  stepNotes,
+  totalsLine,
+} from './words.ts';
+
+const COLOURS = { passed: 'green', failed: 'red', error: 'yellow', flaky: 'magenta', skipped: 'dim' } as const;
+
+const oneLine = (text: string): string => printable(text).replace(/\s+/g, ' ');
+
+function findings(result: CaseResult): string[] {
+  const lines = numbered(result).flatMap(([number, step]) => {
+    const notes = stepNotes(step);
+    return notes.length > 0
+      ? [`${MARKS[step.verdict]} ${number}. ${step.title}`, ...notes.map((note) => indent(note, 4))]
+      : [];
+  });
+  const isExplained = result.ok || numbered(result).some(([, { ok }]) => !ok);
+  return isExplained ? lines : [...lines, result.message ?? ''];
+}
+
+export class TerminalReporter implements Listener {
+  private readonly live = new Map<string | undefined, string>();
+  private linesDrawn = 0;
+  private readonly isLive: boolean;
+
+  constructor(private readonly out: NodeJS.WriteStream) {
+    this.isLive = out.isTTY === true && process.env.TERM !== 'dumb';
+  }
+
+  onStep({ device, label }: Job, { title, done, total }: Parameters<Listener['onStep']>[1]): void {
+    if (!this.isLive) return;
+    this.live.set(device, oneLine(`… ${device ? `[${device}] ` : ''}${label.name} · ${done + 1}/${total} ${title}`));
+    this.write('');
+  }
+
+  onEnd(job: Job, entry: RunEntry): void {
+    this.live.delete(job.device);
+    const standing = standingOf(entry);
+    const attempts = entry.earlierAttempts.length + 1;
+    const facts = [
+      entry.repetition && `run ${entry.repetition}`,
+      attempts > 1 && `attempt ${attempts}`,
+      entry.steps.length > 0 && duration(entry.ms),
+    ].filter(Boolean);
+    const head = oneLine(
+      `${entry.name}${entry.device ? ` [${entry.device}]` : ''}${facts.length > 0 ? ` (${facts.join(', ')})` : ''}`,
+    );
+    const notes = [
+      ...(entry.flaky ? entry.earlierAttempts.map(({ message }, index) => `attempt ${index + 1}: ${message}`) : []),
+      ...findings(entry),
+      ...(entry.ok && (entry.repetition ?? 1) === 1 ? (entry.checklist ?? []).map((item) => `[ ] ${item}`) : []),
+    ];
+    // A CI system takes a line that starts with :: or ## for a command.
+    const body = notes.map((note) => `${indent(printable(note).replace(/^(\s*)(::|##)/gm, '$1· $2'), 4)}\n`);
+    this.write(`${this.coloured(standing, `${MARKS[standing]} ${standing.padEnd(6)}`)} ${head}\n${body.join('')}`);
+  }
+
+  finish(run: RunResult): void {
+    this.live.clear();
+    this.write(`\n${this.coloured(run.verdict, totalsLine(run))} in ${duration(run.ms)}\n`);
+  }
+
+  private coloured(standing: Standing, text: string): string {
+    return this.isLive && this.out.hasColors() ? styleText(COLOURS[standing], text) : text;
+  }
+
+  /** Live lines are drawn with wrapping off, so that each takes one row and can be erased. */
+  private write(text: string): void {
+    const erase = this.linesDrawn > 0 ? `\r\x1b[${this.linesDrawn}A\x1b[J` : '';
+    const lines = [...this.live.values()].map((line) => `${line}\n`).join('');
+    this.out.write(erase + text + (lines && `\x1b[?7l${lines}\x1b[?7h`));
+    this.linesDrawn = this.live.size;
+  }
+}

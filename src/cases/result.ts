@@ -1,0 +1,119 @@
+// What a run gives. `results.json` is a `RunResult`.
+import type { Difference } from '../compare/compare.ts';
+import type { CaseSource } from './source.ts';
+
+export const RESULTS_VERSION = 1;
+
+/** `failed` is the app's fault, `error` the rig's or the case's. */
+export type Verdict = 'passed' | 'failed' | 'error';
+
+export interface Evidence {
+  name: string;
+  /** Short evidence is text; the rest is a file. */
+  text?: string | undefined;
+  path?: string | undefined;
+  mimeType?: string | undefined;
+  /** Why there is none. */
+  missing?: string | undefined;
+}
+
+export interface Judgement {
+  verdict: Verdict;
+  /** What was expected, and what was there. */
+  message?: string | undefined;
+  differences?: Difference[] | undefined;
+  /** The tool's answer. */
+  result?: unknown;
+}
+
+export interface StepResult extends Omit<Judgement, 'verdict'> {
+  /** From 1, within `steps` or `finally`. */
+  step: number;
+  title: string;
+  ok: boolean;
+  verdict: Verdict | 'skipped';
+  /** Since the start of the case. */
+  atMs: number;
+  ms: number;
+  /** `file:line:column`, for a step that did not pass. */
+  place?: string | undefined;
+  pageErrors?: string[] | undefined;
+  evidence?: Evidence[] | undefined;
+}
+
+export interface CaseResult {
+  ok: boolean;
+  verdict: Verdict;
+  name: string;
+  file?: string | undefined;
+  device?: string | undefined;
+  inputMode?: string | undefined;
+  /** Why it did not pass. */
+  message?: string | undefined;
+  failedStep?: number | undefined;
+  startedAt: string;
+  ms: number;
+  steps: StepResult[];
+  finally?: StepResult[] | undefined;
+  tags?: string[] | undefined;
+  preconditions?: string | undefined;
+  /** Nobody has checked these. */
+  checklist?: string[] | undefined;
+}
+
+/** One case on one device, once. Its own fields are those of its last attempt. */
+export interface RunEntry extends CaseResult {
+  /** From 1, under `--repeat`. */
+  repetition?: number | undefined;
+  /** It passed after a retry. */
+  flaky: boolean;
+  earlierAttempts: CaseResult[];
+}
+
+export interface RunResult {
+  format: 'qualien-mcp-results';
+  version: typeof RESULTS_VERSION;
+  ok: boolean;
+  verdict: Verdict;
+  startedAt: string;
+  ms: number;
+  shard?: string | undefined;
+  /** Flaky cases count as passed too. */
+  totals: Record<'total' | Verdict | 'flaky', number>;
+  cases: RunEntry[];
+}
+
+export function worstOf(verdicts: readonly string[]): Verdict {
+  return verdicts.includes('error') ? 'error' : verdicts.includes('failed') ? 'failed' : 'passed';
+}
+
+export type CaseLabel = Pick<CaseResult, 'name' | 'file' | 'tags' | 'preconditions' | 'checklist'>;
+
+export function labelOf({ name, file, preconditions, case: { tags, checklist } }: CaseSource): CaseLabel {
+  return { name, file, tags, preconditions, checklist };
+}
+
+/** The result of a case of which no step ran. */
+export function notRun(label: CaseLabel, device: string | undefined, message: string): CaseResult {
+  return {
+    ok: false,
+    verdict: 'error',
+    ...label,
+    device,
+    message,
+    startedAt: new Date().toISOString(),
+    ms: 0,
+    steps: [],
+  };
+}
+
+export function allSteps(result: CaseResult): StepResult[] {
+  return [...result.steps, ...(result.finally ?? [])];
+}
+
+/** For a tool's answer, which leaves out the steps that were never reached. */
+export function compact(result: CaseResult): object {
+  const steps = result.steps.filter(({ verdict }) => verdict !== 'skipped');
+  const { startedAt: _startedAt, tags: _tags, ...rest } = result;
+  return { ...rest, steps, skipped: result.steps.length - steps.length || undefined };
+}

@@ -1,0 +1,81 @@
+// A case from a file or from a tool's arguments, with a way to point at a place in it.
+import { basename, relative, sep } from 'node:path';
+import { UserError } from '../core/errors.ts';
+import { JsonDocument } from '../core/json-document.ts';
+import { LIMITS } from '../core/limits.ts';
+import { isInside } from '../core/paths.ts';
+import { readTextFile } from '../core/text-file.ts';
+import { check, type Problem, showProblems, type ValuePath } from '../core/validation.ts';
+import { type Case, caseOutline } from './format.ts';
+import { findCaseFence } from './markdown.ts';
+
+export interface CaseSource {
+  readonly case: Case;
+  readonly name: string;
+  readonly file: string | undefined;
+  /** Those that the case is written for. Empty: the default device. */
+  readonly devices: readonly string[];
+  readonly preconditions: string | undefined;
+  /** `file:line:column`. */
+  place(path: ValuePath): string | undefined;
+}
+
+export const isMarkdown = (path: string): boolean => /\.(md|markdown)$/i.test(path);
+
+/** The same on every machine, for a file inside `folder`. */
+export function shownPath(path: string, folder: string): string {
+  return isInside(folder, path) ? relative(folder, path).replaceAll(sep, '/') : path;
+}
+
+export function nameFromFile(file: string): string {
+  return basename(file).replace(/(\.case)?\.\w+$/i, '');
+}
+
+/** People count steps from 1, and a path counts from 0, so a step is named by its number alone. */
+export function refusal(source: Pick<CaseSource, 'place'>, problems: Problem[]): UserError {
+  const placed = problems.map(({ path, message }): Problem => {
+    const [section, index, ...inside] = path;
+    const isStep = typeof index === 'number' && section !== 'tags' && section !== 'checklist';
+    const step = isStep ? `${section === 'finally' ? 'finally ' : ''}step ${index + 1}` : '';
+    const parts = [source.place(path), step, showProblems([{ path: isStep ? inside : path, message }])];
+    return { path: [], message: parts.filter(Boolean).join(': ') };
+  });
+  return new UserError(showProblems(placed));
+}
+
+function outlineOf(value: unknown, place: CaseSource['place']): Case {
+  const checked = check(caseOutline, value);
+  if (!checked.ok) throw refusal({ place }, checked.problems);
+  return checked.value;
+}
+
+export function inlineCase(value: unknown, name: string): CaseSource {
+  const place = (): undefined => undefined;
+  const read = outlineOf(value, place);
+  const devices = read.device ? [read.device] : [];
+  return { case: read, name: read.name ?? name, file: undefined, devices, preconditions: undefined, place };
+}
+
+/** `file` is how messages and reports name it. */
+export function parseCase(text: string, file: string): CaseSource {
+  const fence = isMarkdown(file) || /^\s*```/.test(text) ? findCaseFence(text) : undefined;
+  if (isMarkdown(file) && !fence) {
+    throw new UserError(`${file}: no case was found. Put it in a \`\`\`json fence that has "steps".`);
+  }
+  const document = new JsonDocument(fence?.json ?? text, file);
+  const place = (path: ValuePath): string => document.place(path);
+  const read = outlineOf(document.value, place);
+  const listed = fence?.devices ?? [];
+  return {
+    case: read,
+    name: read.name ?? fence?.title ?? nameFromFile(file),
+    file,
+    devices: read.device && !listed.includes(read.device) ? [read.device] : listed,
+    preconditions: fence?.preconditions,
+    place,
+  };
+}
+
+export function readCase(path: string, file = path): CaseSource {
+  return parseCase(readTextFile(path, LIMITS.caseFile), file);
+}

@@ -1,0 +1,71 @@
+import { join, resolve } from 'node:path';
+import { FILE_REPORTERS, type FileReporter } from '../../cases/reporters/files.ts';
+import { datedName } from '../../cases/runner.ts';
+import type { Selection } from '../../cases/suite/find.ts';
+import { UserError } from '../../core/errors.ts';
+import { artifactsFolder } from '../../core/installation.ts';
+import { LIMITS } from '../../core/limits.ts';
+import { didYouMean, quote } from '../../core/text.ts';
+import type { CommonOptions } from '../lifetime.ts';
+
+const MOST_RETRIES = 100;
+
+export interface RunFlags extends CommonOptions {
+  device?: string[];
+  tag?: string[];
+  reporter?: string[];
+  repeat?: string;
+  retries?: string;
+  shard?: string;
+  out?: string;
+}
+
+export interface RunSettings extends Selection {
+  devices: string[];
+  repeat: number;
+  retries: number;
+  out: string;
+  hasText: boolean;
+  reporters: FileReporter[];
+}
+
+/** A flag may be repeated, or hold several values with commas between. */
+function listOf(flag: string, given: string[] | undefined): string[] {
+  const values = (given ?? []).flatMap((one) => one.split(',')).flatMap((value) => value.trim() || []);
+  // An unset variable in a CI script must not widen the run in silence.
+  if (given && values.length === 0) throw new UserError(`--${flag} is empty. Give a value, or leave the flag out.`);
+  return [...new Set(values)];
+}
+
+function countOf(flag: string, given: string, least: number, most: number): number {
+  if (/^\d+$/.test(given) && Number(given) >= least && Number(given) <= most) return Number(given);
+  throw new UserError(`--${flag} takes a whole number from ${least} to ${most}, not ${quote(given)}.`);
+}
+
+function shardOf(given: string | undefined): Selection['shard'] {
+  if (given === undefined) return undefined;
+  const [, index = 0, count = 0] = (/^(\d+)\/(\d+)$/.exec(given) ?? []).map(Number);
+  if (index >= 1 && index <= count) return { index, count };
+  throw new UserError(`--shard takes i/n with i from 1 to n, such as 2/4, not ${quote(given)}.`);
+}
+
+function reporterNamed(name: string): FileReporter {
+  const reporter = FILE_REPORTERS.get(name);
+  if (reporter) return reporter;
+  const names = ['text', ...FILE_REPORTERS.keys()];
+  throw new UserError(`Unknown reporter ${quote(name)}.${didYouMean(name, names)} Reporters: ${names.join(', ')}.`);
+}
+
+export function readRunFlags(flags: RunFlags): RunSettings {
+  const reporters = listOf('reporter', flags.reporter ?? ['text,json']);
+  return {
+    devices: listOf('device', flags.device),
+    tags: listOf('tag', flags.tag),
+    shard: shardOf(flags.shard),
+    repeat: countOf('repeat', flags.repeat ?? '1', 1, LIMITS.caseRuns.max),
+    retries: countOf('retries', flags.retries ?? '0', 0, MOST_RETRIES),
+    out: flags.out ? resolve(flags.out) : join(artifactsFolder(), 'runs', datedName()),
+    hasText: reporters.includes('text'),
+    reporters: reporters.filter((name) => name !== 'text').map(reporterNamed),
+  };
+}

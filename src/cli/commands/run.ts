@@ -1,0 +1,111 @@
+import { accessSync, constants, mkdirSync, rmSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { TerminalReporter } from '../../cases/reporters/terminal.ts';
+import { totalsLine } from '../../cases/reporters/words.ts';
+import { notRun, type RunEntry } from '../../cases/result.ts';
+import type { Rig } from '../../cases/rig.ts';
+import { CLEAN_UP_MS, datedName } from '../../cases/runner.ts';
+import { findCases } from '../../cases/suite/find.ts';
+import { expandDevices, planJobs } from '../../cases/suite/jobs.ts';
+import { entryOf, type Listener, Scheduler, summarize } from '../../cases/suite/schedule.ts';
+import { messageOf, UserError } from '../../core/errors.ts';
+import { statOf } from '../../core/files.ts';
+import { LIMITS, LimitError } from '../../core/limits.ts';
+import { log } from '../../core/log.ts';
+import { redact } from '../../core/redact.ts';
+import type { Gateway } from '../../gateway/gateway.ts';
+import { withOptions } from '../../gateway/parties.ts';
+import { shellCaller, typedConfig, withGateway } from '../lifetime.ts';
+import { note } from '../output.ts';
+import { type RunFlags, type RunSettings, readRunFlags } from './run-options.ts';
+
+const EXIT_CODES = { passed: 0, failed: 1, error: 2 };
+/** `finally`, then the release of the device. */
+const WIND_DOWN_MS = CLEAN_UP_MS + 10_000;
+
+/** The user typed the command, so its cases may read any variable. */
+function rigOf({ services }: Gateway, signal: AbortSignal): Rig {
+  const caller = { ...shellCaller(signal), via: ['run'] };
+  return {
+    signal,
+    meta: undefined,
+    allowedVariables: undefined,
+    status: services.status,
+    isReadOnly: services.isReadOnly,
+    lookUp: (name) => services.lookUp(name, caller),
+    call: (name, args, options) => services.call(name, args, withOptions(caller, options)),
+  };
+}
+
+/** An earlier run's report must not stand for this one if it is killed. */
+function prepareOutput({ out, reporters }: RunSettings): void {
+  try {
+    mkdirSync(out, { recursive: true });
+    accessSync(out, constants.W_OK);
+    for (const { name } of reporters) if (statOf(join(out, name))?.isFile()) rmSync(join(out, name));
+  } catch (error) {
+    throw new UserError(`Reports cannot be written to ${out} (${messageOf(error)}). Give another folder with --out.`);
+  }
+}
+
+async function runSuite(
+  paths: string[],
+  settings: RunSettings,
+  rig: Rig,
+  project: string,
+  listener?: Listener,
+): Promise<RunEntry[]> {
+  const cwd = process.cwd();
+  const cases = findCases(paths.length > 0 ? paths : [relative(cwd, join(project, 'cases')) || '.'], cwd, settings);
+  const jobs = await planJobs(cases, await expandDevices(settings.devices, rig), rig);
+  if (jobs.length * settings.repeat > LIMITS.caseRuns.max)
+    throw new LimitError(LIMITS.caseRuns, 'This run', 'Lower --repeat.');
+  const evidenceFolder = join(settings.out, 'evidence', datedName());
+  const takesPictures = settings.reporters.some(({ showsPictures }) => showsPictures);
+  return new Scheduler(rig, { ...settings, evidenceFolder, takesPictures, listener }).run(jobs);
+}
+
+function explain(error: unknown): string {
+  if (!(error instanceof UserError)) log.bug(error);
+  const message = redact(messageOf(error));
+  note(message);
+  return message;
+}
+
+async function runAndReport(paths: string[], flags: RunFlags): Promise<number> {
+  const settings = readRunFlags(flags);
+  prepareOutput(settings);
+  const startedAt = new Date();
+  const terminal = settings.hasText ? new TerminalReporter(process.stdout) : undefined;
+  const asEntries = (error: unknown): RunEntry[] => [entryOf(notRun({ name: 'The run' }, undefined, explain(error)))];
+  const report = (entries: RunEntry[]): number => {
+    const result = summarize(entries, startedAt, flags.shard);
+    if (terminal) terminal.finish(result);
+    else note(totalsLine(result));
+    for (const { name, write } of settings.reporters) {
+      write(result, join(settings.out, name));
+      note(`Wrote ${join(settings.out, name)}`);
+    }
+    return EXIT_CODES[result.verdict];
+  };
+
+  let config: ReturnType<typeof typedConfig>;
+  try {
+    config = typedConfig(flags);
+  } catch (error) {
+    return report(asEntries(error));
+  }
+  const work = async (gateway: Gateway, signal: AbortSignal): Promise<number> =>
+    report(await runSuite(paths, settings, rigOf(gateway, signal), config.project, terminal).catch(asEntries));
+  return withGateway(config, work, WIND_DOWN_MS);
+}
+
+export async function run(paths: string[], flags: RunFlags): Promise<number> {
+  log.keepAuditOffStderr();
+  try {
+    return await runAndReport(paths, flags);
+  } catch (error) {
+    explain(error);
+    return EXIT_CODES.error;
+  }
+}
