@@ -3,7 +3,7 @@ import { compareSubset, type Difference } from '../compare/compare.ts';
 import { jsonOfResult, jsonOfText, tableIn } from '../compare/envelopes.ts';
 import { stringifyJson } from '../core/json.ts';
 import { asObject, isObject, type JsonObject, omit } from '../core/objects.ts';
-import { isUndelivered, type ToolResult } from '../core/tool.ts';
+import { isUndelivered, type ToolInfo, type ToolResult } from '../core/tool.ts';
 import type { PlannedCall } from './check.ts';
 import { isPlaywright, withoutCode } from './playwright.ts';
 import type { Show } from './privacy.ts';
@@ -71,8 +71,9 @@ function judgeContent(step: PlannedCall, result: unknown, text: string, show: Sh
   return mismatch(result, step.demanded, show) ?? mismatch(result, step.match, show) ?? { verdict: 'passed', result };
 }
 
-function contentOf(step: PlannedCall, answer: ToolResult): { text: string; result: unknown } {
-  const isBrowser = isPlaywright(step.info);
+/** An answer as text, and as JSON if it is that. */
+export function contentOf(tool: ToolInfo, answer: ToolResult): { text: string; result: unknown } {
+  const isBrowser = isPlaywright(tool);
   const text = isBrowser ? withoutCode(textOf(answer)) : textOf(answer);
   const reading = isBrowser ? jsonOfText(text) : jsonOfResult({ ...answer, isError: false });
   const result = reading.ok ? reading.json : text;
@@ -81,7 +82,7 @@ function contentOf(step: PlannedCall, answer: ToolResult): { text: string; resul
 
 /** `step` has its references filled in. */
 export function judge(step: PlannedCall, answer: ToolResult, show: Show): Judgement {
-  const { text, result } = contentOf(step, answer);
+  const { text, result } = contentOf(step.info, answer);
   const isError = answer.isError === true;
   const said = isError ? text || 'The tool failed, and gave no reason.' : negativeVerdict(step, asObject(result), show);
   if (said === undefined) {

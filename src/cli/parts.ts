@@ -1,9 +1,12 @@
 // The one place that names our own servers and composites.
+import { recordCase } from '../../composites/record-case.ts';
 import { replayCase } from '../../composites/replay-case.ts';
 import { status } from '../../composites/status.ts';
 import type { GatewayParts } from '../gateway/gateway.ts';
 
 export const PARTS: GatewayParts = {
-  servers: {},
-  composites: [status, replayCase],
+  servers: {
+    tv: async () => (await import('../servers/tv/server.ts')).tvServer,
+  },
+  composites: [status, recordCase, replayCase],
 };

@@ -13,6 +13,7 @@ export const LIMITS = {
   configFile: { name: 'config file size', max: MB, unit: 'bytes' },
   nesting: { name: 'JSON nesting depth', max: 512, unit: 'levels' },
   callsInFlight: { name: 'calls in flight', max: 1024, unit: 'calls' },
+  pathsInCall: { name: 'paths in one call', max: 2000, unit: 'entries' },
   callDepth: { name: 'nested call depth', max: 8, unit: 'levels' },
   listPages: { name: "pages of a server's list", max: 1000, unit: 'pages' },
   inputRounds: { name: 'rounds of input in one call', max: 20, unit: 'rounds' },
@@ -21,6 +22,7 @@ export const LIMITS = {
   caseSteps: { name: 'steps of one case', max: 5000, unit: 'entries' },
   caseRuns: { name: 'cases times repeats in one run', max: 100_000, unit: 'entries' },
   recordedEvents: { name: 'events of one recording', max: 50_000, unit: 'entries' },
+  tvValue: { name: 'size of a value from `tv__evaluate`', max: MB, unit: 'bytes' },
 } as const satisfies Record<string, Limit>;
 
 export function describeLimit({ max, unit }: Limit): string {

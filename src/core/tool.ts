@@ -31,7 +31,6 @@ export interface ToolInfo {
   readonly inputSchema: JsonObject;
   /** Defined for our own tools. */
   readonly definition: Tool | undefined;
-  isReadOnly(args: JsonObject): Promise<boolean>;
 }
 
 /** Is told of a call before it is made. The function that it gives is told of the result. */
@@ -53,6 +52,7 @@ export interface ToolContext {
   progress(update: Progress): void;
   /** Calls any tool by its listed name, through guards and audit log. Every failure comes back as `isError`. */
   call(name: string, args: JsonObject, options?: CallOptions): Promise<ToolResult>;
+  isReadOnly(name: string, args: JsonObject): Promise<boolean>;
   /** Starts the tool's server if its list is not known. Throws if the tool is unknown or turned off. */
   lookUp(name: string): Promise<ToolInfo>;
   readonly meta: JsonObject | undefined;
@@ -78,6 +78,8 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject> {
   /** A `z.strictObject`, so that an unknown argument is refused. */
   readonly input: Input;
   readonly effect: Effect;
+  /** For a tool of which one argument does more than `effect` says. The guards then judge the call by this. */
+  effectOf?(args: z.output<Input>): Effect;
   readonly paths?: Readonly<Record<string, PathAccess>>;
   /** Returns JSON, a negative verdict included. Throws a `UserError` when it cannot do its job. */
   run(args: z.output<Input>, context: ToolContext): Promise<object> | object;

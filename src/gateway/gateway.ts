@@ -9,6 +9,8 @@ import type { JsonObject } from '../core/objects.ts';
 import { settlesWithin } from '../core/waiting.ts';
 import { callToolForResult } from './call-path.ts';
 import { type Connect, connector, type InProcessServers } from './downstreams/connect.ts';
+import type { ToolServices } from './downstreams/in-process.ts';
+import { factsFor } from './guards/admit.ts';
 import { lookUpTool } from './look-up.ts';
 import { LIST_NAMES, LISTS } from './mounts/listing.ts';
 import { Mount, type MountHost } from './mounts/mount.ts';
@@ -32,6 +34,14 @@ export class Gateway implements MountHost {
   readonly connect: Connect;
   readonly resources = new Resources(this);
   readonly observers = new Observers();
+  /** What our own tools, and the cases of `run`, reach the gateway by. */
+  readonly services: ToolServices = {
+    call: (name, args, caller) => callToolForResult(this, name, args, caller),
+    isReadOnly: async (name) => factsFor(this.routes.tools.get(name) as never).isReadOnly,
+    lookUp: (name, caller) => lookUpTool(this, name, caller),
+    observe: (observer, caller) => this.observers.add(observer, caller),
+    status: () => statusOf(this),
+  };
   readonly clients = new Set<Client>();
   /** In the config's order, with our own tools last. */
   mounts: readonly Mount[] = [];
@@ -55,15 +65,7 @@ export class Gateway implements MountHost {
     private readonly parts: GatewayParts,
   ) {
     const own = (): InProcessServer => ({ tools: parts.composites.map(({ tool }) => tool) });
-    this.connect = connector(
-      { ...parts.servers, [OWN_KEY]: async () => own },
-      {
-        call: (name, args, caller) => callToolForResult(this, name, args, caller),
-        lookUp: (name, caller) => lookUpTool(this, name, caller),
-        observe: (observer, caller) => this.observers.add(observer, caller),
-        status: () => statusOf(this),
-      },
-    );
+    this.connect = connector({ ...parts.servers, [OWN_KEY]: async () => own }, this.services);
     this.apply(config);
   }
 

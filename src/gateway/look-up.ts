@@ -14,13 +14,12 @@ export async function lookUpTool(gateway: Gateway, name: string, caller: Caller)
     throw error instanceof RpcError ? new UserError(error.message) : error;
   });
   refuseHidden(route);
-  const { isReadOnly, definition } = factsFor(route);
+  const { definition } = factsFor(route);
   return {
     server: route.mount.plan.key,
     use: route.mount.plan.use,
     name: route.entry.name,
     inputSchema: asObject(route.entry.inputSchema),
     definition,
-    isReadOnly: async () => isReadOnly,
   };
 }

@@ -20,6 +20,7 @@ import { methodNotFound, NoAnswerError } from '../rpc/errors.ts';
 /** The part of the gateway that our own tools reach through their context. */
 export interface ToolServices {
   call(name: string, args: JsonObject, caller: Caller): Promise<ToolResult>;
+  isReadOnly(name: string, args: JsonObject): Promise<boolean>;
   lookUp(name: string, caller: Caller): Promise<ToolInfo>;
   observe(observer: CallObserver, caller: Caller): () => void;
   status(): GatewayStatus;
@@ -77,6 +78,7 @@ async function runTool(
     },
     meta: caller.meta,
     client: caller.client ?? services,
+    isReadOnly: (name, nestedArgs) => services.isReadOnly(name, nestedArgs),
     lookUp: (name) => services.lookUp(name, nestedCaller),
     observe: (observer) => services.observe(observer, caller),
     async call(name, nestedArgs, options) {
@@ -107,7 +109,7 @@ export function connectInProcess(server: InProcessServer, host: DownstreamHost, 
     capabilities: { tools: {} },
     instructions: undefined,
     toolNamed: (name) => tools.get(name),
-    check: async () => (await server.check?.()) ?? [],
+    check: async (options) => (await server.check?.(options)) ?? [],
     close: async () => server.close?.(),
     notify: () => {},
     async request(method, params, { caller, timeoutMs }) {

@@ -1,0 +1,68 @@
+// tv__sequence runs a case. Its other modes are what any runner needs of a device, ours or another gateway's.
+import { argumentProblems, isReferenceAt } from '../../cases/arguments.ts';
+import { checkCase } from '../../cases/check.ts';
+import { HOLDER } from '../../cases/holder.ts';
+import { replay, rigOf } from '../../cases/replay.ts';
+import { compact } from '../../cases/result.ts';
+import { inlineCase } from '../../cases/source.ts';
+import { UserError } from '../../core/errors.ts';
+import { asObject, type JsonObject } from '../../core/objects.ts';
+import type { Problem } from '../../core/validation.ts';
+import { CONDITIONS, conditionOf } from './driving/conditions.ts';
+import { describedTarget } from './driving/goto.ts';
+import { keyOf } from './keys.ts';
+import type { Session } from './session.ts';
+import type { DeviceCall } from './tools/define.ts';
+
+interface Request {
+  steps: unknown[];
+  stopOnFail: boolean;
+  mode?: 'run' | 'check' | 'reserve' | 'renew' | 'release' | undefined;
+}
+
+/** What a tool would refuse for this device, beyond its schema. A reference has no value yet. */
+const DEVICE_CHECKS: Record<string, (args: JsonObject, session: Session) => unknown> = {
+  press: (args, { device }) => isReferenceAt(args, ['key']) || keyOf(device, args.key as string),
+  goto: (args, { profile }) => isReferenceAt(args, ['element']) || describedTarget(args as never, profile),
+  wait_for(args, { profile }) {
+    const name = conditionOf(args);
+    return isReferenceAt(args, [name]) || CONDITIONS[name](args[name] as never, profile);
+  },
+  menu(_args, { profile }) {
+    if (!profile.menu) throw new UserError('The app profile has no "menu". Add one, or reach the section with goto.');
+  },
+  launch({ relaunch, attach, reload }) {
+    if (relaunch === true && (attach === true || reload === true)) throw new UserError('relaunch ends the app, and attach and reload keep it. Give one of them.');
+  },
+};
+
+async function problemsOf(step: unknown, { session, context, key }: DeviceCall): Promise<Problem[]> {
+  const { call, arguments: given } = asObject(step);
+  const [tool, args] = [String(call), asObject(given)];
+  try {
+    const problems = argumentProblems(await context.lookUp(`${key}__${tool}`), args);
+    if (problems.length === 0 && Object.hasOwn(DEVICE_CHECKS, tool)) DEVICE_CHECKS[tool]?.(args, session);
+    return problems;
+  } catch (error) {
+    if (error instanceof UserError) return [{ path: [], message: error.message }];
+    throw error;
+  }
+}
+
+export async function sequence({ steps, stopOnFail, mode = 'run' }: Request, call: DeviceCall): Promise<object> {
+  const { session, context, key } = call;
+  const device = session.device.id;
+  if (mode === 'run') {
+    const plan = await checkCase(inlineCase({ steps, stopOnFail }, 'sequence'), rigOf(context), { prefix: `${key}__`, id: device, site: '' });
+    return compact(await replay(plan, context));
+  }
+  if (mode === 'check') {
+    const lists = await Promise.all(steps.map((step) => problemsOf(step, call)));
+    return { device, problems: lists.flatMap((list, index) => list.map(({ path, message }) => ({ path: [index, ...path], message }))) };
+  }
+  const holder = context.meta?.[HOLDER];
+  if (typeof holder !== 'string') throw new UserError(`The mode "${mode}" is for the case runner. Leave "mode" out.`);
+  const { reservation } = session;
+  if (mode === 'reserve') return { isNew: await reservation.take(holder, context.signal) };
+  return { wasHeld: mode === 'renew' ? reservation.renew(holder) : await reservation.release(holder) };
+}
