@@ -36,7 +36,15 @@ export interface ToolInfo {
 /** Is told of a call before it is made. The function that it gives is told of the result. */
 export type CallObserver = (name: string, args: JsonObject) => Promise<(result: ToolResult) => void>;
 
+/** The config's `qe` block as it holds, after every layer. */
+export interface QeSettings {
+  /** Where our tools may send requests, besides loopback. The origin of each `API_BASE_URL` is among them. */
+  readonly allowedOrigins: readonly string[];
+}
+
 export interface CallOptions {
+  /** The guards refuse the call, and any that it leads to, unless it only reads, whatever its server allows. */
+  readOnly?: boolean;
   /** In place of the tool's own signal, for cleaning up after that has aborted. */
   signal?: AbortSignal | undefined;
   /** Added to the `_meta` that travels with the call and with those that it makes, also to another gateway. */
@@ -48,10 +56,14 @@ export interface ToolContext {
   readonly signal: AbortSignal;
   /** The project's folder. Declared path arguments arrive absolute. */
   readonly project: string;
+  readonly qe: QeSettings;
+  /** This call was made with `readOnly`. A tool that can both read and write must then only read. */
+  readonly isHeldReadOnly: boolean;
   /** Tells the caller, and starts the call's deadline anew. */
   progress(update: Progress): void;
   /** Calls any tool by its listed name, through guards and audit log. Every failure comes back as `isError`. */
   call(name: string, args: JsonObject, options?: CallOptions): Promise<ToolResult>;
+  /** Whether that call would pass the guards with `readOnly`, and so can be repeated. It is not made. */
   isReadOnly(name: string, args: JsonObject): Promise<boolean>;
   /** Starts the tool's server if its list is not known. Throws if the tool is unknown or turned off. */
   lookUp(name: string): Promise<ToolInfo>;
@@ -81,6 +93,8 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject> {
   /** For a tool of which one argument does more than `effect` says. The guards then judge the call by this. */
   effectOf?(args: z.output<Input>): Effect;
   readonly paths?: Readonly<Record<string, PathAccess>>;
+  /** The argument that holds SQL. The `readOnly` guard then judges each call by its statement. */
+  readonly sql?: string;
   /** Returns JSON, a negative verdict included. Throws a `UserError` when it cannot do its job. */
   run(args: z.output<Input>, context: ToolContext): Promise<object> | object;
 }

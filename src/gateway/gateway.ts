@@ -2,15 +2,15 @@
 import { OWN_KEY } from '../config/layer.ts';
 import type { Config, ServerPlan } from '../config/plan.ts';
 import { ownPlan } from '../config/plan-server.ts';
-import type { Composite, InProcessServer } from '../core/in-process-server.ts';
+import type { Composite, InProcessServer, ServerOn } from '../core/in-process-server.ts';
 import { stringifyJson } from '../core/json.ts';
 import { log } from '../core/log.ts';
 import type { JsonObject } from '../core/objects.ts';
 import { settlesWithin } from '../core/waiting.ts';
-import { callToolForResult } from './call-path.ts';
+import { callToolForResult, isReadOnlyCall } from './call-path.ts';
 import { type Connect, connector, type InProcessServers } from './downstreams/connect.ts';
 import type { ToolServices } from './downstreams/in-process.ts';
-import { factsFor } from './guards/admit.ts';
+import { isDatabase } from './guards/sql-arguments.ts';
 import { lookUpTool } from './look-up.ts';
 import { LIST_NAMES, LISTS } from './mounts/listing.ts';
 import { Mount, type MountHost } from './mounts/mount.ts';
@@ -37,10 +37,11 @@ export class Gateway implements MountHost {
   /** What our own tools, and the cases of `run`, reach the gateway by. */
   readonly services: ToolServices = {
     call: (name, args, caller) => callToolForResult(this, name, args, caller),
-    isReadOnly: async (name) => factsFor(this.routes.tools.get(name) as never).isReadOnly,
+    isReadOnly: (name, args) => isReadOnlyCall(this, name, args),
     lookUp: (name, caller) => lookUpTool(this, name, caller),
     observe: (observer, caller) => this.observers.add(observer, caller),
     status: () => statusOf(this),
+    qe: () => this.config.qe.settings,
   };
   readonly clients = new Set<Client>();
   /** In the config's order, with our own tools last. */
@@ -153,8 +154,14 @@ export class Gateway implements MountHost {
   }
 
   private hasNeedsOf(tool: string): boolean {
-    const serversOn = this.config.servers.filter(({ launch }) => launch.kind !== 'blocked');
-    return this.parts.composites.find((composite) => composite.tool.name === tool)?.isListed?.(serversOn) ?? true;
+    const serversOn = (): ServerOn[] =>
+      this.mounts
+        .filter(({ plan }) => plan.key !== OWN_KEY && plan.launch.kind !== 'blocked')
+        .map(({ plan, offerings }) => ({
+          ...plan,
+          isDatabase: isDatabase(plan, offerings.listing?.lists.tools?.entries),
+        }));
+    return this.parts.composites.find((composite) => composite.tool.name === tool)?.isListed?.(serversOn()) ?? true;
   }
 
   private tellLogLevel(mount: Mount): void {

@@ -8,6 +8,7 @@ import {
   type CallObserver,
   errorResult,
   jsonResult,
+  type QeSettings,
   type Tool,
   type ToolContext,
   type ToolInfo,
@@ -24,6 +25,7 @@ export interface ToolServices {
   lookUp(name: string, caller: Caller): Promise<ToolInfo>;
   observe(observer: CallObserver, caller: Caller): () => void;
   status(): GatewayStatus;
+  qe(): QeSettings;
 }
 
 /** A tool as the assistant sees it. */
@@ -70,7 +72,10 @@ async function runTool(
   const context: ToolContext = {
     signal,
     project: host.project,
+    isHeldReadOnly: caller.heldReadOnlyBy !== undefined,
+    qe: services.qe(),
     status: () => services.status(),
+    isReadOnly: (name, nestedArgs) => services.isReadOnly(name, nestedArgs),
     progress(update) {
       if (signal.aborted) return;
       deadline.extend();
@@ -78,7 +83,6 @@ async function runTool(
     },
     meta: caller.meta,
     client: caller.client ?? services,
-    isReadOnly: (name, nestedArgs) => services.isReadOnly(name, nestedArgs),
     lookUp: (name) => services.lookUp(name, nestedCaller),
     observe: (observer) => services.observe(observer, caller),
     async call(name, nestedArgs, options) {
