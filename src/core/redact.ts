@@ -31,15 +31,19 @@ export function isSecretName(name: string): boolean {
   return !namesPlace && words.some((word) => SECRET_WORD.test(word));
 }
 
-/** From now on `redact` hides this value, also when it is escaped for a URL or for JSON, or split into lines. */
-export function addSecret(value: string): void {
-  const before = secrets.size;
+/** How a value can turn up: escaped for a URL or for JSON, or split into lines. */
+export function formsOf(value: string): string[] {
   const bare = value.replace(/^(Bearer|Basic|token) +/i, '');
   const longLines = bare.split(/\r?\n/).filter((line) => line.length >= 16);
   const forUrl = encodeURIComponent(Buffer.from(bare).toString());
-  for (const form of [bare, forUrl, JSON.stringify(bare).slice(1, -1), ...longLines]) {
-    if (form.length >= SHORTEST_SECRET && !NO_SECRET.test(form)) secrets.add(form);
-  }
+  const forms = [bare, forUrl, JSON.stringify(bare).slice(1, -1), ...longLines];
+  return forms.filter((form) => form.length >= SHORTEST_SECRET && !NO_SECRET.test(form));
+}
+
+/** From now on `redact` hides this value, in all its forms. */
+export function addSecret(value: string): void {
+  const before = secrets.size;
+  for (const form of formsOf(value)) secrets.add(form);
   if (secrets.size !== before) knownSecrets = undefined;
 }
 
@@ -60,12 +64,26 @@ function patternFor(secret: string): string {
   return secret.length < SHORTEST_INSIDE_WORDS ? `(?<![A-Za-z\\d])${literal}(?![A-Za-z\\d])` : literal;
 }
 
+/** Finds any of `texts`, the longest first. */
+export function patternOf(texts: Iterable<string>): RegExp {
+  const longestFirst = [...texts].sort((a, b) => b.length - a.length);
+  return new RegExp(longestFirst.map(patternFor).join('|') || '(?!)', 'g');
+}
+
+/** What `redact` would hide in `text`. */
+export function secretsIn(text: string): string[] {
+  knownSecrets ??= patternOf(secrets);
+  const shaped = SHAPES.flatMap(([shape]) => [...text.matchAll(shape)]).map(
+    ([whole, before = '', inside]) => inside ?? whole.slice(before.length).trim(),
+  );
+  return [...(text.match(knownSecrets) ?? []), ...shaped];
+}
+
 /** Hides the secrets that we were given, and what looks like one. */
 export function redact(text: string): string {
   let clean = text;
   if (secrets.size > 0) {
-    const longestFirst = (a: string, b: string): number => b.length - a.length;
-    knownSecrets ??= new RegExp([...secrets].sort(longestFirst).map(patternFor).join('|'), 'g');
+    knownSecrets ??= patternOf(secrets);
     clean = clean.replace(knownSecrets, REDACTED);
   }
   for (const [shape, replacement] of SHAPES) clean = clean.replace(shape, replacement);

@@ -6,14 +6,14 @@ import { type AuditEntry, audit, log, type Outcome } from '../core/log.ts';
 import type { JsonObject } from '../core/objects.ts';
 import { redact } from '../core/redact.ts';
 import { shorten } from '../core/text.ts';
-import { errorResult, type ToolResult } from '../core/tool.ts';
-import { CancelledError, TimeoutError } from '../core/waiting.ts';
+import { errorResult, type ToolResult, undeliveredResult } from '../core/tool.ts';
+import { CancelledError, TimeoutError, unlessAborted } from '../core/waiting.ts';
 import type { Gateway } from './gateway.ts';
 import { admit } from './guards/admit.ts';
 import { Refusal } from './guards/guard.ts';
 import type { Caller } from './parties.ts';
 import { findRoute } from './routing/find-route.ts';
-import { RpcError } from './rpc/errors.ts';
+import { CODES, RpcError } from './rpc/errors.ts';
 
 function outcomeOf(error: unknown, caller: Caller): Outcome {
   if (caller.signal.aborted || error instanceof CancelledError) return 'cancelled';
@@ -39,7 +39,8 @@ async function forward(
     const route = gateway.routes.tools.get(name) ?? (await findRoute(gateway, 'tools', name, caller, entry));
     const { mount } = route;
     entry.server = mount.plan.key;
-    const args = admit(route, given, gateway.config);
+    const admitted = admit(route, given, gateway.config, caller.heldReadOnlyBy);
+    const args = admitted instanceof Promise ? await unlessAborted(admitted, caller.signal) : admitted;
     if (mount.downstream || hasWaited) {
       const result = await mount.request('tools/call', { name: route.entry.name, arguments: args }, caller);
       gateway.resources.noteLinks(mount, result);
@@ -54,7 +55,13 @@ async function forward(
  * Resolves the name, admits the call, forwards it and writes one audit line. What goes wrong on our side comes back
  * as a tool error. An unknown name, and a server's own protocol error, are thrown as an `RpcError`.
  */
-export async function callTool(gateway: Gateway, name: string, args: JsonObject, caller: Caller): Promise<ToolResult> {
+export function callTool(gateway: Gateway, name: string, args: JsonObject, caller: Caller): Promise<ToolResult> {
+  const isObserved = gateway.observers.isOn && caller.via.length === 0;
+  const call = (): Promise<ToolResult> => callAudited(gateway, name, args, caller);
+  return isObserved ? gateway.observers.around(name, args, caller, call) : call();
+}
+
+async function callAudited(gateway: Gateway, name: string, args: JsonObject, caller: Caller): Promise<ToolResult> {
   const startedAt = performance.now();
   const entry: AuditEntry = {
     server: undefined,
@@ -74,15 +81,26 @@ export async function callTool(gateway: Gateway, name: string, args: JsonObject,
     if (error instanceof Refusal) entry.rule = error.rule;
     // The text of other errors can hold a server's stderr, which may repeat the arguments.
     if (entry.outcome === 'refused') entry.reason = messageOf(error);
-    if (error instanceof UserError) return errorResult(redact(error.message));
+    if (error instanceof UserError) return undeliveredResult(redact(error.message));
     log.bug(error);
-    return errorResult(
+    return undeliveredResult(
       redact(`${name} failed on a fault in the gateway: ${messageOf(error)}. Its log has the details.`),
     );
   } finally {
     gateway.callsInFlight--;
     entry.ms = Math.round((performance.now() - startedAt) * 10) / 10;
     audit(entry);
+  }
+}
+
+/** Whether the guards would let this call through if it were held to read-only. Nothing is sent or logged. */
+export async function isReadOnlyCall(gateway: Gateway, name: string, args: JsonObject): Promise<boolean> {
+  const route = gateway.routes.tools.get(name);
+  try {
+    return route !== undefined && Boolean(await admit(route, args, gateway.config, name));
+  } catch (error) {
+    if (error instanceof UserError) return false;
+    throw error;
   }
 }
 
@@ -93,6 +111,7 @@ export async function callToolForResult(...call: Parameters<typeof callTool>): P
   } catch (error) {
     if (!(error instanceof RpcError)) throw error;
     const data = error.body.data === undefined ? '' : ` ${shorten(stringifyJson(error.body.data), 2000)}`;
-    return errorResult(`${error.message} (error ${error.body.code})${data}`);
+    const isMisaddressed = error.body.code === CODES.invalidParams || error.body.code === CODES.methodNotFound;
+    return (isMisaddressed ? undeliveredResult : errorResult)(`${error.message} (error ${error.body.code})${data}`);
   }
 }

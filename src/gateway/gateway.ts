@@ -2,15 +2,19 @@
 import { OWN_KEY } from '../config/layer.ts';
 import type { Config, ServerPlan } from '../config/plan.ts';
 import { ownPlan } from '../config/plan-server.ts';
-import type { Composite, InProcessServer } from '../core/in-process-server.ts';
+import type { Composite, InProcessServer, ServerOn } from '../core/in-process-server.ts';
 import { stringifyJson } from '../core/json.ts';
 import { log } from '../core/log.ts';
 import type { JsonObject } from '../core/objects.ts';
 import { settlesWithin } from '../core/waiting.ts';
-import { callToolForResult } from './call-path.ts';
+import { callToolForResult, isReadOnlyCall } from './call-path.ts';
 import { type Connect, connector, type InProcessServers } from './downstreams/connect.ts';
+import type { ToolServices } from './downstreams/in-process.ts';
+import { isDatabase } from './guards/sql-arguments.ts';
+import { lookUpTool } from './look-up.ts';
 import { LIST_NAMES, LISTS } from './mounts/listing.ts';
 import { Mount, type MountHost } from './mounts/mount.ts';
+import { Observers } from './observers.ts';
 import type { Client } from './parties.ts';
 import { TOPICS, type Topic } from './protocol.ts';
 import { Resources } from './routing/resources.ts';
@@ -29,6 +33,16 @@ export interface GatewayParts {
 export class Gateway implements MountHost {
   readonly connect: Connect;
   readonly resources = new Resources(this);
+  readonly observers = new Observers();
+  /** What our own tools, and the cases of `run`, reach the gateway by. */
+  readonly services: ToolServices = {
+    call: (name, args, caller) => callToolForResult(this, name, args, caller),
+    isReadOnly: (name, args) => isReadOnlyCall(this, name, args),
+    lookUp: (name, caller) => lookUpTool(this, name, caller),
+    observe: (observer, caller) => this.observers.add(observer, caller),
+    status: () => statusOf(this),
+    qe: () => this.config.qe.settings,
+  };
   readonly clients = new Set<Client>();
   /** In the config's order, with our own tools last. */
   mounts: readonly Mount[] = [];
@@ -52,10 +66,7 @@ export class Gateway implements MountHost {
     private readonly parts: GatewayParts,
   ) {
     const own = (): InProcessServer => ({ tools: parts.composites.map(({ tool }) => tool) });
-    this.connect = connector(
-      { ...parts.servers, [OWN_KEY]: async () => own },
-      { call: (name, args, caller) => callToolForResult(this, name, args, caller), status: () => statusOf(this) },
-    );
+    this.connect = connector({ ...parts.servers, [OWN_KEY]: async () => own }, this.services);
     this.apply(config);
   }
 
@@ -143,8 +154,14 @@ export class Gateway implements MountHost {
   }
 
   private hasNeedsOf(tool: string): boolean {
-    const serversOn = this.config.servers.filter(({ launch }) => launch.kind !== 'blocked');
-    return this.parts.composites.find((composite) => composite.tool.name === tool)?.isListed?.(serversOn) ?? true;
+    const serversOn = (): ServerOn[] =>
+      this.mounts
+        .filter(({ plan }) => plan.key !== OWN_KEY && plan.launch.kind !== 'blocked')
+        .map(({ plan, offerings }) => ({
+          ...plan,
+          isDatabase: isDatabase(plan, offerings.listing?.lists.tools?.entries),
+        }));
+    return this.parts.composites.find((composite) => composite.tool.name === tool)?.isListed?.(serversOn()) ?? true;
   }
 
   private tellLogLevel(mount: Mount): void {

@@ -1,0 +1,153 @@
+// Notes the remote's keys, and the screen whenever it has changed, until the host drains them.
+import type { View } from '../../../../cases/recording/timeline.ts';
+import type { PageModules, RecorderEntry, RecorderSetup } from '../api.ts';
+import { OWN_MARK } from '../elements.ts';
+import { stopWatching } from '../focus.ts';
+import { expectKey, keyWatch, stopExpecting } from '../keys.ts';
+import { forgetPrevious } from '../sample.ts';
+import { viewOf } from '../view.ts';
+
+const LOOK_MS = 100;
+/** With no word from the host for this many looks, it is gone, and the recorder takes itself out. */
+const MOST_UNDRAINED_LOOKS = 1200;
+/** A recorder from before a dropped socket answers this event. One from before a page load left this item. */
+const HANDOVER = 'qualien-recorder';
+const BADGE_STYLE =
+  'position:fixed;top:24px;right:24px;z-index:2147483647;padding:6px 14px;border-radius:6px;' +
+  'background:#c2262e;color:#fff;font:bold 22px sans-serif;pointer-events:none';
+
+interface Handover {
+  id: string;
+  entries: RecorderEntry[];
+}
+
+let setup: RecorderSetup | undefined;
+let entries: RecorderEntry[] = [];
+let serial = 0;
+let lastView: View | undefined;
+let lastJson = '';
+let undrainedLooks = 0;
+let timer = 0;
+let badge: Element | undefined;
+
+function note(event: RecorderEntry['event']): void {
+  entries.push({ serial: ++serial, event });
+}
+
+function look(): void {
+  if (!setup) return;
+  let json: string;
+  try {
+    lastView = viewOf(setup, lastView);
+    json = JSON.stringify(lastView);
+    if (json !== lastJson) note({ type: 'view', at: Date.now(), view: lastView });
+  } catch (error) {
+    json = `The screen could not always be read: ${error}`;
+    if (json !== lastJson) note({ type: 'warning', text: json });
+  }
+  lastJson = json;
+}
+
+function keepLooking(): void {
+  if (++undrainedLooks > MOST_UNDRAINED_LOOKS) {
+    stop();
+    return;
+  }
+  const startedAt = Date.now();
+  look();
+  // On a slow TV the app must keep most of the time.
+  timer = window.setTimeout(keepLooking, Math.max(LOOK_MS, 5 * (Date.now() - startedAt)));
+}
+
+function onKey(event: Event): void {
+  const isDown = event.type === 'keydown';
+  const key = event.keyCode ?? 0;
+  if (event.isTrusted === false) {
+    if (isDown) note({ type: 'ignored' });
+    return;
+  }
+  if (key === 0) return;
+  if (isDown) {
+    // An app whose own listener came first has moved already, and that move is this key's.
+    if (!event.defaultPrevented) look();
+    expectKey();
+    keyWatch.wasArrow = key >= 37 && key <= 40;
+  }
+  note({ type: isDown ? 'down' : 'up', at: Date.now(), key, stamp: event.timeStamp, isRepeat: event.repeat || undefined });
+  window.setTimeout(look, 0);
+}
+
+function onHandover(event: Event): void {
+  (event as Event & { handover?: Handover }).handover = { id: setup?.id ?? '', entries };
+  stop();
+}
+
+/** The key that leaves a page would be lost with it. */
+function onLeave(): void {
+  try {
+    window.sessionStorage.setItem(HANDOVER, JSON.stringify({ id: setup?.id, entries }));
+  } catch {
+    // Storage is off, and the host warns of what may be missing.
+  }
+}
+
+function takeOver(): (Handover | undefined)[] {
+  const event: Event & { handover?: Handover } = document.createEvent('Event');
+  event.initEvent(HANDOVER, false, false);
+  window.dispatchEvent(event);
+  try {
+    const left = window.sessionStorage.getItem(HANDOVER);
+    window.sessionStorage.removeItem(HANDOVER);
+    return [event.handover, left ? JSON.parse(left) : undefined];
+  } catch {
+    return [event.handover];
+  }
+}
+
+function listen(method: 'addEventListener' | 'removeEventListener'): void {
+  window[method]('keydown', onKey, true);
+  window[method]('keyup', onKey, true);
+  window[method]('pagehide', onLeave, true);
+  window[method](HANDOVER, onHandover, true);
+}
+
+function stop(): void {
+  listen('removeEventListener');
+  window.clearTimeout(timer);
+  badge?.parentNode?.removeChild(badge);
+  stopExpecting();
+  forgetPrevious();
+  stopWatching();
+  setup = lastView = badge = undefined;
+  entries = [];
+  lastJson = '';
+}
+
+function showBadge(): void {
+  badge = document.createElement('div');
+  badge.setAttribute(OWN_MARK, '');
+  badge.style.cssText = BADGE_STYLE;
+  badge.textContent = '\u25cf REC';
+  // Outside the body, where it would change the places of the app's own elements.
+  document.documentElement.appendChild(badge);
+}
+
+export default {
+  start(given, lastSerial) {
+    entries = takeOver().filter((one) => one?.id === given.id)[0]?.entries ?? [];
+    serial = Math.max(lastSerial, entries[entries.length - 1]?.serial ?? 0);
+    setup = given;
+    undrainedLooks = 0;
+    listen('addEventListener');
+    if (given.overlay) showBadge();
+    keepLooking();
+    return { now: Date.now(), tellsTrusted: document.createEvent('Event').isTrusted === false };
+  },
+  drain(id, lastSerial) {
+    if (setup?.id !== id) return null;
+    undrainedLooks = 0;
+    entries = entries.filter((entry) => entry.serial > lastSerial);
+    return { now: Date.now(), entries };
+  },
+  stop,
+} satisfies PageModules['recorder'];

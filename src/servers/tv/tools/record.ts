@@ -1,0 +1,20 @@
+import * as z from 'zod';
+import { assertLevel, RECORDER_ARGUMENTS } from '../../../cases/recording/arguments.ts';
+import { deviceTool } from './define.ts';
+
+export const record = deviceTool({
+  name: 'record',
+  description:
+    'Records a person with the physical remote as a case. start relaunches the app; status gives keysSeen; stop ' +
+    'returns the case and writes nothing. Show it to the user, then write.',
+  input: {
+    ...RECORDER_ARGUMENTS,
+    assert: assertLevel.describe('minimal: only keys. normal: also scenes, popups and focus. rich: also playing video.'),
+    relaunch: z.boolean().default(true),
+    overlay: z.boolean().default(true).describe('Show a REC badge.'),
+    timeline: z.boolean().optional().describe('stop: the raw events, in place of a case.'),
+  },
+  effect: 'write',
+  paths: { path: 'write' },
+  run: async (args, call) => (await import('../recording/actions.ts')).record(args, call),
+});
