@@ -1,0 +1,132 @@
+// What is remembered of one test. Its size does not grow with the number of runs.
+import type { ReportEntry } from '../../src/results/report-entry.ts';
+import type { Failure } from '../../src/results/result.ts';
+import { type Hint, hintIn } from './hints.ts';
+import { detached, normalised, shown, wordsOfFailure } from './messages.ts';
+
+/** Places are kept for this many of the last runs, and failures for that many. */
+export const RUNS_WITH_PLACES = 32;
+const RUNS_WITH_FAILURES = 1024;
+const MOST_MESSAGES = 20;
+
+export interface MessageGroup {
+  message: string;
+  example: string;
+  count: number;
+  hint: Hint | undefined;
+}
+
+export interface Label {
+  name: string;
+  suite: string | undefined;
+  project: string | undefined;
+  file: string | undefined;
+}
+
+/** `mixed` is a pass and a failure in one run. */
+export type Outcome = 'passed' | 'failed' | 'mixed';
+
+class Attempts {
+  count = 0;
+  timed = 0;
+  ms = 0;
+
+  add(ms: number | undefined): void {
+    this.count++;
+    if (ms === undefined) return;
+    this.timed++;
+    this.ms += ms;
+  }
+}
+
+export class History {
+  readonly passes = new Attempts();
+  readonly failures = new Attempts();
+  readonly runs: Record<Outcome, number> = { passed: 0, failed: 0, mixed: 0 };
+  /** The last runs that all ended alike, and the length of the streak before. */
+  streak: { outcome: Outcome; length: number; since: number; before: number } | undefined;
+  /** How often one run ended otherwise than the run before it. */
+  changes = 0;
+  /** A ring of its last outcomes. */
+  private readonly marks = new Uint8Array(RUNS_WITH_PLACES);
+  /** Its place from 1 in each of the last runs; 0 where it did not run, or the report does not tell. */
+  readonly places = new Uint32Array(RUNS_WITH_PLACES);
+  /** A bit for each of the last runs in which it failed. */
+  failedIn: Uint32Array | undefined;
+  messages: Map<string, MessageGroup> | undefined;
+  /** Whether one run held several entries for it, which may also be several tests of one name. */
+  hasNamesakes = false;
+  /** Its place from 1 in the run that is being read. */
+  turn = 0;
+  private open: Outcome | undefined;
+
+  constructor(readonly label: Label) {}
+
+  /** Returns whether this is its first entry in the run. */
+  add(entry: ReportEntry): boolean {
+    const isFirst = this.open === undefined;
+    if (!isFirst && this.open === 'passed' && entry.status === 'failed') this.hasNamesakes = true;
+    const retried = entry.retriedFailures;
+    if (retried) for (const failure of retried) this.fail(failure, failure.durationMs);
+    if (entry.status === 'failed' || entry.wasRerun) {
+      const failure = entry.failures[0] ?? { message: '', details: '' };
+      this.fail(failure, failure.durationMs ?? entry.durationMs);
+    } else {
+      this.passes.add(entry.durationMs);
+      this.note('passed');
+    }
+    return isFirst;
+  }
+
+  /** `fromEnd` is 0 for the last run. */
+  closeRun(run: number, fromEnd: number): void {
+    const outcome = this.open as Outcome;
+    this.open = undefined;
+    this.marks[this.runCount % RUNS_WITH_PLACES] = outcome === 'passed' ? 0 : outcome === 'failed' ? 1 : 2;
+    this.runs[outcome]++;
+    if (this.streak?.outcome === outcome) this.streak.length++;
+    else {
+      if (this.streak) this.changes++;
+      this.streak = { outcome, length: 1, since: run, before: this.streak?.length ?? 0 };
+    }
+    if (outcome === 'passed' || fromEnd >= RUNS_WITH_FAILURES) return;
+    this.failedIn ??= new Uint32Array(RUNS_WITH_FAILURES / 32);
+    this.failedIn[fromEnd >> 5] = (this.failedIn[fromEnd >> 5] ?? 0) | (1 << fromEnd);
+  }
+
+  get runCount(): number {
+    return this.runs.passed + this.runs.failed + this.runs.mixed;
+  }
+
+  hasFailedIn(fromEnd: number): boolean {
+    return ((this.failedIn?.[fromEnd >> 5] ?? 0) & (1 << fromEnd)) !== 0;
+  }
+
+  /** Its last outcomes, oldest first: `.` passed, `F` failed, `~` both. */
+  get recent(): string {
+    const length = Math.min(this.runCount, RUNS_WITH_PLACES);
+    const markAt = (index: number): number => this.marks[(this.runCount - length + index) % RUNS_WITH_PLACES] ?? 0;
+    return Array.from({ length }, (_, index) => '.F~'[markAt(index)]).join('');
+  }
+
+  private note(outcome: Outcome): void {
+    this.open = this.open === undefined || this.open === outcome ? outcome : 'mixed';
+  }
+
+  private fail(failure: Failure, ms: number | undefined): void {
+    this.failures.add(ms);
+    this.note('failed');
+    this.messages ??= new Map();
+    const words = wordsOfFailure(failure);
+    let key = normalised(words);
+    if (!this.messages.has(key) && this.messages.size >= MOST_MESSAGES) key = '(other messages)';
+    let group = this.messages.get(key);
+    if (!group) {
+      const example = shown(words);
+      const hint = hintIn(`${failure.type ?? ''} ${words}`);
+      group = { message: key.startsWith('(') ? key : normalised(example), example, count: 0, hint };
+      this.messages.set(detached(key), group);
+    }
+    group.count++;
+  }
+}

@@ -1,0 +1,37 @@
+// The results.json of `qualien-mcp run`, and the answer of qe__replay_case.
+import { RESULTS_VERSION } from '../cases/result.ts';
+import { UserError } from '../core/errors.ts';
+import type { JsonObject } from '../core/objects.ts';
+import { numberIn, objectsIn, type Report, type ReportEntry, textIn } from './report-entry.ts';
+import { type Failure, failureOf } from './result.ts';
+
+export function isOwnResults(json: JsonObject): boolean {
+  return json.format === 'qualien-mcp-results';
+}
+
+/** The step's own words, since its title names arguments such as `timeoutMs` whatever went wrong. */
+function failureIn({ message, steps, verdict, ms }: JsonObject): Failure {
+  const step = objectsIn(steps).find(({ ok }) => ok === false);
+  const said = textIn(step?.message) ? `Step ${step?.step}: ${step?.message}` : textIn(message);
+  const pageErrors = Array.isArray(step?.pageErrors) ? step.pageErrors.join('\n') : '';
+  return { ...failureOf(said, pageErrors), type: textIn(verdict), durationMs: numberIn(ms) };
+}
+
+export function entryOfCase(result: JsonObject): ReportEntry {
+  const isPassed = result.verdict === 'passed';
+  return {
+    name: textIn(result.name) ?? '',
+    suites: [textIn(result.file) ?? ''],
+    host: textIn(result.device),
+    file: textIn(result.file),
+    status: isPassed ? 'passed' : 'failed',
+    durationMs: numberIn(result.ms),
+    failures: isPassed ? [] : [failureIn(result)],
+    retriedFailures: objectsIn(result.earlierAttempts).map(failureIn),
+  };
+}
+
+export function readOwnResults(json: JsonObject): Report {
+  if (json.version !== RESULTS_VERSION) throw new UserError('it comes from a later release of qualien-mcp');
+  return { entries: objectsIn(json.cases).map(entryOfCase), hostIsProject: true, isInRunOrder: true, faults: [] };
+}

@@ -1,0 +1,26 @@
+import { asObject, type JsonObject } from '../core/objects.ts';
+import type { TestResult } from './result.ts';
+
+/** A test as a report of any format gives it. */
+export interface ReportEntry extends TestResult {
+  /** CTRF's `pending` and `other`. Such an entry has the status `skipped`, and is counted apart. */
+  isOther?: boolean;
+  /** It looks passed, but is a failed attempt that the runner went on to repeat. */
+  wasRerun?: boolean;
+}
+
+/** A report, whole. */
+export interface Report {
+  entries: ReportEntry[];
+  /** Whether `host` is part of what a test is (a project, a browser, a device), and not just where it ran. */
+  hostIsProject: boolean;
+  /** Whether the entries stand in the order in which they ran, as far as is known. */
+  isInRunOrder: boolean;
+  /** Faults outside any test, such as a file that did not load. Its tests are then missing. */
+  faults: string[];
+}
+
+export const objectsIn = (value: unknown): JsonObject[] => (Array.isArray(value) ? value.map(asObject) : []);
+export const textIn = (value: unknown): string | undefined => (typeof value === 'string' && value ? value : undefined);
+export const numberIn = (value: unknown): number | undefined =>
+  typeof value === 'number' && value >= 0 ? value : undefined;
