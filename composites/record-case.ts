@@ -18,6 +18,7 @@ export const recordCase: Composite = {
     }),
     effect: 'write',
     paths: { path: 'write' },
-    run: async (args, context) => (await import('../src/cases/recording/session-recording.ts')).recordSession(args, context),
+    run: async (args, context) =>
+      (await import('../src/cases/recording/session-recording.ts')).recordSession(args, context),
   }),
 };

@@ -4,12 +4,9 @@ import { messageOf, UserError } from '../core/errors.ts';
 import type { JsonObject } from '../core/objects.ts';
 import { quote } from '../core/text.ts';
 import type { CallOptions, ToolResult } from '../core/tool.ts';
+import { HOLDER, RESERVATION_MS } from './holder.ts';
 import { answerOf, type Rig } from './rig.ts';
 
-/** In a call's `_meta`: the case on whose behalf it is made. Such calls pass that case's device lock. */
-export const HOLDER = 'qualien-mcp/case';
-/** A reservation that is not renewed ends after this long, so a runner that was killed frees the device. */
-export const RESERVATION_MS = 30_000;
 const RELEASE_MS = 5000;
 
 export interface DeviceAddress {

@@ -15,7 +15,7 @@ const HEARTBEAT_MS = 10_000;
 
 /** An assistant supplies or picks the case, so it may read only the variables that the user has listed. */
 export function rigOf(context: ToolContext): Rig {
-  return { ...context, allowedVariables: [] };
+  return { ...context, allowedVariables: context.qe.env };
 }
 
 export async function replay(plan: Plan, context: ToolContext): Promise<CaseResult> {

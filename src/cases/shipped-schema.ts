@@ -1,16 +1,16 @@
 // The schema that editors get. It is generated, and not part of the built program.
 import * as z from 'zod';
 import { mapValues } from '../core/objects.ts';
+import type { Tool } from '../core/tool.ts';
 import { callStep, caseSchemaWith, sleepStep, todoStep } from './format.ts';
 import { tvStepSchema } from './step.ts';
 import { TV_STEPS } from './tv-steps.ts';
 
 const reference = z.string().regex(/\$\{/).meta({ id: 'reference', description: '${name.path} or ${env.NAME}' });
 
-/** `inputOf` gives the arguments of one of the tv server's tools. */
-export function shippedCaseSchema(inputOf: (tool: string) => z.ZodObject): z.ZodType {
+export function shippedCaseSchema(tvTools: readonly Tool[]): z.ZodType {
   const tvSteps = [...TV_STEPS].map(([action, row]) => {
-    const own = Object.entries<z.ZodType>(inputOf(row.tool).shape).filter(
+    const own = Object.entries<z.ZodType>(tvTools.find(({ name }) => name === row.tool)?.input.shape ?? {}).filter(
       ([name]) => name !== 'device' && !(name in (row.fixed ?? {})),
     );
     const fields = mapValues(Object.fromEntries(own), (field) => z.union([field, reference]));

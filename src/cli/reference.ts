@@ -1,5 +1,6 @@
 // The data behind the generated pages and schemas. It is not part of the built program.
 import * as z from 'zod';
+import { shippedCaseSchema } from '../cases/shipped-schema.ts';
 import { CATALOG, needsOf } from '../config/catalog.ts';
 import { configSchema } from '../config/schema.ts';
 import { describeLimit, LIMITS } from '../core/limits.ts';
@@ -7,11 +8,18 @@ import type { JsonObject } from '../core/objects.ts';
 import type { Tool } from '../core/tool.ts';
 import { describeTool } from '../gateway/downstreams/in-process.ts';
 import { appProfileSchema } from '../servers/tv/config/app-profile.ts';
+import { tvServer } from '../servers/tv/server.ts';
 import { PARTS } from './parts.ts';
 import { buildProgram } from './program.ts';
 
+const TV_TOOLS = tvServer({ key: 'tv', project: process.cwd(), env: {}, options: {} }).tools;
+
 /** Each becomes config/<name>.schema.json. */
-const SCHEMAS: Record<string, z.ZodType> = { 'qualien-mcp': configSchema, 'tv-app': appProfileSchema };
+const SCHEMAS: Record<string, z.ZodType> = {
+  'qualien-mcp': configSchema,
+  'tv-app': appProfileSchema,
+  case: shippedCaseSchema(TV_TOOLS),
+};
 
 async function ownTools(): Promise<JsonObject[]> {
   const described = (key: string, tool: Tool): JsonObject => ({

@@ -45,9 +45,12 @@ function mergedList(
 
 /** `servers` come from trusted files alone. */
 export function planQe(layers: readonly Layer[], servers: readonly MergedServer[], planning: Planning): QeConfig {
-  const values = mergedList('allowedOrigins', originOf, layers, planning);
+  const values = {
+    ...mergedList('allowedOrigins', originOf, layers, planning),
+    ...mergedList('env', (name) => name, layers, planning),
+  };
   const written = servers.flatMap(({ fields }) => (fields.enabled === false ? [] : (fields.env?.API_BASE_URL ?? [])));
   const apis = [...expandVariables(written, new Set()), process.env.API_BASE_URL ?? ''];
   const origins = [...(values.allowedOrigins?.value ?? []), ...apis.flatMap((address) => originOf(address) ?? [])];
-  return { settings: { allowedOrigins: [...new Set(origins)] }, values };
+  return { settings: { allowedOrigins: [...new Set(origins)], env: values.env?.value ?? [] }, values };
 }

@@ -84,6 +84,10 @@ const qeSchema = z.strictObject({
     .array(origin)
     .optional()
     .describe('Origins that `qe__verify_api_vs_db` may read by `url`, besides loopback and `API_BASE_URL`.'),
+  env: z
+    .array(z.string().regex(/^[\w-]+$/, "expected a variable's name, such as TEST_PASSWORD."))
+    .optional()
+    .describe('Variables that `${env.NAME}` may read in a case that the assistant supplies or replays.'),
 });
 
 export const configSchema = z.strictObject({

@@ -40,6 +40,8 @@ export type CallObserver = (name: string, args: JsonObject) => Promise<(result: 
 export interface QeSettings {
   /** Where our tools may send requests, besides loopback. The origin of each `API_BASE_URL` is among them. */
   readonly allowedOrigins: readonly string[];
+  /** The variables that a case from an assistant may read. */
+  readonly env: readonly string[];
 }
 
 export interface CallOptions {

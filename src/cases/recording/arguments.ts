@@ -6,7 +6,11 @@ export const RECORDER_ARGUMENTS = {
   title: z.string().max(200).optional().describe("stop: the case's name."),
   path: z.string().min(1).optional().describe('write: a .md or .case.json file. Default: wouldWriteTo.'),
   overwrite: z.boolean().optional(),
-  steps: z.array(z.unknown()).min(1, 'must not be empty. Leave it out to keep the recorded steps.').optional().describe('write: edited steps, in place of the recorded ones.'),
+  steps: z
+    .array(z.unknown())
+    .min(1, 'must not be empty. Leave it out to keep the recorded steps.')
+    .optional()
+    .describe('write: edited steps, in place of the recorded ones.'),
 };
 
 export const assertLevel = z.enum(['minimal', 'normal', 'rich']).optional();

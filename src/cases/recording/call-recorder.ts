@@ -52,7 +52,7 @@ export class CallRecorder {
     private readonly level: AssertLevel,
     device: string | undefined,
   ) {
-    this.secrets = new Secrets([]);
+    this.secrets = new Secrets(context.qe.env);
     this.tv = new TvCalls(context, device);
   }
 
@@ -75,7 +75,8 @@ export class CallRecorder {
       }
       const steps = this.stepsOf(call, result);
       const sentKeys = !isRead && this.tv.isOnDevice(name, given);
-      if (steps.length > 0 || sentKeys) this.events.push({ type: 'steps', at, until: sentKeys ? this.elapsedMs : -1, steps });
+      if (steps.length > 0 || sentKeys)
+        this.events.push({ type: 'steps', at, until: sentKeys ? this.elapsedMs : -1, steps });
     };
   };
 
@@ -86,7 +87,11 @@ export class CallRecorder {
     for (const [index, [holder, field]] of targetsIn(args).entries()) {
       if (holder.type !== undefined && holder.type !== 'textbox') continue;
       const ask = (): Promise<ToolResult> =>
-        this.context.call(siblingTool(name, 'browser_evaluate'), { target: holder[field], function: IS_MASKED }, { signal: AbortSignal.timeout(PROBE_MS) });
+        this.context.call(
+          siblingTool(name, 'browser_evaluate'),
+          { target: holder[field], function: IS_MASKED },
+          { signal: AbortSignal.timeout(PROBE_MS) },
+        );
       const isNamedSo = SECRET_FIELD.test(`${holder.element} ${holder.name}`);
       if (isNamedSo || /^### Result\ntrue/.test(await ask().then(textOf, () => ''))) masked.add(index);
     }
@@ -101,11 +106,13 @@ export class CallRecorder {
     if (result.isError === true || (isOwn && (asObject(answer).ok === false || asObject(answer).match === false))) {
       this.counts.failed++;
       if (isCheck) this.warnings.push(`A check by ${name} did not pass, and was left out.`);
-      else if (!isRead) this.warnings.push(`A call of ${name} failed and was left out. If it had an effect, a replay will lack it.`);
+      else if (!isRead)
+        this.warnings.push(`A call of ${name} failed and was left out. If it had an effect, a replay will lack it.`);
       return [];
     }
     const isPause = isWait(call) && Object.keys(omit(call.args, 'time')).length === 0;
-    const isKeptRead = this.level === 'rich' && !isPlaywright(info) && !this.tv.isTvTool(name) && jsonOfResult(result).ok;
+    const isKeptRead =
+      this.level === 'rich' && !isPlaywright(info) && !this.tv.isTvTool(name) && jsonOfResult(result).ok;
     if (isPause || (isCheck ? this.level === 'minimal' : isRead && !isKeptRead)) {
       this.counts.reads++;
       return [];
@@ -118,20 +125,28 @@ export class CallRecorder {
   }
 
   private callStep({ name, info, args, masked }: Call, answer: string): JsonObject {
-    const hasLastingTargets = isPlaywright(info) ? replaceRefs(args, answer) : !(info.use === 'chrome-devtools' && /"\w*uid":/i.test(stringifyJson(args)));
+    const hasLastingTargets = isPlaywright(info)
+      ? replaceRefs(args, answer)
+      : !(info.use === 'chrome-devtools' && /"\w*uid":/i.test(stringifyJson(args)));
     if (!hasLastingTargets) {
       const described = args.element === undefined ? '' : ` on ${args.element}`;
-      this.warnings.push(`A call of ${name} named its element by a snapshot's ref, and will not replay. It is a "todo" step.`);
+      this.warnings.push(
+        `A call of ${name} named its element by a snapshot's ref, and will not replay. It is a "todo" step.`,
+      );
       return { todo: `Call ${name}${described} with a lasting selector` };
     }
     for (const [index, [holder, field]] of (isPlaywright(info) ? targetsIn(args) : []).entries()) {
       const typed = ['text', 'value'].find((key) => typeof holder[key] === 'string' && holder[key] !== '');
       const label = SECRET_FIELD.exec(`${holder.element} ${holder.name} ${holder[field]}`)?.[0];
       if (!typed || (holder.type ?? 'textbox') !== 'textbox' || !(label || masked.has(index))) continue;
-      holder[typed] = this.secrets.referenceFor(String(holder[typed]).replaceAll('$${', () => '${'), label ?? 'password');
+      holder[typed] = this.secrets.referenceFor(
+        String(holder[typed]).replaceAll('$${', () => '${'),
+        label ?? 'password',
+      );
     }
     mapTexts(args, (text) => {
-      if (isAbsolute(text) && text.startsWith(this.context.project)) this.warnings.push(`${name} names a path of this machine, which another will lack: ${text}`);
+      if (isAbsolute(text) && text.startsWith(this.context.project))
+        this.warnings.push(`${name} names a path of this machine, which another will lack: ${text}`);
     });
     // With a text to wait for, a time is only a sleep before it.
     const kept = this.links.apply(info.name, isPlaywright(info) ? omit(args, 'time') : args);
@@ -147,7 +162,9 @@ export class CallRecorder {
       return Object.fromEntries(fields.map(([name, inner]) => [name, lasting(inner)]));
     };
     const { rows } = asObject(answer);
-    const { match } = this.links.apply(`${info.name} ${args.sql ?? ''}`, { match: lasting(Array.isArray(rows) ? { rows } : answer) });
+    const { match } = this.links.apply(`${info.name} ${args.sql ?? ''}`, {
+      match: lasting(Array.isArray(rows) ? { rows } : answer),
+    });
     if (stringifyJson(match).length <= LARGEST_MATCH) return { match, timeoutMs: READ_PATIENCE_MS };
     this.warnings.push('An answer was too long to keep as "match", so that step checks only that its call works.');
     return {};

@@ -12,6 +12,7 @@ const USUAL_MAX_STEPS = 30;
 const MOST_STEPS = 1000;
 const MOST_REPEATS = 200;
 const LONGEST_HOLD_MS = 60_000;
+const SHORTEST_PIN = 4;
 const SLOW_MOVE_MS = 1500;
 
 export const RELAUNCH = { launch: { relaunch: true } };
@@ -68,13 +69,16 @@ class Compiler implements Compiled {
     }
     if (moves.length < taps.length) this.noteDropped(taps.length - moves.length, whole);
     if (end.id === before.focus?.id) {
-      if (moves.length > 0) this.warnings.push(`${key} came round to ${quote(end.text)} again, so that round was left out.`);
+      if (moves.length > 0)
+        this.warnings.push(`${key} came round to ${quote(end.text)} again, so that round was left out.`);
       return;
     }
     const passed = [before, ...moves.map(({ view }) => view)].flatMap(({ focus }) => focus ?? []);
     const target = taps.length <= MOST_STEPS ? targetOf(end, passed) : undefined;
     if (!target) {
-      this.warnings.push(`Nothing singles out ${quote(end.text)}, so it is reached by counting presses. Give it a data-testid.`);
+      this.warnings.push(
+        `Nothing singles out ${quote(end.text)}, so it is reached by counting presses. Give it a data-testid.`,
+      );
       this.add(presses(key, Math.min(taps.length, movesMade(whole, taps.length))));
       if (this.level !== 'minimal') this.add(focusExpectation(whole));
       return;
@@ -90,12 +94,14 @@ class Compiler implements Compiled {
     else if (key !== undefined && !isHeld(gesture)) this.add(presses(key, 1));
     else if (isArrow(gesture)) this.heldArrow(gesture);
     else if (key !== undefined) {
-      const holdRepeatMs = repeats > 0 ? { holdRepeatMs: Math.min(10_000, Math.max(10, Math.round(heldMs / (repeats + 1)))) } : {};
+      const holdRepeatMs =
+        repeats > 0 ? { holdRepeatMs: Math.min(10_000, Math.max(10, Math.round(heldMs / (repeats + 1)))) } : {};
       this.add([{ longpress: key, durationMs: Math.min(LONGEST_HOLD_MS, heldMs), ...holdRepeatMs }]);
     }
     if (this.level === 'minimal') return;
     // The assistant's goto or wait has said where the focus is.
-    const checks = steps && !changesLayout(gesture) ? CONSEQUENCES.filter((one) => one !== focusExpectation) : CONSEQUENCES;
+    const checks =
+      steps && !changesLayout(gesture) ? CONSEQUENCES.filter((one) => one !== focusExpectation) : CONSEQUENCES;
     this.add(checks.flatMap((consequence) => consequence(gesture, this.level)));
   }
 
@@ -110,7 +116,9 @@ class Compiler implements Compiled {
   private noteDropped(count: number, gesture: Gesture): void {
     const { text = '', path = '' } = after(gesture).focus ?? {};
     const what = count === 1 ? `1 press of ${gesture.key}` : `${count} presses of ${gesture.key}`;
-    this.warnings.push(`${what} did not move the focus at ${quote(text || path)}, and ${count === 1 ? 'was' : 'were'} left out.`);
+    this.warnings.push(
+      `${what} did not move the focus at ${quote(text || path)}, and ${count === 1 ? 'was' : 'were'} left out.`,
+    );
   }
 
   /** These hold the app's own text, in which `${` is no reference. */
@@ -135,6 +143,10 @@ export function compile(timeline: readonly TimelineEvent[], level: AssertLevel):
     taps = [];
   }
   const { steps, warnings, checklist } = compiler;
-  if (timeline.some((event) => event.type === 'view' && event.view.isPlaying)) checklist.push('The picture and the sound are right');
+  const digits = gestures.filter(({ key }) => String(key).startsWith('DIGIT_')).length;
+  if (digits >= SHORTEST_PIN)
+    warnings.push('Digits were typed. If they are a PIN, give each press as ${env.NAME} before you share the case.');
+  if (timeline.some((event) => event.type === 'view' && event.view.isPlaying))
+    checklist.push('The picture and the sound are right');
   return { steps, warnings, checklist };
 }

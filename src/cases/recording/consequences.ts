@@ -24,7 +24,8 @@ function expectation(condition: JsonObject, timeoutMs: number): JsonObject {
 }
 
 const hasName = (layers: Layer[], { name }: Layer): boolean => layers.some((other) => other.name === name);
-const countOf = (layers: Layer[], { selector }: Layer): number => layers.filter((other) => other.selector === selector).length;
+const countOf = (layers: Layer[], { selector }: Layer): number =>
+  layers.filter((other) => other.selector === selector).length;
 
 function sceneWaits(gesture: Gesture): JsonObject[] {
   const [before, now] = [gesture.before.scenes, after(gesture).scenes];
@@ -78,12 +79,24 @@ const popups: Consequence = (gesture) => {
 export function focusExpectation(gesture: Gesture): JsonObject[] {
   const [before, now] = [gesture.before.focus, after(gesture).focus];
   const condition = now && now.id !== before?.id ? focusCondition(now, before) : undefined;
-  return condition ? [expectation(condition, patience(gesture, ({ focus }) => focus?.id === now?.id))] : [];
+  return condition
+    ? [
+        expectation(
+          condition,
+          patience(gesture, ({ focus }) => focus?.id === now?.id),
+        ),
+      ]
+    : [];
 }
 
 const video: Consequence = (gesture, level) =>
   level === 'rich' && after(gesture).isPlaying && !gesture.before.isPlaying
-    ? [expectation({ videoAdvancing: true }, patience(gesture, ({ isPlaying }) => isPlaying))]
+    ? [
+        expectation(
+          { videoAdvancing: true },
+          patience(gesture, ({ isPlaying }) => isPlaying),
+        ),
+      ]
     : [];
 
 export const CONSEQUENCES: readonly Consequence[] = [scenes, popups, focusExpectation, video];

@@ -32,7 +32,12 @@ export class Draft {
   private readonly warnings: string[];
   private readonly usualPath: string;
 
-  constructor({ steps, warnings, checklist }: Compiled, title: string | undefined, device: string | undefined, folder: string) {
+  constructor(
+    { steps, warnings, checklist }: Compiled,
+    title: string | undefined,
+    device: string | undefined,
+    folder: string,
+  ) {
     const name = title?.trim() || `Recorded ${new Date().toISOString().slice(0, 19).replace('T', ' ')}`;
     this.case = { version: CASE_VERSION, name, device, steps, checklist };
     this.warnings = [...new Set(warnings)];
@@ -43,7 +48,15 @@ export class Draft {
     const { warnings, usualPath } = this;
     const { steps, checklist } = this.case;
     const markdown = caseMarkdown(this.case, warnings);
-    return { ok: true, steps, checklist, warnings, markdown, wouldWriteTo: usualPath, exists: statOf(usualPath) !== undefined };
+    return {
+      ok: true,
+      steps,
+      checklist,
+      warnings,
+      markdown,
+      wouldWriteTo: usualPath,
+      exists: statOf(usualPath) !== undefined,
+    };
   }
 
   write({ path = this.usualPath, overwrite, steps }: WriteRequest): object {
@@ -51,7 +64,11 @@ export class Draft {
     const testCase = steps ? this.edited(steps) : this.case;
     const content = isMarkdown(path) ? caseMarkdown(testCase, this.warnings) : this.asJson(testCase);
     if (statOf(path) && !overwrite) {
-      return { written: false, conflict: path, message: 'That file exists. Give another path, or overwrite: true. The draft is kept.' };
+      return {
+        written: false,
+        conflict: path,
+        message: 'That file exists. Give another path, or overwrite: true. The draft is kept.',
+      };
     }
     try {
       mkdirSync(dirname(path), { recursive: true });

@@ -89,7 +89,9 @@ export function gesturesOf(timeline: readonly TimelineEvent[]): Gesture[] {
       deafUntil = Math.max(deafUntil, event.until);
     } else {
       const hold = held.get(event.key);
-      const goesOn = hold?.gesture === current && (event.isRepeat || (released.has(event.key) && event.at - hold.lastAt < 2 * HOLD_MS));
+      const goesOn =
+        hold?.gesture === current &&
+        (event.isRepeat || (released.has(event.key) && event.at - hold.lastAt < 2 * HOLD_MS));
       if (hold && (event.type === 'up' || goesOn)) {
         hold.gesture.heldMs = between(hold.down, event);
         hold.lastAt = event.at;

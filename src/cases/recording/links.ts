@@ -38,7 +38,9 @@ export class Links {
 
   /** Remembers the ids and tokens that a call's answer brought. `step` gets a `save` once one is used. */
   learn(step: JsonObject, tool: string, args: JsonObject, answer: unknown): void {
-    const given = [...leavesOf(args)].map(([path, value]) => `${wordsOf(String(path.at(-1))).join('')}=${textOf(value)}`);
+    const given = [...leavesOf(args)].map(
+      ([path, value]) => `${wordsOf(String(path.at(-1))).join('')}=${textOf(value)}`,
+    );
     const table = /\binsert\s+into\s+["`]?(\w+)/i.exec(String(args.sql))?.[1];
     const noun = singular(wordsOf(table ?? tool).at(-1) ?? '').replace(/^(env|\d.*|)$/, 'answer');
     let left = MOST_PER_ANSWER;
@@ -46,7 +48,9 @@ export class Links {
       const [name, text] = [String(path.at(-1)), textOf(value)];
       const isPlainPath = path.every((part) => /^[\w-]+$/.test(String(part)));
       if (!text || !isPlainPath || !(isIdName(name) || holdsSecret(name, value))) continue;
-      const isEcho = given.some((pair) => (text.length >= DISTINCTIVE ? pair.endsWith(`=${text}`) : pair === `${wordsOf(name).join('')}=${text}`));
+      const isEcho = given.some((pair) =>
+        text.length >= DISTINCTIVE ? pair.endsWith(`=${text}`) : pair === `${wordsOf(name).join('')}=${text}`,
+      );
       if (!isEcho && left-- > 0) this.origins.set(text, { step, noun, path });
     }
   }
@@ -62,7 +66,8 @@ export class Links {
       }
       const text = textOf(value);
       if (text === undefined) return value;
-      if (this.origins.has(text) && (text.length >= DISTINCTIVE || this.isAbout(text, name, around))) return this.reference(text);
+      if (this.origins.has(text) && (text.length >= DISTINCTIVE || this.isAbout(text, name, around)))
+        return this.reference(text);
       if (typeof value !== 'string') return value;
       return value
         .replace(distinctive, (found) => this.reference(found))
@@ -84,7 +89,9 @@ export class Links {
     const kind = ownWords.length > 1 ? ownWords.at(-2) : origin.noun;
     const words = wordsOf(field);
     if ((words.length > 1 ? words.slice(-2, -1) : wordsOf(around)).map(singular).includes(kind ?? '')) return true;
-    this.notes.add(`${text} in "${field}" may be the id that ${origin.step.call} gave. If so, add "save" there and refer to it, or a replay will look at the old record.`);
+    this.notes.add(
+      `${text} in "${field}" may be the id that ${origin.step.call} gave. If so, add "save" there and refer to it, or a replay will look at the old record.`,
+    );
     return false;
   }
 

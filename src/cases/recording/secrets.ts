@@ -47,7 +47,12 @@ export class Secrets {
     const clean = (text: string): string =>
       this.withEncoded(text.replace(pattern, (value) => this.referenceFor(value, '')));
     return mapTexts(marked, (text, path) =>
-      path.length === 2 && path[1] === 'call' ? text : text.split(REFERENCE).map((part, index) => (index % 2 ? part : clean(part))).join(''),
+      path.length === 2 && path[1] === 'call'
+        ? text
+        : text
+            .split(REFERENCE)
+            .map((part, index) => (index % 2 ? part : clean(part)))
+            .join(''),
     ) as JsonObject[];
   }
 
@@ -72,7 +77,14 @@ export class Secrets {
       Object.entries(value).map(([name, inner]) => {
         if (!holdsSecret(name, inner) || REFERENCE.test(inner)) return [name, this.withNamedFields(inner)];
         const [, scheme = '', secret = ''] = /^((?:Bearer|Basic|token) +)?([\s\S]*)$/i.exec(inner) ?? [];
-        return [name, scheme + this.referenceFor(secret.replaceAll('$${', () => '${'), name)];
+        return [
+          name,
+          scheme +
+            this.referenceFor(
+              secret.replaceAll('$${', () => '${'),
+              name,
+            ),
+        ];
       }),
     );
   }

@@ -8,7 +8,10 @@ const TEXT = String.raw`'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|\/(?:[^/\\\n]|\\.)+\
 const PARENTHESES = (inside: string): string => String.raw`\((?:${TEXT}|[^()'"/]${inside})*\)`;
 const STEP = `(?:getBy\\w+|locator|frameLocator|contentFrame|filter|first|last|nth|and|or|describe)${PARENTHESES(`|${PARENTHESES(`|${PARENTHESES('')}`)}`)}`;
 /** Texts are matched too, so that one which holds "page." is passed over. */
-const LOCATOR = new RegExp(String.raw`^\s*\/\/.*|\bpage\.(${STEP}(?:\.${STEP})*)|'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"`, 'gm');
+const LOCATOR = new RegExp(
+  String.raw`^\s*\/\/.*|\bpage\.(${STEP}(?:\.${STEP})*)|'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"`,
+  'gm',
+);
 
 /** Each object in the arguments that names an element, with the field that does, in the order of the code. */
 export function targetsIn(args: JsonObject): [holder: JsonObject, field: string][] {

@@ -32,9 +32,16 @@ async function askRemote({ tv }: CallRecorder, context: ToolContext, args: JsonO
   return tv.address ? answerOf(await callDevice(context, tv.address, 'record', args)) : {};
 }
 
-async function start({ device, relaunch, assert: level = 'normal' }: Request, context: ToolContext): Promise<Recording> {
+async function start(
+  { device, relaunch, assert: level = 'normal' }: Request,
+  context: ToolContext,
+): Promise<Recording> {
   const calls = new CallRecorder(context, level, device);
-  const { isDefault, device: id } = await askRemote(calls, context, { action: 'start', assert: level, relaunch: relaunch ?? true });
+  const { isDefault, device: id } = await askRemote(calls, context, {
+    action: 'start',
+    assert: level,
+    relaunch: relaunch ?? true,
+  });
   if (isDefault === true) calls.tv.defaultId = String(id);
   return { calls, level, hasRemote: device !== undefined, stopObserving: context.observe(calls.observer) };
 }
@@ -45,15 +52,20 @@ async function withRemote({ calls, level }: Recording, context: ToolContext): Pr
   const answer = await askRemote(calls, context, { action: 'stop', timeline: true });
   const shift = askedAt - Number(answer.stoppedAt);
   const remote = (answer.timeline as TimelineEvent[]).map((event) => ({ ...event, at: event.at + shift }));
-  const compiled = compile([...remote, ...calls.events].sort((one, other) => one.at - other.at), level);
+  const compiled = compile(
+    [...remote, ...calls.events].sort((one, other) => one.at - other.at),
+    level,
+  );
   return { ...compiled, warnings: [...(answer.warnings as string[]), ...compiled.warnings] };
 }
 
 function callsAlone({ calls }: Recording): Compiled {
   const steps = calls.events.toSorted((one, other) => one.at - other.at).flatMap((event) => event.steps);
   const firstOnTv = steps.find((step) => !('call' in step || 'todo' in step));
-  if (!firstOnTv || ('launch' in firstOnTv && !asObject(firstOnTv.launch).attach)) return { steps, warnings: [], checklist: [] };
-  const warning = 'The recording began in a running app, and the case begins with a relaunch. Check that its steps start from there.';
+  if (!firstOnTv || ('launch' in firstOnTv && !asObject(firstOnTv.launch).attach))
+    return { steps, warnings: [], checklist: [] };
+  const warning =
+    'The recording began in a running app, and the case begins with a relaunch. Check that its steps start from there.';
   return { steps: [RELAUNCH, ...steps], warnings: [warning], checklist: [] };
 }
 
@@ -65,18 +77,36 @@ async function stop(recording: Recording, title: string | undefined, context: To
         calls.warnings.push(`The keys of the remote are missing. ${messageOf(error)}`);
         return callsAlone(recording);
       });
-  const hasActs = !hasRemote || compiled.steps.slice(1).some((step) => !('wait' in step || 'expect' in step)) || calls.events.length > 0;
+  const hasActs =
+    !hasRemote ||
+    compiled.steps.slice(1).some((step) => !('wait' in step || 'expect' in step)) ||
+    calls.events.length > 0;
   if (compiled.steps.length === 0 || !hasActs) {
-    const reason = 'Nothing was recorded that a case could replay. Failed calls and reads are left out; to keep reads, start with assert: "rich".';
+    const reason =
+      'Nothing was recorded that a case could replay. Failed calls and reads are left out; to keep reads, start with assert: "rich".';
     return [{ ok: false, reason, ...calls.counts, warnings: calls.warnings }];
   }
-  const once = compiled.steps.filter((step, index) => !(index > 0 && isDeepStrictEqual(step, RELAUNCH) && isDeepStrictEqual(compiled.steps[index - 1], RELAUNCH)));
+  const once = compiled.steps.filter(
+    (step, index) =>
+      !(index > 0 && isDeepStrictEqual(step, RELAUNCH) && isDeepStrictEqual(compiled.steps[index - 1], RELAUNCH)),
+  );
   const steps = calls.secrets.takeOutOf(once);
   const { variables } = calls.secrets;
-  const needs = variables.length > 0 ? [`Set ${variables.join(', ')} to replay. For qe__replay_case, also list them under qe.env in the config.`] : [];
+  const needs =
+    variables.length > 0
+      ? [`Set ${variables.join(', ')} to replay. For qe__replay_case, also list them under qe.env in the config.`]
+      : [];
   const warnings = calls.secrets.hideIn([...compiled.warnings, ...calls.warnings, ...calls.links.notes, ...needs]);
-  const draft = new Draft({ ...compiled, steps, warnings }, title, calls.tv.device, recordedFolder(context.project, process.env.TV_DEBUG_CASES_DIR));
-  return [{ ...draft.preview(), variables, dropped: { failed: calls.counts.failed, reads: calls.counts.reads } }, draft];
+  const draft = new Draft(
+    { ...compiled, steps, warnings },
+    title,
+    calls.tv.device,
+    recordedFolder(context.project, process.env.TV_DEBUG_CASES_DIR),
+  );
+  return [
+    { ...draft.preview(), variables, dropped: { failed: calls.counts.failed, reads: calls.counts.reads } },
+    draft,
+  ];
 }
 
 export async function recordSession(request: Request, context: ToolContext): Promise<object> {
@@ -96,7 +126,12 @@ export async function recordSession(request: Request, context: ToolContext): Pro
     return { recording: true, ...calls.counts, steps: calls.events.flatMap(({ steps }) => steps).length, keysSeen };
   }
   if (request.action === 'write') {
-    if (!draft) throw new UserError(recording ? 'Stop the recording first.' : 'There is no recorded case to write. Start a recording, then stop it.');
+    if (!draft)
+      throw new UserError(
+        recording
+          ? 'Stop the recording first.'
+          : 'There is no recorded case to write. Start a recording, then stop it.',
+      );
     return draft.write(request);
   }
   if (!recording) throw new UserError('Nothing is being recorded. Start first.');

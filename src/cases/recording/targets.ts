@@ -20,7 +20,9 @@ export function targetOf(end: Spot, passed: readonly Spot[]): JsonObject | undef
   const text = lastingText(end);
   const isOwnText = text !== undefined && !others.some((other) => plain(other.text) === plain(text));
   if (isOwnText && end.ownText) {
-    return end.ownText === 'part' && !others.some((other) => couldMatch(other, text)) ? { text } : { text, exact: true };
+    return end.ownText === 'part' && !others.some((other) => couldMatch(other, text))
+      ? { text }
+      : { text, exact: true };
   }
   const { testid, path } = end;
   if (testid && !others.some((other) => other.testid === testid)) return { testid };

@@ -27,7 +27,11 @@ export class TvCalls {
   }
 
   isOnDevice(name: string, { device = this.defaultId }: JsonObject): boolean {
-    return this.address !== undefined && this.prefixOf(name) === this.address.prefix && device === (this.address.id ?? this.defaultId);
+    return (
+      this.address !== undefined &&
+      this.prefixOf(name) === this.address.prefix &&
+      device === (this.address.id ?? this.defaultId)
+    );
   }
 
   stepsOf(name: string, given: JsonObject, answer: JsonObject): JsonObject[] {
@@ -47,7 +51,8 @@ export class TvCalls {
   }
 
   private withoutRef(args: JsonObject, { testid, path, text }: JsonObject): JsonObject {
-    const words = typeof text === 'string' && text !== '' && !text.endsWith('…') ? { text: escapeReferences(text) } : {};
+    const words =
+      typeof text === 'string' && text !== '' && !text.endsWith('…') ? { text: escapeReferences(text) } : {};
     return { ...omit(args, 'ref'), ...(testid ? { testid } : { selector: path }), ...words };
   }
 

@@ -8,11 +8,12 @@ import { inlineCase } from '../../cases/source.ts';
 import { UserError } from '../../core/errors.ts';
 import { asObject, type JsonObject } from '../../core/objects.ts';
 import type { Problem } from '../../core/validation.ts';
-import { CONDITIONS, conditionOf } from './driving/conditions.ts';
+import { CONDITIONS } from './driving/conditions.ts';
 import { describedTarget } from './driving/goto.ts';
 import { keyOf } from './keys.ts';
 import type { Session } from './session.ts';
 import type { DeviceCall } from './tools/define.ts';
+import { conditionOf } from './tools/wait-for.ts';
 
 interface Request {
   steps: unknown[];
@@ -32,15 +33,16 @@ const DEVICE_CHECKS: Record<string, (args: JsonObject, session: Session) => unkn
     if (!profile.menu) throw new UserError('The app profile has no "menu". Add one, or reach the section with goto.');
   },
   launch({ relaunch, attach, reload }) {
-    if (relaunch === true && (attach === true || reload === true)) throw new UserError('relaunch ends the app, and attach and reload keep it. Give one of them.');
+    if (relaunch === true && (attach === true || reload === true))
+      throw new UserError('relaunch ends the app, and attach and reload keep it. Give one of them.');
   },
 };
 
-async function problemsOf(step: unknown, { session, context, key }: DeviceCall): Promise<Problem[]> {
+async function problemsOf(step: unknown, { session, sessions, context }: DeviceCall): Promise<Problem[]> {
   const { call, arguments: given } = asObject(step);
   const [tool, args] = [String(call), asObject(given)];
   try {
-    const problems = argumentProblems(await context.lookUp(`${key}__${tool}`), args);
+    const problems = argumentProblems(await context.lookUp(`${sessions.settings.key}__${tool}`), args);
     if (problems.length === 0 && Object.hasOwn(DEVICE_CHECKS, tool)) DEVICE_CHECKS[tool]?.(args, session);
     return problems;
   } catch (error) {
@@ -50,15 +52,22 @@ async function problemsOf(step: unknown, { session, context, key }: DeviceCall):
 }
 
 export async function sequence({ steps, stopOnFail, mode = 'run' }: Request, call: DeviceCall): Promise<object> {
-  const { session, context, key } = call;
+  const { session, sessions, context } = call;
   const device = session.device.id;
   if (mode === 'run') {
-    const plan = await checkCase(inlineCase({ steps, stopOnFail }, 'sequence'), rigOf(context), { prefix: `${key}__`, id: device, site: '' });
+    const plan = await checkCase(inlineCase({ steps, stopOnFail }, 'sequence'), rigOf(context), {
+      prefix: `${sessions.settings.key}__`,
+      id: device,
+      site: '',
+    });
     return compact(await replay(plan, context));
   }
   if (mode === 'check') {
     const lists = await Promise.all(steps.map((step) => problemsOf(step, call)));
-    return { device, problems: lists.flatMap((list, index) => list.map(({ path, message }) => ({ path: [index, ...path], message }))) };
+    return {
+      device,
+      problems: lists.flatMap((list, index) => list.map(({ path, message }) => ({ path: [index, ...path], message }))),
+    };
   }
   const holder = context.meta?.[HOLDER];
   if (typeof holder !== 'string') throw new UserError(`The mode "${mode}" is for the case runner. Leave "mode" out.`);

@@ -9,7 +9,9 @@ import { install } from './tools/install.ts';
 import { launch } from './tools/launch.ts';
 import { menu } from './tools/menu.ts';
 import { press } from './tools/press.ts';
+import { record } from './tools/record.ts';
 import { screenshot } from './tools/screenshot.ts';
+import { sequence } from './tools/sequence.ts';
 import { snapshot } from './tools/snapshot.ts';
 import { state } from './tools/state.ts';
 import { videoState } from './tools/video-state.ts';
@@ -29,6 +31,8 @@ const TOOLS: TvTool[] = [
   consoleTool,
   videoState,
   evaluate,
+  sequence,
+  record,
 ];
 
 export const tvServer: ServerFactory = (settings) => {

@@ -18,6 +18,7 @@ import { Connection } from './protocol/connection.ts';
 import { NoInspectorError } from './protocol/discovery.ts';
 import { DisconnectedError } from './protocol/errors.ts';
 import { Page } from './protocol/page.ts';
+import { Reservation } from './reservation.ts';
 
 const LOCK_WAIT_MS = 300_000;
 
@@ -26,6 +27,7 @@ export class Session {
   readonly collectors = newCollectors();
   readonly refs = new Refs();
   readonly pace = new Pace();
+  readonly reservation = new Reservation((signal, work) => this.exclusively(signal, work));
   readonly inputMode: 'trusted' | 'synthetic';
   /** Counts the times that the lock was taken. */
   turns = 0;
@@ -46,6 +48,10 @@ export class Session {
   /** The page, if it is connected now. */
   get livePage(): Page | undefined {
     return this.page?.connection.closedBecause === undefined ? this.page : undefined;
+  }
+
+  get isClosed(): boolean {
+    return this.closing.signal.aborted;
   }
 
   get hasConnected(): boolean {
@@ -108,6 +114,7 @@ export class Session {
 
   async close(): Promise<void> {
     this.closing.abort(new CancelledError("The device's settings changed, or the gateway is stopping."));
+    await settlesWithin(this.reservation.close(), 500);
     if (this.livePage && this.device.platform !== 'pc') await settlesWithin(this.livePage.leave(), 500);
     this.disconnect("the device's settings changed, or the gateway is stopping");
     await this.platform.close?.();

@@ -12,7 +12,7 @@ interface Request extends Omit<Route, 'target'>, Pick<Target, 'text' | 'exact' |
 }
 
 /** A text, selector or testid narrows a named element, and each other. */
-function describedTarget(request: Request, profile: AppProfile): Target {
+export function describedTarget(request: Request, profile: AppProfile): Target {
   const named = request.element === undefined ? {} : namedElement(profile, request.element);
   const { text = named.text, selector = named.selector, testid = named.testid, exact, ref } = request;
   const isDescribed = (text ?? selector ?? testid) !== undefined;

@@ -1,4 +1,5 @@
 // What the host and the page say to each other. Each file in modules/ has an entry in `PageModules`.
+import type { KeyEvent, ViewEvent } from '../../../cases/recording/timeline.ts';
 
 /** The part of an app profile that the page needs. */
 export interface Markup {
@@ -117,6 +118,19 @@ export interface Playback {
 
 export type Outcome = { state: 'pending' } | { state: 'rejected'; reason: string } | { state: 'done'; json: string };
 
+export interface RecorderSetup {
+  id: string;
+  markup: Markup;
+  focusExpression?: string | undefined;
+  overlay: boolean;
+}
+
+/** Times are the page's own, and keys are codes. */
+export interface RecorderEntry {
+  serial: number;
+  event: KeyEvent | ViewEvent | { type: 'ignored' } | { type: 'warning'; text: string };
+}
+
 export interface PageModules {
   app: {
     about(): { url: string; title: string; userAgent: string; isLoaded: boolean; document: string };
@@ -142,6 +156,12 @@ export interface PageModules {
     settle(value: unknown, ticket: number, awaitPromise: boolean): Outcome;
     outcome(ticket: number): Outcome;
     forget(ticket: number): void;
+  };
+  recorder: {
+    start(setup: RecorderSetup, lastSerial: number): { now: number; tellsTrusted: boolean };
+    /** What came after `lastSerial`. Null if this recording is not in place. */
+    drain(id: string, lastSerial: number): { now: number; entries: RecorderEntry[] } | null;
+    stop(): void;
   };
   'tizen-keys': {
     /** Null if the page began before the watch, so that it cannot be told. */

@@ -11,6 +11,9 @@ interface Event {
   readonly type: string;
   keyCode?: number;
   readonly isTrusted?: boolean;
+  readonly repeat?: boolean;
+  readonly timeStamp: number;
+  readonly defaultPrevented: boolean;
   initEvent(type: string, bubbles: boolean, cancelable: boolean): void;
 }
 
@@ -25,6 +28,8 @@ interface Node extends EventTarget {
   readonly nodeValue: string | null;
   readonly parentNode: Node | null;
   readonly childNodes: List<Node>;
+  appendChild(child: Node): void;
+  removeChild(child: Node): void;
   /** Of a shadow root. */
   readonly host?: Element;
 }
@@ -49,6 +54,9 @@ interface Element extends Scope {
   readonly type?: string;
   readonly readOnly?: boolean;
   value?: string;
+  textContent: string;
+  readonly style: { cssText: string };
+  setAttribute(name: string, value: string): void;
   getAttribute(name: string): string | null;
   getBoundingClientRect(): Rect;
   click?(): void;
@@ -79,6 +87,7 @@ interface Document extends Scope {
   readonly documentElement: Element;
   readonly activeElement: Element | null;
   readonly defaultView: Window;
+  createElement(tag: string): Element;
   createEvent(kind: string): Event;
   execCommand(command: string, showUi: boolean, value?: string): boolean;
 }
@@ -114,6 +123,12 @@ interface Window extends EventTarget {
   readonly WeakMap?: new <Value>() => WeakTable<Value>;
   readonly webapis?: { avplay?: AvPlay };
   readonly tizen?: { tvinputdevice?: Record<string, unknown> };
+  readonly sessionStorage: {
+    getItem(key: string): string | null;
+    setItem(key: string, value: string): void;
+    removeItem(key: string): void;
+  };
+  eval(code: string): unknown;
   getComputedStyle(element: Element): Style | null;
   setTimeout(run: () => void, ms: number): number;
   clearTimeout(timer: number): void;

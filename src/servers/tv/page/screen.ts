@@ -7,7 +7,7 @@ import { isVisible } from './visibility.ts';
 
 const MOST_LISTED = 10;
 
-function sceneName(scene: Element, markup: Markup): string {
+export function sceneName(scene: Element, markup: Markup): string {
   const strip = new RegExp(`^(?:${markup.strip ?? ''})$`);
   const marks = markup.focus.concat(USUAL_MARKS, markup.scene.split(/\s*,\s*/));
   const classes = classesOf(scene).filter((name) => !strip.test(name) && marks.indexOf(`.${name}`) < 0);
@@ -16,7 +16,7 @@ function sceneName(scene: Element, markup: Markup): string {
   );
 }
 
-function scenesOf(markup: Markup): Element[] {
+export function scenesOf(markup: Markup): Element[] {
   return all(markup.scene).filter(isVisible);
 }
 
@@ -26,12 +26,18 @@ export function hasScene(markup: Markup, name: string): boolean {
   return scenesOf(markup).some((scene) => textMatches(names(scene), name));
 }
 
-function popupsOf(markup: Markup): Popup[] {
+export function shownPopups(markup: Markup): Element[] {
   const shown = all(markup.popup.join(',')).filter((one) => !/^(BODY|HTML)$/.test(one.tagName) && isVisible(one));
   return shown
     .filter((popup) => !shown.some((other) => other !== popup && contains(other, popup)))
-    .slice(0, MOST_LISTED)
-    .map((popup) => ({ text: cut(textOf(popup), 200), className: cut(classesOf(popup).join(' '), 200) }));
+    .slice(0, MOST_LISTED);
+}
+
+function popupsOf(markup: Markup): Popup[] {
+  return shownPopups(markup).map((popup) => ({
+    text: cut(textOf(popup), 200),
+    className: cut(classesOf(popup).join(' '), 200),
+  }));
 }
 
 export function screen(markup: Markup): Screen {

@@ -15,7 +15,11 @@ const CLOCK = /\d+(:\d\d)+/g;
 
 /** Reading an element's visible text is slow on a TV, so only those that could match are read. */
 function ownText(element: Element, text: string): Spot['ownText'] {
-  const word = text.toLowerCase().split(' ').sort((one, other) => other.length - one.length)[0] ?? '';
+  const word =
+    text
+      .toLowerCase()
+      .split(' ')
+      .sort((one, other) => other.length - one.length)[0] ?? '';
   const rivals = all(element.tagName)
     .filter((other) => areAlike(element, other) && !contains(other, element) && !contains(element, other))
     .filter((other) => !/\S/.test(other.textContent) || other.textContent.toLowerCase().indexOf(word) >= 0)
@@ -35,7 +39,8 @@ function markedSelector(element: Element, path: string, markup: Markup): string 
 function describeSpot(id: string, text: string, element: Element, markup: Markup): Spot {
   const path = pathOf(element);
   const testid = element.getAttribute('data-testid') ?? element.getAttribute('data-export-id');
-  const hasOwnTestid = testid && all('[data-testid], [data-export-id]').filter((one) => hasTestid(one, testid)).length === 1;
+  const hasOwnTestid =
+    testid && all('[data-testid], [data-export-id]').filter((one) => hasTestid(one, testid)).length === 1;
   const place = siblingsOf(element);
   const row = parentOf(place.own);
   return {
@@ -60,6 +65,7 @@ function spotInDom(markup: Markup, last: Spot | null): Spot | null {
 }
 
 function spotOnCanvas(expression: string): Spot | null {
+  // biome-ignore lint/security/noGlobalEval: it is the user's own code, and must run between two keys.
   const value = window.eval(expression) as { text?: unknown; path?: unknown } | string | null | undefined;
   const given = typeof value === 'object' && value ? value : { text: value, path: undefined };
   const text = cut(squeeze(String(given.text ?? '')), 200);
@@ -82,7 +88,9 @@ function popupLayer(popup: Element, markup: Markup): Layer {
 }
 
 function isPlaying(): boolean {
-  const playing = (all('video') as VideoElement[]).some((video) => video.paused === false && !video.ended && video.readyState > 1);
+  const playing = (all('video') as VideoElement[]).some(
+    (video) => video.paused === false && !video.ended && video.readyState > 1,
+  );
   try {
     return playing || window.webapis?.avplay?.getState() === 'PLAYING';
   } catch {

@@ -33,9 +33,9 @@ interface State {
 const states = new WeakMap<object, Map<string, State>>();
 const latest = new WeakMap<Session, Recorder>();
 
-function stateOf({ context, session, key }: DeviceCall): State {
+function stateOf({ context, session, sessions }: DeviceCall): State {
   const own = states.get(context.client) ?? new Map<string, State>();
-  const name = `${key}/${session.device.id}`;
+  const name = `${sessions.settings.key}/${session.device.id}`;
   const state = own.get(name) ?? {};
   states.set(context.client, own.set(name, state));
   return state;
@@ -47,7 +47,9 @@ async function makeRoom(session: Session, state: State): Promise<void> {
   if (!other?.isOn) return;
   const lastKeyAt = other.timeline.findLast(({ type }) => type === 'down')?.at ?? 0;
   if (other.elapsedMs - lastKeyAt < ABANDONED_MS) {
-    throw new UserError(`Another client is recording ${quote(session.device.id)}. Wait until it stops, or has seen no key for ${ABANDONED_MS / 60_000} minutes.`);
+    throw new UserError(
+      `Another client is recording ${quote(session.device.id)}. Wait until it stops, or has seen no key for ${ABANDONED_MS / 60_000} minutes.`,
+    );
   }
   other.warnings.add('Another client took the device over. Later keys are missing.');
   await other.stop();
@@ -62,16 +64,26 @@ async function start({ relaunch, overlay, assert }: Request, state: State, call:
   // The case will wait for the first focus too.
   const { warning } = await new Walker(app).firstSample();
   const recorder = new Recorder(session, overlay);
-  if (!relaunch) recorder.warnings.add('This was recorded with no relaunch, and the case begins with one. Check that its steps start from there.');
-  if (asObject(bootReady).ok === false) recorder.warnings.add("The app did not reach its profile's bootReady, so a replay will fail at its launch.");
+  if (!relaunch)
+    recorder.warnings.add(
+      'This was recorded with no relaunch, and the case begins with one. Check that its steps start from there.',
+    );
+  if (asObject(bootReady).ok === false)
+    recorder.warnings.add("The app did not reach its profile's bootReady, so a replay will fail at its launch.");
   await recorder.start(app.page);
   latest.set(session, recorder);
   Object.assign(state, { recorder, level: assert, draft: undefined });
   const { id } = session.device;
-  return { ok: true, recording: true, device: id, isDefault: call.isDefault || undefined, warnings: [...recorder.warnings, ...(warning ? [warning] : [])] };
+  return {
+    ok: true,
+    recording: true,
+    device: id,
+    isDefault: call.sessions.list().defaultDevice === id || undefined,
+    warnings: [...recorder.warnings, ...(warning ? [warning] : [])],
+  };
 }
 
-async function stop(request: Request, state: State, { session, context, env }: DeviceCall): Promise<object> {
+async function stop(request: Request, state: State, { session, sessions, context }: DeviceCall): Promise<object> {
   const { recorder } = state;
   if (!recorder) throw new UserError(`You are not recording ${quote(session.device.id)}. Start first.`);
   state.recorder = undefined;
@@ -80,27 +92,37 @@ async function stop(request: Request, state: State, { session, context, env }: D
   const { timeline, keysSeen, ignoredKeys } = recorder;
   const warnings = [...recorder.warnings];
   if (request.timeline) return { ok: true, keysSeen, stoppedAt, timeline, warnings };
-  if (ignoredKeys > 0) warnings.push(`${ignoredKeys} keys came from a tool or a script, not from the remote, and were left out.`);
+  if (ignoredKeys > 0)
+    warnings.push(`${ignoredKeys} keys came from a tool or a script, not from the remote, and were left out.`);
   if (keysSeen === 0) {
-    const reason = 'No key of the remote reached the app, so there is no case. Some launchers keep the keys for themselves.';
+    const reason =
+      'No key of the remote reached the app, so there is no case. Some launchers keep the keys for themselves.';
     return { ok: false, keysSeen, reason, warnings };
   }
   const compiled = compile(timeline, request.assert ?? state.level ?? 'normal');
   const secrets = new Secrets([]);
   const steps = secrets.takeOutOf(compiled.steps);
   const all = secrets.hideIn([...warnings, ...compiled.warnings]);
-  state.draft = new Draft({ ...compiled, steps, warnings: all }, request.title, session.device.id, recordedFolder(context.project, env.TV_DEBUG_CASES_DIR));
+  state.draft = new Draft(
+    { ...compiled, steps, warnings: all },
+    request.title,
+    session.device.id,
+    recordedFolder(context.project, sessions.settings.env.TV_DEBUG_CASES_DIR),
+  );
   return { ...state.draft.preview(), keysSeen };
 }
 
 export async function record(request: Request, call: DeviceCall): Promise<object> {
   const state = stateOf(call);
   const { recorder, draft } = state;
-  if (request.action === 'start') return call.session.exclusively(call.context.signal, () => start(request, state, call));
+  if (request.action === 'start')
+    return call.session.exclusively(call.context.signal, () => start(request, state, call));
   if (request.action === 'stop') return stop(request, state, call);
   if (request.action === 'write') {
     if (draft) return draft.write(request);
-    throw new UserError(recorder ? 'Stop the recording first.' : 'There is no recorded case to write. Start a recording, then stop it.');
+    throw new UserError(
+      recorder ? 'Stop the recording first.' : 'There is no recorded case to write. Start a recording, then stop it.',
+    );
   }
   if (!recorder) return { recording: false, hasDraft: draft !== undefined };
   await recorder.catchUp();

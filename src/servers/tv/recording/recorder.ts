@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import type { TimelineEvent } from '../../../cases/recording/timeline.ts';
 import { messageOf } from '../../../core/errors.ts';
 import { LIMITS } from '../../../core/limits.ts';
-import { sleep } from '../../../core/waiting.ts';
+import { settlesWithin, sleep } from '../../../core/waiting.ts';
 import { markupOf } from '../config/app-profile.ts';
 import { keyCodes } from '../keys.ts';
 import type { RecorderSetup } from '../page/api.ts';
@@ -12,6 +12,7 @@ import type { Page } from '../protocol/page.ts';
 import type { Session } from '../session.ts';
 
 const POLL_MS = 150;
+const CATCH_UP_MS = 2000;
 const RETRY_MS = 500;
 /** The last key has had its effect when nothing has happened for this long. */
 const QUIET_MS = 400;
@@ -31,6 +32,7 @@ export class Recorder {
   private readonly keyNames = new Map<unknown, string>();
   private readonly stopping = new AbortController();
   private polling: Promise<void> | undefined;
+  private draining: Promise<void> = Promise.resolve();
   private page: Page | undefined;
   /** From the page's clock to ours. */
   private clockShift = 0;
@@ -41,7 +43,12 @@ export class Recorder {
     overlay: boolean,
   ) {
     const { profile, device } = session;
-    this.setup = { id: randomUUID(), markup: markupOf(profile), focusExpression: profile.focusExpression ?? undefined, overlay };
+    this.setup = {
+      id: randomUUID(),
+      markup: markupOf(profile),
+      focusExpression: profile.focusExpression ?? undefined,
+      overlay,
+    };
     for (const [name, code] of keyCodes(device)) if (!this.keyNames.has(code)) this.keyNames.set(code, name);
   }
 
@@ -56,6 +63,11 @@ export class Recorder {
   async start(page: Page): Promise<void> {
     await this.install(page);
     this.polling = this.poll();
+  }
+
+  /** So that a status is as of now. */
+  async catchUp(): Promise<void> {
+    if (this.isOn) await settlesWithin(this.drain(), CATCH_UP_MS);
   }
 
   /** Takes what the page still holds, and leaves nothing in it. */
@@ -73,7 +85,9 @@ export class Recorder {
       }
       await this.page?.module('recorder', { once: true }).stop();
     } catch (error) {
-      this.warnings.add(`The page could not be read at the end, so the last events may be missing. ${messageOf(error)}`);
+      this.warnings.add(
+        `The page could not be read at the end, so the last events may be missing. ${messageOf(error)}`,
+      );
     }
   }
 
@@ -82,7 +96,9 @@ export class Recorder {
       await sleep(this.problem ? RETRY_MS : POLL_MS, this.stopping.signal).catch(() => {});
       const isFull = this.timeline.length > LIMITS.recordedEvents.max || this.elapsedMs > LONGEST_RECORDING_MS;
       if (this.isOn && (isFull || this.session.isClosed)) {
-        const cause = isFull ? `it passed two hours or the limit on ${LIMITS.recordedEvents.name} (${LIMITS.recordedEvents.max})` : "the device's settings changed";
+        const cause = isFull
+          ? `it passed two hours or the limit on ${LIMITS.recordedEvents.name} (${LIMITS.recordedEvents.max})`
+          : "the device's settings changed";
         this.warnings.add(`The recording ended by itself, because ${cause}. Later keys are missing.`);
         this.stopping.abort();
       }
@@ -90,7 +106,8 @@ export class Recorder {
       this.problem = await this.drain().then(
         () => undefined,
         (error: unknown) => {
-          if (error instanceof DialogError) this.warnings.add('A dialog of the browser was open. The key that closed it was not seen: add it by hand.');
+          if (error instanceof DialogError)
+            this.warnings.add('A dialog of the browser was open. The key that closed it was not seen: add it by hand.');
           return messageOf(error);
         },
       );
@@ -101,10 +118,19 @@ export class Recorder {
     const { now, tellsTrusted } = await page.module('recorder').start(this.setup, this.lastSerial);
     this.clockShift = this.elapsedMs - now;
     this.page = page;
-    if (!tellsTrusted) this.warnings.add("This engine has no isTrusted, so keys that tools or the app itself sent cannot be told from the remote's.");
+    if (!tellsTrusted)
+      this.warnings.add(
+        "This engine has no isTrusted, so keys that tools or the app itself sent cannot be told from the remote's.",
+      );
   }
 
-  private async drain(): Promise<void> {
+  /** One at a time, or two could take the same events. */
+  private drain(): Promise<void> {
+    this.draining = this.draining.catch(() => {}).then(() => this.takeEvents());
+    return this.draining;
+  }
+
+  private async takeEvents(): Promise<void> {
     const page = this.session.livePage ?? (await this.session.attach());
     const batch = await page.module('recorder').drain(this.setup.id, this.lastSerial);
     if (!batch) {
@@ -125,6 +151,8 @@ export class Recorder {
   private add(event: TimelineEvent): void {
     const at = Math.max(this.timeline.at(-1)?.at ?? 0, event.at + this.clockShift);
     if (event.type === 'down' && !event.isRepeat) this.keysSeen++;
-    this.timeline.push('key' in event ? { ...event, at, key: this.keyNames.get(event.key) ?? event.key } : { ...event, at });
+    this.timeline.push(
+      'key' in event ? { ...event, at, key: this.keyNames.get(event.key) ?? event.key } : { ...event, at },
+    );
   }
 }

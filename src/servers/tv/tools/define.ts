@@ -1,5 +1,6 @@
 // Tool files hold only definitions: they are loaded at every start. What they do is imported on first use.
 import * as z from 'zod';
+import { HOLDER } from '../../../cases/holder.ts';
 import type { Tool, ToolContext } from '../../../core/tool.ts';
 import type { App } from '../driving/app.ts';
 import type { Session } from '../session.ts';
@@ -12,6 +13,7 @@ export type TvTool = (sessions: () => Promise<Sessions>) => Tool;
 
 export interface DeviceCall {
   session: Session;
+  sessions: Sessions;
   context: ToolContext;
   /** Connects, and launches the app if it does not run. */
   app(): Promise<App>;
@@ -34,17 +36,25 @@ export const milliseconds = (max: number): z.ZodInt => z.int().min(0).max(max);
 export const code = z.string().min(1).max(1_000_000);
 
 export function deviceTool<Shape extends z.ZodRawShape>({ input, drives, run, ...rest }: DeviceTool<Shape>): TvTool {
-  return (sessions) => ({
+  return (open) => ({
     ...rest,
     input: z.strictObject({ ...input, device: z.string().optional() }),
     async run(args, context) {
-      const session = (await sessions()).get(args.device as string | undefined);
+      const sessions = await open();
+      const session = sessions.get(args.device as string | undefined);
       const work = (): Promise<object> =>
-        run(args as z.output<z.ZodObject<Shape>>, { session, context, app: () => session.app(context.signal) });
+        run(args as z.output<z.ZodObject<Shape>>, {
+          session,
+          sessions,
+          context,
+          app: () => session.app(context.signal),
+        });
       let beats = 0;
       const heartbeat = setInterval(() => context.progress({ progress: ++beats }), HEARTBEAT_MS);
       try {
-        return await (drives ? session.exclusively(context.signal, work) : work());
+        return await session.reservation.admit(context.meta?.[HOLDER], () =>
+          drives ? session.exclusively(context.signal, work) : work(),
+        );
       } catch (error) {
         session.noteFailure(error);
         throw error;

@@ -9,7 +9,9 @@ export const record = deviceTool({
     'returns the case and writes nothing. Show it to the user, then write.',
   input: {
     ...RECORDER_ARGUMENTS,
-    assert: assertLevel.describe('minimal: only keys. normal: also scenes, popups and focus. rich: also playing video.'),
+    assert: assertLevel.describe(
+      'minimal: only keys. normal: also scenes, popups and focus. rich: also playing video.',
+    ),
     relaunch: z.boolean().default(true),
     overlay: z.boolean().default(true).describe('Show a REC badge.'),
     timeline: z.boolean().optional().describe('stop: the raw events, in place of a case.'),

@@ -11,7 +11,10 @@ export const sequence = deviceTool({
   input: {
     steps: z.array(z.unknown()),
     stopOnFail: z.boolean().default(true),
-    mode: z.enum(['run', 'check', 'reserve', 'renew', 'release']).optional().describe('For the case runner. Leave out.'),
+    mode: z
+      .enum(['run', 'check', 'reserve', 'renew', 'release'])
+      .optional()
+      .describe('For the case runner. Leave out.'),
   },
   effect: 'execute',
   effectOf: ({ mode = 'run' }) => (mode === 'run' ? 'execute' : 'read'),

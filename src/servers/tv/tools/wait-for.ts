@@ -20,6 +20,13 @@ export const CONDITION_FIELDS = {
 
 const NAMES = Object.keys(CONDITION_FIELDS) as (keyof typeof CONDITION_FIELDS)[];
 
+export function conditionOf(args: Record<string, unknown>): (typeof NAMES)[number] {
+  const given = NAMES.filter((name) => args[name] !== undefined);
+  const [name] = given;
+  if (name && given.length === 1) return name;
+  throw new UserError(`Give exactly one condition${name ? `, not ${given.join(' and ')}` : `: ${NAMES.join(', ')}`}.`);
+}
+
 export const waitFor = deviceTool({
   name: 'wait_for',
   description:
@@ -34,13 +41,7 @@ export const waitFor = deviceTool({
   effect: 'read',
   effectOf: ({ expression }) => (expression === undefined ? 'read' : 'execute'),
   async run(args, call) {
-    const given = NAMES.filter((name) => args[name] !== undefined);
-    const [name] = given;
-    if (!name || given.length > 1) {
-      throw new UserError(
-        `Give exactly one condition${name ? `, not ${given.join(' and ')}` : `: ${NAMES.join(', ')}`}.`,
-      );
-    }
+    const name = conditionOf(args);
     const { CONDITIONS, waitUntil } = await import('../driving/conditions.ts');
     const probe = (CONDITIONS[name] as (value: unknown, profile: AppProfile) => Probe)(
       args[name],

@@ -73,7 +73,13 @@ function onKey(event: Event): void {
     expectKey();
     keyWatch.wasArrow = key >= 37 && key <= 40;
   }
-  note({ type: isDown ? 'down' : 'up', at: Date.now(), key, stamp: event.timeStamp, isRepeat: event.repeat || undefined });
+  note({
+    type: isDown ? 'down' : 'up',
+    at: Date.now(),
+    key,
+    stamp: event.timeStamp,
+    isRepeat: event.repeat || undefined,
+  });
   window.setTimeout(look, 0);
 }
 
