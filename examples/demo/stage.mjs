@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
@@ -62,12 +63,25 @@ export class Stage {
     return (await this.#client.listTools()).tools.map(({ name }) => name);
   }
 
+  stopGateway() {
+    return this.#client.close();
+  }
+
+  /** Runs a command of the program as a user would, prints its output, and returns its exit code. */
+  async cli(args, variables = {}) {
+    console.log(`   $ qualien-mcp ${args.join(' ')}`);
+    const env = { ...process.env, ...variables, QUALIEN_MCP_HOME: join(this.top, 'home') };
+    const options = { cwd: this.project, env, stdio: 'inherit', timeout: 300_000 };
+    const [code] = await once(spawn(process.execPath, [join(ROOT, 'dist', 'cli.js'), ...args], options), 'exit');
+    return code;
+  }
+
   /** Makes a call, prints it with its answer, and returns the answer's text. */
-  async call(name, args, { isError = false } = {}) {
+  async call(name, args, { isError = false, isQuiet = false } = {}) {
     console.log(`   > ${name} ${JSON.stringify(args)}`);
     const result = await this.#client.callTool({ name, arguments: args }, { timeout: 120_000 });
     const text = result.content.map((block) => block.text ?? '').join('\n');
-    this.show(text);
+    if (!isQuiet) this.show(text);
     assert.equal(result.isError === true, isError, `${name} ${isError ? 'should have been refused' : 'failed'}`);
     return text;
   }
