@@ -30,7 +30,7 @@ writeFileSync(peak, "process.on('exit', () => console.log(process.resourceUsage(
 
 function measure(args) {
   const startedAt = performance.now();
-  const lines = execFileSync(process.execPath, ['-r', peak, ...args], { cwd, env, encoding: 'utf8' })
+  const lines = execFileSync(process.execPath, ['-r', peak, ...args], { cwd, env, encoding: 'utf8', stdio: 'pipe' })
     .trim()
     .split('\n');
   return { ms: performance.now() - startedAt, answer: JSON.parse(lines[0]), mb: Number(lines.at(-1)) };

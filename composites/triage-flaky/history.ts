@@ -47,8 +47,9 @@ export class History {
   streak: { outcome: Outcome; length: number; since: number; before: number } | undefined;
   /** How often one run ended otherwise than the run before it. */
   changes = 0;
-  /** A ring of its last outcomes. */
-  private readonly marks = new Uint8Array(RUNS_WITH_PLACES);
+  /** A bit for each of its last outcomes, the newest lowest. */
+  private recentFailures = 0;
+  private recentPasses = 0;
   /** Its place from 1 in each of the last runs; 0 where it did not run, or the report does not tell. */
   readonly places = new Uint32Array(RUNS_WITH_PLACES);
   /** A bit for each of the last runs in which it failed. */
@@ -82,8 +83,10 @@ export class History {
   closeRun(run: number, fromEnd: number): void {
     const outcome = this.open as Outcome;
     this.open = undefined;
-    this.marks[this.runCount % RUNS_WITH_PLACES] = outcome === 'passed' ? 0 : outcome === 'failed' ? 1 : 2;
-    this.runs[outcome]++;
+    this.recentFailures = (this.recentFailures << 1) | Number(outcome !== 'passed');
+    this.recentPasses = (this.recentPasses << 1) | Number(outcome !== 'failed');
+    if (outcome === 'passed') this.runs.passed++;
+    else this.runs[outcome]++;
     if (this.streak?.outcome === outcome) this.streak.length++;
     else {
       if (this.streak) this.changes++;
@@ -105,8 +108,8 @@ export class History {
   /** Its last outcomes, oldest first: `.` passed, `F` failed, `~` both. */
   get recent(): string {
     const length = Math.min(this.runCount, RUNS_WITH_PLACES);
-    const markAt = (index: number): number => this.marks[(this.runCount - length + index) % RUNS_WITH_PLACES] ?? 0;
-    return Array.from({ length }, (_, index) => '.F~'[markAt(index)]).join('');
+    const markOf = (bit: number): string => (this.recentFailures & bit ? (this.recentPasses & bit ? '~' : 'F') : '.');
+    return Array.from({ length }, (_, index) => markOf(1 << (length - 1 - index))).join('');
   }
 
   private note(outcome: Outcome): void {

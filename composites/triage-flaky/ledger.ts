@@ -6,6 +6,15 @@ import { detached } from './messages.ts';
 /** Python's xmlrunner ends a suite's name with the time of the run. */
 const RUN_STAMP = /-\d{14}$/;
 
+/** The tests of one suite. */
+interface Group {
+  byName: Map<string, History>;
+  inOrder: History[];
+  next: number;
+}
+
+const newGroup = (): Group => ({ byName: new Map(), inOrder: [], next: 0 });
+
 /** Whether one test stands under two hosts, which then are projects and no machines. */
 function repeatsAcrossHosts(entries: ReportEntry[]): boolean {
   if (entries.every(({ host }) => host === entries[0]?.host)) return false;
@@ -19,7 +28,7 @@ function repeatsAcrossHosts(entries: ReportEntry[]): boolean {
 }
 
 function isSameGroup(a: ReportEntry, b: ReportEntry): boolean {
-  const isSameSuite = a.suites.length === b.suites.length && a.suites.every((name, index) => name === b.suites[index]);
+  const isSameSuite = a.suites === b.suites || a.suites.join('\n') === b.suites.join('\n');
   return isSameSuite && a.className === b.className && a.host === b.host && a.file === b.file;
 }
 
@@ -41,8 +50,9 @@ export class Ledger {
   readonly histories: History[] = [];
   /** Whether a run held one test in several of its files, as a folder of runs would. */
   hasRepeatsAcrossFiles = false;
-  /** By suite, then by name. */
-  private readonly groups = new Map<string, Map<string, History>>();
+  private readonly groups = new Map<string, Group>();
+  /** That of the last entry. */
+  private group = newGroup();
   private inRun: History[] = [];
   private run = 0;
 
@@ -53,17 +63,9 @@ export class Ledger {
     const fromEnd = this.runCount - 1 - this.run;
     const knownBefore = this.inRun.length;
     let previous: ReportEntry | undefined;
-    let group = new Map<string, History>();
     for (const entry of entries) {
-      const project = hasProjects ? entry.host : undefined;
-      if (!previous || !isSameGroup(previous, entry)) group = this.groupOf(entry, project);
+      const history = this.historyOf(entry, hasProjects ? entry.host : undefined, previous);
       previous = entry;
-      let history = group.get(entry.name);
-      if (!history) {
-        history = new History(labelOf(entry, project));
-        group.set(history.label.name, history);
-        this.histories.push(history);
-      }
       this.count(entry);
       if (entry.status === 'skipped') continue;
       if (history.add(entry)) {
@@ -82,19 +84,37 @@ export class Ledger {
   private count({ status, isOther, retriedFailures }: ReportEntry): void {
     this.totals.total++;
     if (isOther) this.extras.other++;
+    else if (status === 'passed') this.totals.passed++;
     else this.totals[status]++;
     if (status === 'passed' && retriedFailures?.length) this.extras.flakyMarked++;
   }
 
-  private groupOf({ suites, className, file }: ReportEntry, project: string | undefined): Map<string, History> {
+  private historyOf(entry: ReportEntry, project: string | undefined, previous: ReportEntry | undefined): History {
+    if (!previous || !isSameGroup(previous, entry)) this.group = this.groupOf(entry, project);
+    const { group } = this;
+    // Most runs list their tests as the last one did, and comparing a name costs less than hashing it.
+    let history = group.inOrder[group.next];
+    if (history?.label.name !== entry.name) history = group.byName.get(entry.name);
+    if (!history) {
+      history = new History(labelOf(entry, project));
+      group.byName.set(history.label.name, history);
+      group.inOrder.push(history);
+      this.histories.push(history);
+    }
+    group.next++;
+    return history;
+  }
+
+  private groupOf({ suites, className, file }: ReportEntry, project: string | undefined): Group {
     // Only the file's own name: the folder of a checkout differs from machine to machine.
     const fileName = file === className ? '' : file?.split(/[\\/]/).at(-1);
     const key = [...suites, className, fileName, project].map((part) => part?.replace(RUN_STAMP, '')).join('\n');
     let group = this.groups.get(key);
     if (!group) {
-      group = new Map();
+      group = newGroup();
       this.groups.set(detached(key), group);
     }
+    group.next = 0;
     return group;
   }
 }

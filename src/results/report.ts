@@ -5,7 +5,7 @@ import { LIMITS } from '../core/limits.ts';
 import { asObject } from '../core/objects.ts';
 import { encodingOf, readTextFile } from '../core/text-file.ts';
 import { isCtrf, readCtrf } from './ctrf.ts';
-import { readJUnit } from './junit.ts';
+import { readJUnitBatches } from './junit.ts';
 import { isOwnResults, readOwnResults } from './own-results.ts';
 import { isPlaywrightJson, readPlaywrightJson } from './playwright-json.ts';
 import type { Report, ReportEntry } from './report-entry.ts';
@@ -69,8 +69,9 @@ function markPytestReruns(entries: ReportEntry[]): void {
 
 async function readXml(path: string, signal: AbortSignal): Promise<Report> {
   const entries: ReportEntry[] = [];
-  for await (const entry of readJUnit(path)) {
-    if (entries.push(entry) % 1024 === 0) signal.throwIfAborted();
+  for await (const batch of readJUnitBatches(path)) {
+    signal.throwIfAborted();
+    for (const entry of batch) entries.push(entry);
   }
   const [start] = endsOf(path);
   if (PYTEST_XML.test(start)) markPytestReruns(entries);
