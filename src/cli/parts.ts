@@ -2,6 +2,7 @@
 import { pageObjectFromUrl } from '../../composites/page-object/tool.ts';
 import { recordCase } from '../../composites/record-case.ts';
 import { replayCase } from '../../composites/replay-case.ts';
+import { reproFromJira } from '../../composites/repro-from-jira/tool.ts';
 import { status } from '../../composites/status.ts';
 import { triageFlaky } from '../../composites/triage-flaky/tool.ts';
 import { verifyApiVsDb } from '../../composites/verify-api-vs-db/tool.ts';
@@ -13,5 +14,5 @@ export const PARTS: GatewayParts = {
     mysql: async () => (await import('../servers/db/server.ts')).mysqlServer,
     tv: async () => (await import('../servers/tv/server.ts')).tvServer,
   },
-  composites: [status, verifyApiVsDb, recordCase, replayCase, triageFlaky, pageObjectFromUrl],
+  composites: [status, verifyApiVsDb, recordCase, replayCase, triageFlaky, pageObjectFromUrl, reproFromJira],
 };

@@ -34,6 +34,7 @@ export const LIMITS = {
   pageElements: { name: "elements of a page object's page", max: 100_000, unit: 'entries' },
   pageControls: { name: "controls of a page object's page, outside lists", max: 2000, unit: 'entries' },
   issueComments: { name: 'comments of one Jira issue', max: 1000, unit: 'entries' },
+  jiraCalls: { name: 'calls to read one Jira issue', max: 200, unit: 'calls' },
 } as const satisfies Record<string, Limit>;
 
 export function describeLimit({ max, unit }: Limit): string {

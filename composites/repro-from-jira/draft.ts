@@ -1,0 +1,125 @@
+// Turns a bug report into a case. What is not understood becomes a `todo` step, which the runner refuses.
+import { CASE_VERSION } from '../../src/cases/format.ts';
+import { escapeReferences, mapTexts } from '../../src/cases/references.ts';
+import type { JsonObject } from '../../src/core/objects.ts';
+import { REDACTED, redact } from '../../src/core/redact.ts';
+import { shorten } from '../../src/core/text.ts';
+import { IS_ABSENT } from './grounding/browser.ts';
+import { ground, type Piece } from './grounding/ground.ts';
+import { QUOTED, type Surface } from './grounding/phrases.ts';
+import type { BugReport } from './report.ts';
+
+export interface DraftStep {
+  /** As the case has it. */
+  written: JsonObject;
+  /** As `run` plays it, with a password in place of its variable. Undefined for a `todo`. */
+  played?: JsonObject;
+  isCheck?: boolean | undefined;
+}
+
+const PASSWORD = new RegExp(String.raw`(\b(?:password|passcode|pwd|pin)(?::| is| =)? )(?:${QUOTED}|\S*\d\S*)`, 'giu');
+const NO_SURFACE = 'Give baseUrl for a web app, or device for a TV.';
+
+export class Draft {
+  readonly steps: DraftStep[] = [];
+  readonly checklist: string[] = [];
+  /** The issue's own steps, and what became of each. */
+  readonly issueSteps: { text: string; grounded: boolean; reason?: string }[] = [];
+  /** In the order of their last use, newest first. */
+  readonly used: Surface[] = [];
+  /** By variable. */
+  readonly secrets = new Map<string, string>();
+
+  constructor(
+    report: BugReport,
+    private readonly surfaces: readonly Surface[],
+  ) {
+    for (const { text } of report.preconditions) this.checklist.push(`Precondition: ${text}`);
+    for (const text of report.steps) {
+      const pieces = surfaces.length > 0 ? ground(text, surfaces) : NO_SURFACE;
+      const isOpen = typeof pieces === 'string';
+      this.issueSteps.push({ text, grounded: !isOpen, ...(isOpen && { reason: pieces }) });
+      if (isOpen) this.steps.push({ written: { todo: text } });
+      else this.add(pieces, text);
+    }
+    this.addChecks(report);
+  }
+
+  get isComplete(): boolean {
+    return this.steps.every(({ played }) => played);
+  }
+
+  readonly hide = (text: string): string =>
+    [...this.secrets.values()]
+      .reduce((rest, value) => rest.replaceAll(value, REDACTED), redact(text))
+      .replace(PASSWORD, `$1${REDACTED}`);
+
+  /** With `steps` in place of its own, for `run`. */
+  toCase(name: string, device: string | undefined, steps = this.steps.map(({ written }) => written)): JsonObject {
+    const hidden = (step: JsonObject): JsonObject =>
+      'todo' in step
+        ? { todo: this.hide(String(step.todo)) }
+        : { ...step, name: shorten(this.hide(String(step.name)), 200) };
+    const checklist = this.checklist.map(this.hide);
+    const hasTv = this.used.some(({ kind }) => kind === 'tv');
+    return {
+      version: CASE_VERSION,
+      name: this.hide(name),
+      ...(device && (hasTv || !this.isComplete) && { device }),
+      steps: steps.map(hidden),
+      ...(checklist.length > 0 && { checklist }),
+    };
+  }
+
+  private add(pieces: Piece[], name: string): void {
+    for (const { surface, steps, isStart, isCheck, isLoose, secret } of pieces) {
+      // Otherwise the steps would act on whatever happens to be open.
+      if (!this.used.includes(surface) && !isStart) this.push(surface.start, 'Open the app', {});
+      this.used.splice(0, Infinity, surface, ...this.used.filter((other) => other !== surface));
+      const variable = secret && this.variableFor(secret);
+      for (const [index, step] of steps.entries()) {
+        const isWait = index < steps.length - 1 && 'timeoutMs' in step;
+        this.push(step, isWait ? `Wait to: ${name}` : name, { isCheck }, isWait ? undefined : variable);
+      }
+      if (isLoose) this.checklist.push(`The text was looked for anywhere on the screen. Check its place: ${name}`);
+    }
+  }
+
+  private variableFor({ value, variable }: NonNullable<Piece['secret']>): string {
+    let name = variable;
+    for (let count = 2; (this.secrets.get(name) ?? value) !== value; count++) name = `${variable}_${count}`;
+    this.secrets.set(name, value);
+    return name;
+  }
+
+  private push(step: JsonObject, name: string, rest: Partial<DraftStep>, variable?: string): void {
+    const played = { ...(mapTexts(step, escapeReferences) as JsonObject), name };
+    const typed = variable && { arguments: { ...(step.arguments as JsonObject), text: `\${env.${variable}}` } };
+    this.steps.push({ ...rest, played, written: { ...played, ...typed } });
+  }
+
+  /** The expected result where it can be checked; else that the actual result is gone; else a `todo`. */
+  private addChecks({ expected, actual }: BugReport): void {
+    const surfaces = [...this.used, ...this.surfaces].slice(0, 1);
+    const unchecked: string[] = [];
+    let hasCheck = false;
+    for (const { text, kind } of expected) {
+      const pieces = kind === 'code' ? '' : ground(text, surfaces, true);
+      if (typeof pieces === 'string') unchecked.push(text);
+      else this.add(pieces, `Expected: ${text}`);
+      hasCheck ||= typeof pieces !== 'string';
+    }
+    for (const { text } of hasCheck ? [] : actual) {
+      const pieces = ground(text, surfaces, true);
+      const [piece, second] = typeof pieces === 'string' ? [] : pieces;
+      const [step] = piece?.steps ?? [];
+      if (!piece || second || piece.surface.kind !== 'browser' || !step || 'expectError' in step) continue;
+      this.add([{ ...piece, isLoose: false, steps: [{ ...step, ...IS_ABSENT }] }], `No longer: ${text}`);
+      hasCheck = true;
+    }
+    if (hasCheck) this.checklist.push(...unchecked.map((text) => `Expected: ${text}`));
+    else if (unchecked.length > 0) this.steps.push({ written: { todo: `Check that: ${unchecked.join('\n')}` } });
+    else if (!this.steps.at(-1)?.isCheck)
+      this.steps.push({ written: { todo: 'Add a check: the issue gives no expected result.' } });
+  }
+}

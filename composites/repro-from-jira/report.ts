@@ -1,0 +1,118 @@
+// What an issue says, gathered from its description, its custom fields and its comments.
+import { asObject, isObject, type JsonObject } from '../../src/core/objects.ts';
+import { objectsIn, textIn } from '../../src/results/report-entry.ts';
+import { adfLines } from './text/adf.ts';
+import { type Line, render } from './text/lines.ts';
+import { type Section, type Sections, sectionNamed, sectionsOf, stepsIn } from './text/sections.ts';
+import { wikiLines } from './text/wiki.ts';
+
+interface Source {
+  name: string;
+  lines: Line[];
+  sections: Sections;
+}
+
+const nameOf = (value: unknown): string | undefined => textIn(asObject(value).name);
+const namesOf = (value: unknown): string[] => objectsIn(value).flatMap((one) => nameOf(one) ?? []);
+
+function linesOf(value: unknown): Line[] {
+  if (typeof value === 'string') return wikiLines(value);
+  if (Array.isArray(value)) return value.flatMap(linesOf);
+  if (!isObject(value)) return [];
+  // A dropdown's choice, or a document.
+  return value.type === 'doc' ? adfLines(value) : linesOf(value.value ?? value.name);
+}
+
+function sourceOf(name: string, value: unknown, start?: Section): Source {
+  const lines = linesOf(value);
+  return { name, lines, sections: sectionsOf(lines, start) };
+}
+
+/** Fields such as "Steps to Reproduce". */
+function fieldSources({ fields, names }: JsonObject): Source[] {
+  return Object.entries(asObject(fields)).flatMap(([id, value]) => {
+    const name = textIn(asObject(names)[id]) ?? id;
+    const section = sectionNamed(name);
+    return section && section !== 'other' ? sourceOf(`the field "${name}"`, value, section) : [];
+  });
+}
+
+function findSteps(sources: Source[], description: Source): { steps: string[]; stepsFrom: string | undefined } {
+  for (const { name, sections } of sources) {
+    const steps = stepsIn(sections.steps ?? []);
+    if (steps.length > 0) return { steps, stepsFrom: name };
+  }
+  const loose = description.sections.unlabelled ?? [];
+  const start = loose.findIndex(({ number }) => number !== undefined);
+  if (start < 0) return { steps: [], stepsFrom: undefined };
+  const end = loose.findIndex(({ depth }, index) => index > start && depth === 0);
+  const steps = stepsIn(loose.slice(start, end < 0 ? undefined : end));
+  return { steps, stepsFrom: 'a numbered list in the description, with no label' };
+}
+
+/** A bracket or full stop at the end belongs to the sentence. */
+function addressesIn(text: string): string[] {
+  return (text.match(/https?:\/\/[^\s<>"`|]{1,2000}/g) ?? []).map((url) =>
+    url.replace(url.includes('(') ? /[.,;:!?'\]]{1,9}$/ : /[.,;:!?')\]]{1,9}$/, ''),
+  );
+}
+
+function issueLinks(links: unknown): JsonObject[] {
+  return objectsIn(links).map(({ type, inwardIssue, outwardIssue }) => {
+    const { key, fields } = asObject(outwardIssue ?? inwardIssue);
+    return {
+      relation: asObject(type)[outwardIssue ? 'outward' : 'inward'],
+      issue: key,
+      summary: asObject(fields).summary,
+    };
+  });
+}
+
+export function reportOf(issue: JsonObject, comments: JsonObject[]) {
+  const fields = asObject(issue.fields);
+  const description = sourceOf('the description', fields.description);
+  const said = comments.map(({ author, created, body }) => {
+    const by = textIn(asObject(author).displayName) ?? nameOf(author);
+    return { author: by, created: textIn(created), ...sourceOf(`a comment${by ? ` by ${by}` : ''}`, body) };
+  });
+  const own = [...fieldSources(issue), description];
+  // Comments fill in only what the issue lacks, the newest first.
+  const sources = [...own, ...said.toReversed()];
+  const linesIn = (section: Section): Line[] =>
+    sources.map(({ sections }) => sections[section] ?? []).find(({ length }) => length > 0) ?? [];
+  const textOf = (lines: Line[]): string | null => render(lines) || null;
+  const environments = own.flatMap(({ sections }) => sections.environment ?? []);
+  const addresses = new Set([...own, ...said].flatMap(({ lines }) => addressesIn(render(lines))));
+  const { steps, stepsFrom } = findSteps(sources, description);
+  return {
+    steps,
+    expected: linesIn('expected'),
+    actual: linesIn('actual'),
+    preconditions: linesIn('preconditions'),
+    summary: textIn(fields.summary) ?? '',
+    details: {
+      type: nameOf(fields.issuetype),
+      status: nameOf(fields.status),
+      priority: nameOf(fields.priority),
+      labels: fields.labels,
+      components: namesOf(fields.components),
+      versions: namesOf(fields.versions),
+      stepsFrom,
+      preconditions: textOf(linesIn('preconditions')),
+      expected: textOf(linesIn('expected')),
+      actual: textOf(linesIn('actual')),
+      environment: textOf(environments.length > 0 ? environments : linesIn('environment')),
+      links: [...issueLinks(fields.issuelinks), ...[...addresses].map((url) => ({ url }))],
+      attachments: objectsIn(fields.attachment).map(({ filename, mimeType, size, content }) => ({
+        filename,
+        mimeType,
+        size,
+        url: content,
+      })),
+      description: render(description.lines),
+      comments: said.map(({ author, created, lines }) => ({ author, created, text: render(lines) })),
+    },
+  };
+}
+
+export type BugReport = ReturnType<typeof reportOf>;

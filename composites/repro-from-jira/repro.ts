@@ -1,0 +1,74 @@
+import { UserError } from '../../src/core/errors.ts';
+import { redact } from '../../src/core/redact.ts';
+import type { ServerStatus } from '../../src/core/status.ts';
+import { quote } from '../../src/core/text.ts';
+import { RichAnswer, type ToolContext } from '../../src/core/tool.ts';
+import { Draft } from './draft.ts';
+import { browserSurface } from './grounding/browser.ts';
+import { TV } from './grounding/tv.ts';
+import { issueKeyIn, Jira } from './jira.ts';
+import { play } from './play.ts';
+import { reportOf } from './report.ts';
+import type { ReproArguments } from './tool.ts';
+import { watchBrowser, watchTv } from './watch.ts';
+
+function parseBaseUrl(given: string): URL {
+  const url = URL.canParse(given) ? new URL(given) : undefined;
+  if (url && /^https?:$/.test(url.protocol) && !url.username && !url.password) return url;
+  throw new UserError(
+    `baseUrl ${quote(redact(given))} must be an http(s) address with no login, such as http://localhost:3000.`,
+  );
+}
+
+function notesOn(draft: Draft): string[] {
+  const variables = [...draft.secrets.keys()].join(', ');
+  return [
+    !draft.isComplete && 'The case has "todo" steps, and is refused until each is replaced by a real step.',
+    variables && `The case reads ${variables} from the environment. To replay it here, list that under qe.env.`,
+  ].filter((note): note is string => Boolean(note));
+}
+
+export async function repro(
+  { issue: given, baseUrl, device, run }: ReproArguments,
+  context: ToolContext,
+): Promise<object> {
+  const asked = issueKeyIn(given);
+  const base = baseUrl === undefined ? undefined : parseBaseUrl(baseUrl);
+  const serverFor = (wanted: string): ServerStatus | undefined =>
+    context.status().servers.find(({ use, state }) => use === wanted && state !== 'disabled');
+  const prefix = `${serverFor('playwright')?.key ?? 'playwright'}__`;
+  const isOnTv = device !== undefined || (!base && serverFor('tv') !== undefined);
+  const surfaces = [...(isOnTv ? [TV] : []), ...(base ? [browserSurface(prefix, base)] : [])];
+  if (run && surfaces.length === 0) throw new UserError('"run" needs baseUrl for a web app, or device for a TV.');
+  let progress = 0;
+  const tell = (message: string): void => context.progress({ progress: progress++, message });
+
+  const { issue, comments } = await new Jira(context, tell).issue(asked);
+  const report = reportOf(issue, comments);
+  // An issue that was moved answers under its new key.
+  const head = { issue: typeof issue.key === 'string' ? issue.key : asked, summary: report.summary };
+  if (report.steps.length === 0) {
+    const message = `${head.issue} has no steps to reproduce, in its description, fields or comments. Ask its reporter.`;
+    return { ok: false, message, ...head, steps: [], ...report.details, case: null };
+  }
+  const draft = new Draft(report, surfaces);
+  const answer = {
+    ...head,
+    steps: draft.issueSteps,
+    ...report.details,
+    case: draft.toCase(`${head.issue}: ${report.summary}`, device),
+    notes: notesOn(draft),
+  };
+  if (!run) return answer;
+  const [surface] = draft.used;
+  if (!surface || !draft.issueSteps.some(({ grounded }) => grounded)) {
+    return { ...answer, run: { reproduced: null, reason: 'No step is grounded, so nothing was played.' } };
+  }
+  if (draft.used.some(({ kind }) => kind === 'browser') && !serverFor('playwright')) {
+    throw new UserError('"run" plays web steps through the playwright server, which is off. Turn it on in the config.');
+  }
+  tell('Playing the steps');
+  const watch = surface.kind === 'tv' ? watchTv(context, device) : await watchBrowser(context, prefix);
+  const played = await play(draft, device, watch, context);
+  return new RichAnswer({ ...answer, run: played.run }, played.pictures);
+}
