@@ -7,6 +7,7 @@ import { mergeLayers } from './merge.ts';
 import type { Config } from './plan.ts';
 import { type Planning, planServer } from './plan-server.ts';
 import { planQe } from './qe-settings.ts';
+import { configFilesOf } from './server-options.ts';
 import { indexLockOf, isTrusted, trustRecordOf } from './trust.ts';
 
 export interface LoadOptions {
@@ -58,7 +59,7 @@ export function loadConfig({ cwd, file, checkTrust }: LoadOptions): Config {
     servers,
     qe: planQe(layers, merged, planning),
     merged,
-    ownFiles: [...found.candidates, ...found.searchStops],
+    ownFiles: [...found.candidates, ...found.searchStops, ...servers.flatMap(configFilesOf)],
     watchedFiles: planning.watchedFiles,
     warnings: planning.warnings,
   };
