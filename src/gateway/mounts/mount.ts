@@ -6,10 +6,10 @@ import { log } from '../../core/log.ts';
 import type { JsonObject } from '../../core/objects.ts';
 import { redact } from '../../core/redact.ts';
 import type { ServerState } from '../../core/status.ts';
-import { CancelledError, sleep, TimeoutError, unlessAborted } from '../../core/waiting.ts';
+import { CancelledError, settlesWithin, sleep, TimeoutError, unlessAborted } from '../../core/waiting.ts';
 import type { Connect } from '../downstreams/connect.ts';
 import type { Caller, Client, Downstream, DownstreamHost } from '../parties.ts';
-import { DisconnectedError, NoAnswerError, RpcError } from '../rpc/errors.ts';
+import { DisconnectedError, LoginNeededError, NoAnswerError, RpcError } from '../rpc/errors.ts';
 import { BackOff } from './back-off.ts';
 import { LIST_NAMES, LISTS, type ListName } from './listing.ts';
 import { Offerings } from './offerings.ts';
@@ -17,6 +17,8 @@ import { Relay } from './relay.ts';
 
 /** A call waits out a pause up to this long; beyond it, it is told when to come back. */
 const LONGEST_WAIT_FOR_RESTART_MS = 2000;
+/** How long a start waits for the process before it, which may hold a port or a file. */
+const HANDOVER_MS = 3000;
 const PING_TIMEOUT_MS = 5000;
 
 export interface MountHost {
@@ -43,6 +45,7 @@ export class Mount {
   private failure: string | undefined;
   /** Ends the present connection, or the attempt at one. */
   private connection: AbortController | undefined;
+  private needsLogin = false;
   private isClosed = false;
   private onIdle: (() => void) | undefined;
 
@@ -58,6 +61,7 @@ export class Mount {
   get state(): ServerState {
     if (this.plan.launch.kind === 'blocked') return 'disabled';
     if (this.downstream) return 'up';
+    if (this.needsLogin) return 'needs-login';
     if (this.failure) return 'failed';
     return this.starting ? 'starting' : 'idle';
   }
@@ -69,8 +73,27 @@ export class Mount {
 
   /** Starts the server now, unless its lists are known and it can wait for its first call. */
   boot(): void {
-    const canWait = this.offerings.listing !== undefined && this.plan.lazy;
+    const { use, isReplaced, lazy } = this.plan;
+    // The catalog's servers list the same tools to every assistant.
+    const canWait = lazy && this.offerings.isKnownFor(use && !isReplaced ? {} : this.host.offered);
     if (!canWait && this.state !== 'disabled' && this.backOff.isLongPast) this.start().catch(() => {});
+  }
+
+  /** Follows an earlier definition of the same server. Its tools stay listed until this one has its own. */
+  succeed(earlier: Mount, retired: Promise<void>): void {
+    if (this.plan.launch.kind === 'process') this.offerings.borrow(earlier.offerings);
+    this.awaitClosing(retired);
+    void retired
+      .then(() => this.starting)
+      .catch(() => {})
+      .then(() => this.retry());
+  }
+
+  /** Starts a failed server at once, since what made it fail may be gone. */
+  retry(): void {
+    if (this.state !== 'failed' || this.isClosed) return;
+    this.backOff.noteSuccess();
+    this.start().catch(() => {});
   }
 
   /** However many callers race, the server starts once. */
@@ -90,7 +113,7 @@ export class Mount {
   async request(method: string, params: JsonObject, caller: Caller): Promise<JsonObject> {
     const downstream = this.downstream ?? (await this.startFor(caller));
     const { key, timeoutMs } = this.plan;
-    const exchange = { timeoutMs, caller, isExcused: () => this.relay.isAsking };
+    const exchange = { timeoutMs, caller, isExcused: () => this.relay.mayBeAsking(caller) };
     try {
       const result = await this.relay.during(caller, () => downstream.request(method, params, exchange));
       this.backOff.noteSuccess();
@@ -121,9 +144,9 @@ export class Mount {
     return this.downstream ? this.offerings.renew(name, this.plan.startupTimeoutMs) : Promise.resolve();
   }
 
-  /** Restarts the server, between calls, if a file that it was given has changed. */
+  /** Restarts the server, between calls, if a file that it was given has changed. A login is such a file. */
   followGivenFiles(): void {
-    if (!this.offerings.listing || this.starting || this.relay.isBusy) return;
+    if (!(this.offerings.listing || this.needsLogin) || this.starting || this.relay.isBusy) return;
     if (!this.offerings.files.haveChanged({ isRunning: this.downstream !== undefined })) return;
     log.info(`A file of "${this.plan.key}" has changed; its lists are read anew.`);
     this.disconnect();
@@ -159,16 +182,20 @@ export class Mount {
     let downstream: Downstream | undefined;
     try {
       if (pause > 0) await sleep(pause, connection.signal);
+      if (this.closing.size > 0)
+        await unlessAborted(settlesWithin(Promise.all(this.closing), HANDOVER_MS), connection.signal);
       this.offerings.files.take();
       downstream = await this.host.connect(launch, this.hostFor(connection, changedMeanwhile));
-      await this.offerings.readFrom(downstream, startupTimeoutMs);
+      await this.offerings.readFrom(downstream, startupTimeoutMs, this.host.offered);
       connection.signal.throwIfAborted();
     } catch (error) {
-      if (downstream) this.closeInBackground(downstream);
+      this.offerings.giveBack();
+      if (downstream) this.awaitClosing(downstream.close());
+      if (error instanceof LoginNeededError) throw this.awaitLogin(error);
       if (!(error instanceof UserError || error instanceof RpcError)) log.bug(error);
       throw new UserError(this.noteFailure(`The server "${key}" failed to start: ${messageOf(error)}`));
     }
-    [this.downstream, this.failure] = [downstream, undefined];
+    [this.downstream, this.failure, this.needsLogin] = [downstream, undefined, false];
     for (const name of changedMeanwhile) void this.renew(name);
     this.host.onStarted(this);
     return downstream;
@@ -182,27 +209,40 @@ export class Mount {
       project: this.host.project,
       offered: this.host.offered,
       signal: connection.signal,
-      onAsk: (method, params, signal, caller) => this.relay.ask(method, params, signal, caller),
+      onAsk: (...question) => this.relay.ask(...question),
       onWarning: (text) => this.warnings.add(text),
-      onNotification: (method, params) => {
+      onReconnected: () => {
+        if (this.connection !== connection || !this.downstream) return;
+        for (const name of LIST_NAMES) void this.renew(name);
+        this.host.onStarted(this);
+      },
+      onNotification: (method, params, caller) => {
         const changed = LIST_NAMES.filter((name) => method === `notifications/${LISTS[name].topic}/list_changed`);
         for (const name of changed) this.downstream ? void this.renew(name) : changedMeanwhile.add(name);
         if (method === 'notifications/resources/updated') this.host.onResourceUpdated(this, params);
-        else this.relay.notify(method, params);
+        else this.relay.notify(method, params, caller);
       },
       onLost: (reason) => {
         if (this.connection !== connection) return;
-        if (this.downstream)
+        if (reason instanceof LoginNeededError) this.awaitLogin(reason);
+        else if (this.downstream)
           this.noteFailure(`The server "${key}" stopped, and its next call restarts it: ${reason.message}`);
         this.disconnect(reason);
       },
     };
   }
 
+  private awaitLogin(reason: LoginNeededError): LoginNeededError {
+    if (this.failure !== redact(reason.message)) log.warn(reason.message);
+    [this.failure, this.needsLogin] = [redact(reason.message), true];
+    this.offerings.withdraw();
+    return reason;
+  }
+
   private noteFailure(text: string): string {
-    this.failure = redact(text);
+    if (!this.isClosed && this.failure !== redact(text)) log.warn(text);
+    [this.failure, this.needsLogin] = [redact(text), false];
     this.backOff.noteFailure();
-    if (!this.isClosed) log.warn(text);
     return this.failure;
   }
 
@@ -227,14 +267,11 @@ export class Mount {
     const { connection, downstream } = this;
     [this.connection, this.downstream] = [undefined, undefined];
     connection?.abort(reason);
-    if (downstream) this.closeInBackground(downstream);
+    if (downstream) this.awaitClosing(downstream.close());
   }
 
-  private closeInBackground(downstream: Downstream): void {
-    const closing = downstream
-      .close()
-      .catch(log.bug)
-      .finally(() => this.closing.delete(closing));
+  private awaitClosing(work: Promise<void>): void {
+    const closing = work.catch(log.bug).finally(() => this.closing.delete(closing));
     this.closing.add(closing);
   }
 }
