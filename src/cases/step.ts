@@ -35,7 +35,9 @@ const refused = (path: ValuePath, message: string): Checked<never> => ({ ok: fal
 function brief(value: unknown): string {
   if (!isObject(value)) return typeof value === 'string' ? value : stringifyJson(value);
   return Object.entries(value)
-    .map(([name, inner]) => (inner === true ? name : `${name}: ${stringifyJson(inner)}`))
+    .map(([name, inner]) =>
+      inner === true ? name : `${name}: ${name === 'direction' ? brief(inner) : stringifyJson(inner)}`,
+    )
     .join(', ');
 }
 
@@ -43,7 +45,7 @@ function brief(value: unknown): string {
 function titleOf(action: string, step: JsonObject): string {
   if (typeof step.name === 'string') return step.name;
   const head = action === 'call' ? [brief(step.call), brief(step.arguments ?? {})] : [action];
-  if (action !== 'call' && step[action] !== true) head.push(brief(step[action]));
+  if (action !== 'call' && step[action] !== true) head.push(brief(step[action]).replace(/^direction: (\w+),/, '$1 to'));
   const rest = brief(omit(step, action, 'arguments', 'save', 'match', 'timeoutMs'));
   return shorten([...head, rest && `(${rest})`].filter(Boolean).join(' '), 200);
 }

@@ -70,8 +70,8 @@ export interface ToolContext {
   /** Starts the tool's server if its list is not known. Throws if the tool is unknown or turned off. */
   lookUp(name: string): Promise<ToolInfo>;
   readonly meta: JsonObject | undefined;
-  /** Stands for the calling assistant, as a key for what belongs to it alone. */
-  readonly client: object;
+  /** A key for what belongs to the calling assistant alone. Undefined if its next call cannot be told to be its. */
+  readonly client: string | undefined;
   /** Shows `observer` the calls that this assistant makes itself, until the returned function is called. */
   observe(observer: CallObserver): () => void;
   status(): GatewayStatus;

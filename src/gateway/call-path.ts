@@ -11,6 +11,7 @@ import { CancelledError, TimeoutError, unlessAborted } from '../core/waiting.ts'
 import type { Gateway } from './gateway.ts';
 import { admit } from './guards/admit.ts';
 import { Refusal } from './guards/guard.ts';
+import { callerFor } from './observers.ts';
 import type { Caller } from './parties.ts';
 import { findRoute } from './routing/find-route.ts';
 import { CODES, RpcError } from './rpc/errors.ts';
@@ -57,7 +58,7 @@ async function forward(
  */
 export function callTool(gateway: Gateway, name: string, args: JsonObject, caller: Caller): Promise<ToolResult> {
   const isObserved = gateway.observers.isOn && caller.via.length === 0;
-  const call = (): Promise<ToolResult> => callAudited(gateway, name, args, caller);
+  const call = (): Promise<ToolResult> => callAudited(gateway, name, args, callerFor(name, caller));
   return isObserved ? gateway.observers.around(name, args, caller, call) : call();
 }
 

@@ -17,6 +17,8 @@ export interface Askable {
 export interface Client {
   /** Equal for connections that are known to be the same assistant. Never shown to another. */
   readonly id: string;
+  /** It has no session and gave no name, so its next request gets another `id`. */
+  readonly isFleeting: boolean;
   /** How to reach it outside a call. The modern era has no such way. */
   readonly direct: Askable | undefined;
   listChanged(topic: Topic): void;

@@ -1,31 +1,8 @@
 // Pages built with the real frameworks. What the page says was selected is the judge.
-import { join } from 'node:path';
-import { build } from 'esbuild';
 import { expect, test } from 'vitest';
-import { describeWith, program } from '../support/programs.ts';
-import { ROOT } from '../support/workspace.ts';
+import { describeWith } from '../support/programs.ts';
+import { openPage, PAGES } from './support/frameworks.ts';
 import { ownRig, sharedRig } from './support/rig.ts';
-
-const STYLE = '<style>.tile { display: inline-block; width: 60px; height: 60px; margin: 4px }</style>';
-const LIGHTNING = { focusExpression: 'grid.focusPath[grid.focusPath.length - 1].title' };
-const PAGES = [
-  ['norigin.jsx'],
-  ['js-spatial-navigation.js'],
-  ['bbc-lrud.js'],
-  ['lrud.js'],
-  ['lightning.js', LIGHTNING],
-];
-
-async function openPage(rig, file, profile?) {
-  const { outputFiles } = await build({
-    entryPoints: [join(ROOT, 'test', 'data', 'tv', 'frameworks', file)],
-    nodePaths: [program('tv-frameworks')],
-    define: { 'process.env.NODE_ENV': '"production"' },
-    ...{ bundle: true, write: false, minify: true, jsx: 'automatic', logLevel: 'error' },
-  });
-  rig.pages.set(`/${file}.js`, outputFiles[0].text);
-  await rig.openHtml(`${STYLE}<div id="app"></div><script src="/${file}.js"></script>`, profile);
-}
 
 for (const inputMode of ['trusted', 'synthetic']) {
   describeWith(['chromium', 'tv-frameworks'], `TV frameworks with ${inputMode} keys`, () => {

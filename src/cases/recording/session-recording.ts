@@ -9,6 +9,7 @@ import { CallRecorder } from './call-recorder.ts';
 import { type Compiled, compile, RELAUNCH } from './compile.ts';
 import type { AssertLevel } from './consequences.ts';
 import { Draft, recordedFolder, type WriteRequest } from './draft.ts';
+import { PerClient } from './per-client.ts';
 import type { TimelineEvent } from './timeline.ts';
 
 interface Request extends WriteRequest {
@@ -26,7 +27,10 @@ interface Recording {
   stopObserving(): void;
 }
 
-const states = new WeakMap<object, { recording?: Recording | undefined; draft?: Draft | undefined }>();
+const states = new PerClient<{ recording?: Recording | undefined; draft?: Draft | undefined }>(
+  () => ({}),
+  ({ recording }) => recording?.stopObserving(),
+);
 
 async function askRemote({ tv }: CallRecorder, context: ToolContext, args: JsonObject): Promise<JsonObject> {
   return tv.address ? answerOf(await callDevice(context, tv.address, 'record', args)) : {};
@@ -110,8 +114,7 @@ async function stop(recording: Recording, title: string | undefined, context: To
 }
 
 export async function recordSession(request: Request, context: ToolContext): Promise<object> {
-  const state = states.get(context.client) ?? {};
-  states.set(context.client, state);
+  const state = states.of(context);
   const { recording, draft } = state;
   if (request.action === 'start') {
     if (recording) throw new UserError('A recording is under way. Stop it first.');

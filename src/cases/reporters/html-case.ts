@@ -11,6 +11,7 @@ import { duration, MARKS, numbered, type Standing, standingOf } from './words.ts
 
 /** A page much larger than this cannot be attached to a ticket. */
 const EMBEDDED_BYTES = 30 * MB;
+const SHORT_TEXT = 200;
 
 export const pill = (standing: Standing, text: string = standing): Markup =>
   markup`<span class="pill ${standing}">${MARKS[standing]} ${text}</span>`;
@@ -103,7 +104,8 @@ ${pictures.length > 0 && markup`<div class="pictures">${pictures}</div>`}`;
   private exhibit(evidence: Evidence, caption: string): Markup {
     const { name, text, path, mimeType, missing } = evidence;
     if (text === '') return markup`<p class="soft">The ${name} was empty.</p>`;
-    if (text !== undefined) return markup`<details><summary>${name}</summary><pre>${text}</pre></details>`;
+    if (text !== undefined)
+      return markup`<details class="exhibit"${text.length < SHORT_TEXT && markup` open`}><summary>${name}</summary><pre>${text}</pre></details>`;
     const size = path === undefined ? undefined : statOf(path)?.size;
     if (path === undefined || size === undefined)
       return markup`<p class="soft">No ${name}: ${missing ?? 'its file is gone.'}</p>`;

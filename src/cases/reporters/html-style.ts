@@ -42,6 +42,7 @@ th, td { text-align: left; vertical-align: baseline; }
   background: color-mix(in srgb, var(--tone) 7%, transparent); border: 1px solid color-mix(in srgb, var(--tone) 28%, transparent); }
 .fault > div { flex: 3 1 340px; min-width: 0; display: grid; grid-template-columns: minmax(0, 1fr); gap: 7px; }
 .fault b { color: var(--tone); }
+.exhibit summary { color: var(--soft); } .exhibit pre { background: var(--card); }
 .message { white-space: pre-wrap; }
 figure { flex: 2 1 300px; max-width: 440px; }
 figure img { display: block; width: 100%; border-radius: 6px; border: 1px solid var(--line); cursor: zoom-in; }

@@ -18,7 +18,7 @@ function header(run: RunResult, devices: number): Markup {
     ? total === 1
       ? 'Passed'
       : `All ${total} passed`
-    : `${total - passed} of ${total} did not pass`;
+    : `${total - passed} of ${total} ${error > 0 ? 'did not pass' : 'failed'}`;
   const started = `${run.startedAt.slice(0, 16).replace('T', ' ')} UTC`;
   const facts = [
     started,

@@ -15,6 +15,7 @@ import {
   type ToolResult,
 } from '../../core/tool.ts';
 import { Deadline, unlessAborted } from '../../core/waiting.ts';
+import { clientKeyOf } from '../observers.ts';
 import { type Caller, type Downstream, type DownstreamHost, withOptions } from '../parties.ts';
 import { methodNotFound, NoAnswerError } from '../rpc/errors.ts';
 
@@ -82,7 +83,7 @@ async function runTool(
       caller.progress({ ...update });
     },
     meta: caller.meta,
-    client: caller.client ?? services,
+    client: clientKeyOf(caller),
     lookUp: (name) => services.lookUp(name, nestedCaller),
     observe: (observer) => services.observe(observer, caller),
     async call(name, nestedArgs, options) {

@@ -18,6 +18,7 @@ export function isModernRequest(method: string, params: JsonObject): boolean {
 
 export class Session implements Client {
   readonly id: string;
+  readonly isFleeting: boolean;
   readonly peer: Peer;
   private readonly legacy: LegacyEra;
   private readonly modern: ModernEra;
@@ -30,6 +31,7 @@ export class Session implements Client {
     shared: { id?: string | undefined; rounds?: InputRounds } = {},
   ) {
     this.id = shared.id ?? randomUUID();
+    this.isFleeting = shared.rounds !== undefined && shared.id === undefined;
     this.peer = new Peer({
       send,
       onRequest: (method, params, incoming) =>
@@ -68,7 +70,6 @@ export class Session implements Client {
     this.peer.close(new DisconnectedError('The assistant has gone.'));
     this.ownRounds.close();
     this.gateway.resources.unsubscribe(this);
-    this.gateway.observers.forget(this);
     this.gateway.clients.delete(this);
   }
 }

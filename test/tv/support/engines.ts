@@ -47,6 +47,24 @@ function startQt(space, name, url, port, env) {
   });
 }
 
+/** An X server. Returns its DISPLAY. */
+export async function startScreen(space) {
+  const screen = start(space, 'Xvfb', [
+    '-displayfd',
+    '3',
+    '-screen',
+    '0',
+    '1280x720x24',
+    '-nolisten',
+    'tcp',
+    '-nolisten',
+    'unix',
+  ]);
+  space.onDispose(() => screen.stop('SIGTERM'));
+  const [display] = await once(screen.child.stdio[3], 'data');
+  return `:${String(display).trim()}`;
+}
+
 const STARTERS = {
   chromium: (space, url, port) =>
     start(space, program('chromium'), [
@@ -55,41 +73,29 @@ const STARTERS = {
       `--remote-debugging-port=${port}`,
       url,
     ]),
-  'webkit-538'(space, url, port) {
+  'webkit-538'(space, url, port, { script: more = '' }) {
     const script = `var page = require('webpage').create();
       page.viewportSize = { width: 1280, height: 720 };
       page.onError = function () {};
       page.open(${JSON.stringify(url)});`;
-    const host = space.write(`host-${port}.js`, script);
+    const host = space.write(`host-${port}.js`, script + more);
     return start(space, program('webkit-538'), [
       `--remote-debugger-port=${port}`,
       '--remote-debugger-autorun=yes',
       host,
     ]);
   },
-  async 'chromium-56'(space, url, port) {
-    const screen = start(space, 'Xvfb', [
-      '-displayfd',
-      '3',
-      '-screen',
-      '0',
-      '1280x720x24',
-      '-nolisten',
-      'tcp',
-      '-nolisten',
-      'unix',
-    ]);
-    space.onDispose(() => screen.stop('SIGTERM'));
-    const [display] = await once(screen.child.stdio[3], 'data');
-    return startQt(space, 'chromium-56', url, port, { DISPLAY: `:${String(display).trim()}` });
+  async 'chromium-56'(space, url, port, { display }) {
+    return startQt(space, 'chromium-56', url, port, { DISPLAY: display ?? (await startScreen(space)) });
   },
-  'chromium-69': (space, url, port) => startQt(space, 'chromium-69', url, port, { QT_QPA_PLATFORM: 'offscreen' }),
+  'chromium-69': (space, url, port, { display }) =>
+    startQt(space, 'chromium-69', url, port, display ? { DISPLAY: display } : { QT_QPA_PLATFORM: 'offscreen' }),
 };
 
 /** Resolves once the inspector lists the page at `url`. */
-export async function startEngine(space, name, url, chosenPort?) {
+export async function startEngine(space, name, url, chosenPort?, host = {}) {
   const port = chosenPort ?? (await freePort());
-  const { stop } = await STARTERS[name](space, url, port);
+  const { stop } = await STARTERS[name](space, url, port, host);
   space.onDispose(stop);
   const list = `http://127.0.0.1:${port}/${name === 'webkit-538' ? '' : 'json/list'}`;
   const isListed = async () => (await httpGet(list).catch(() => ({ body: '' }))).body.includes(new URL(url).host);

@@ -2,6 +2,7 @@
 import { compile } from '../../../cases/recording/compile.ts';
 import type { AssertLevel } from '../../../cases/recording/consequences.ts';
 import { Draft, recordedFolder, type WriteRequest } from '../../../cases/recording/draft.ts';
+import { PerClient } from '../../../cases/recording/per-client.ts';
 import { Secrets } from '../../../cases/recording/secrets.ts';
 import { UserError } from '../../../core/errors.ts';
 import { asObject } from '../../../core/objects.ts';
@@ -30,16 +31,11 @@ interface State {
   draft?: Draft | undefined;
 }
 
-const states = new WeakMap<object, Map<string, State>>();
+const states = new PerClient<State>(
+  () => ({}),
+  ({ recorder }) => void recorder?.stop(),
+);
 const latest = new WeakMap<Session, Recorder>();
-
-function stateOf({ context, session, sessions }: DeviceCall): State {
-  const own = states.get(context.client) ?? new Map<string, State>();
-  const name = `${sessions.settings.key}/${session.device.id}`;
-  const state = own.get(name) ?? {};
-  states.set(context.client, own.set(name, state));
-  return state;
-}
 
 async function makeRoom(session: Session, state: State): Promise<void> {
   if (state.recorder) throw new UserError(`${quote(session.device.id)} is being recorded. Stop that first.`);
@@ -113,7 +109,7 @@ async function stop(request: Request, state: State, { session, sessions, context
 }
 
 export async function record(request: Request, call: DeviceCall): Promise<object> {
-  const state = stateOf(call);
+  const state = states.of(call.context, `${call.sessions.settings.key}/${call.session.device.id}`);
   const { recorder, draft } = state;
   if (request.action === 'start')
     return call.session.exclusively(call.context.signal, () => start(request, state, call));
