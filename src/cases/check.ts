@@ -17,6 +17,8 @@ export interface PlannedCall extends CallStep {
   info: ToolInfo;
   /** Its tool's name within the tv server, if it goes to the case's device. */
   deviceTool: string | undefined;
+  /** The same for a call to any device. */
+  tvTool: string | undefined;
 }
 
 export type PlannedStep = (SleepStep | PlannedCall) & { path: ValuePath };
@@ -80,7 +82,8 @@ class Checker {
     if (!info) return undefined;
     this.note(path, argumentProblems(info, args), step.placeOf);
     const takesDevice = isForDevice && 'device' in asObject(info.inputSchema.properties);
-    return { ...step, tool, info, deviceTool: takesDevice ? bare : undefined };
+    const tvTool = info.use === 'tv' ? info.name : /(?:^|__)tv__(\w+)$/.exec(info.name)?.[1];
+    return { ...step, tool, info, tvTool, deviceTool: takesDevice ? bare : undefined };
   }
 
   private async lookUp(tool: string, path: ValuePath): Promise<ToolInfo | undefined> {

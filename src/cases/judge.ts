@@ -13,7 +13,7 @@ import { tvShortfall } from './tv-shortfall.ts';
 
 /** How servers say that what lies behind them, or behind another gateway, could not be reached. */
 const UNREACHED =
-  /\b(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|EHOSTUNREACH|ENETUNREACH|ETIMEDOUT|ERR_CONNECTION_REFUSED|ERR_NAME_NOT_RESOLVED)\b|^(Refused by the [\w. ]+ guard|The server ".*" (failed to start|stopped|is off)|Timed out: "|Wrong arguments for |MCP error -3260[12]|Cannot connect to )/;
+  /\b(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|EHOSTUNREACH|ENETUNREACH|ETIMEDOUT|ERR_CONNECTION_REFUSED|ERR_NAME_NOT_RESOLVED)\b|(^|failed: )(Refused by the [\w. ]+ guard|The server ".*" (failed to start|stopped|is off)|Timed out: "|Wrong arguments for |MCP error -3260[12]|Cannot (connect|log in) to |The connection to ")/;
 const ABOUT_THE_PAGE = /^The (page (threw|reloaded|is blocked)|expression was rejected|promise did not|app is gone)/;
 const DIFFERENCES_NAMED = 3;
 
@@ -26,7 +26,7 @@ function negativeVerdict(step: PlannedCall, answer: JsonObject, show: Show): str
   if (!isOwn(step)) return undefined;
   // A verdict that `match` itself names is for `match` to judge.
   const isDenied = (field: string): boolean => answer[field] === false && !(field in asObject(step.match));
-  const shortfall = step.deviceTool && tvShortfall(step.deviceTool, step.args, answer, show);
+  const shortfall = step.tvTool && tvShortfall(step.tvTool, step.args, answer, show);
   if (!isDenied('ok') && !isDenied('match')) return answer.ok === false ? undefined : shortfall;
   const said = [answer.message, answer.warning, answer.reason].find((text) => typeof text === 'string');
   const listed = Array.isArray(answer.differences) && answer.differences.length > 0;
@@ -37,7 +37,7 @@ function negativeVerdict(step: PlannedCall, answer: JsonObject, show: Show): str
 
 /** A TV tool says the app's faults as verdicts, so its errors are the rig's unless they tell of the page. */
 function isRigsError(step: PlannedCall, answer: ToolResult, text: string): boolean {
-  return step.deviceTool ? !ABOUT_THE_PAGE.test(text) : isUndelivered(answer) || UNREACHED.test(text);
+  return step.tvTool ? !ABOUT_THE_PAGE.test(text) : isUndelivered(answer) || UNREACHED.test(text);
 }
 
 function describeDifferences(differences: Difference[], total: number, show: Show): string {
@@ -85,6 +85,11 @@ export function judge(step: PlannedCall, answer: ToolResult, show: Show): Judgem
   const { text, result } = contentOf(step.info, answer);
   const isError = answer.isError === true;
   const said = isError ? text || 'The tool failed, and gave no reason.' : negativeVerdict(step, asObject(result), show);
+  // A comparison that could not be made is negative too, and must not meet a step that expects a negative one.
+  const { reason } = asObject(result);
+  if (!isError && isOwn(step) && !step.tvTool && UNREACHED.test(String(reason))) {
+    return { verdict: 'error', result, message: String(reason) };
+  }
   if (said === undefined) {
     if (!step.expectError) return judgeContent(step, result, text, show);
     return { verdict: 'failed', result, message: `Expected the call to fail, but it answered ${show(result)}.` };
@@ -101,7 +106,7 @@ export function judge(step: PlannedCall, answer: ToolResult, show: Show): Judgem
     if (text.includes(step.expectError)) return judgeContent(step, result, text, show);
     return { ...failure, message: `Expected an error that holds ${show(step.expectError)}, found: ${said}` };
   }
-  if (!isRigsFault && !UNREACHED.test(said)) return judgeContent(step, result, text, show);
+  if (!isRigsFault) return judgeContent(step, result, text, show);
   const cure = 'If this is the error that the step is about, give part of its text as "expectError".';
   return {
     verdict: 'error',

@@ -2,9 +2,11 @@
 import * as z from 'zod';
 import { stringifyJson } from '../core/json.ts';
 import { isObject, type JsonObject, omit } from '../core/objects.ts';
+import { REDACTED } from '../core/redact.ts';
 import { didYouMean, quote, shorten } from '../core/text.ts';
 import { type Checked, check, type Problem, type ValuePath } from '../core/validation.ts';
 import { callStep, EXPECTATIONS, type Expectations, sleepStep, todoStep } from './format.ts';
+import { holdsSecret } from './privacy.ts';
 import { ARGUMENTS, FLAG, TV_STEPS, type TvStep } from './tv-steps.ts';
 
 export interface SleepStep {
@@ -35,6 +37,7 @@ const refused = (path: ValuePath, message: string): Checked<never> => ({ ok: fal
 function brief(value: unknown): string {
   if (!isObject(value)) return typeof value === 'string' ? value : stringifyJson(value);
   return Object.entries(value)
+    .map(([name, inner]) => [name, holdsSecret(name, inner) && !inner.includes('${') ? REDACTED : inner])
     .map(([name, inner]) =>
       inner === true ? name : `${name}: ${name === 'direction' ? brief(inner) : stringifyJson(inner)}`,
     )

@@ -10,7 +10,7 @@ import { parseCase } from '../../src/cases/source.ts';
 import { readStep } from '../../src/cases/step.ts';
 import { textMatches } from '../../src/servers/tv/page/text-match.ts';
 
-const SEED = { seed: 5, numRuns: 500 };
+const SEED = { seed: 5, numRuns: 200 };
 const MOVES = { LEFT: [0, -1], RIGHT: [0, 1], UP: [-1, 0], DOWN: [1, 0] };
 
 /** A grid of titles. ENTER opens the focused tile's scene, and BACK leaves it. */

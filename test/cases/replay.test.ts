@@ -29,11 +29,14 @@ test('saved answers keep their type and every digit, and each step is audited', 
           save: 'film',
           match: { firstName: 'Ada' },
         }),
-        echo({ id: '${film.id}', list: '${film.tags}', line: 'no. ${film.id}: ${film.tags[1]} $${kept}' }),
+        {
+          call: 'api__wire',
+          arguments: { id: ['${film.id}', '${film.tags}', 'no. ${film.id}: ${film.tags[1]} $${kept}'] },
+        },
       ],
     },
   });
-  expect(text).toContain('"result":{"id":9007199254740993,"list":["a","b"],"line":"no. 9007199254740993: b ${kept}"}');
+  expect(text).toContain('{"id":[9007199254740993,["a","b"],"no. 9007199254740993: b ${kept}"]}');
   expect(JSON.parse(text)).toMatchObject({
     ok: true,
     verdict: 'passed',
@@ -44,7 +47,7 @@ test('saved answers keep their type and every digit, and each step is audited', 
       .audit()
       .filter(({ via }) => via === 'qe__replay_case')
       .map(({ tool }) => tool),
-  ).toEqual(['api__verbatim', 'api__echo']);
+  ).toEqual(['api__verbatim', 'api__wire']);
 });
 
 test.each([

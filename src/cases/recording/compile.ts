@@ -16,6 +16,8 @@ const SHORTEST_PIN = 4;
 const SLOW_MOVE_MS = 1500;
 
 export const RELAUNCH = { launch: { relaunch: true } };
+export const NO_RELAUNCH =
+  'This was recorded with no relaunch, and the case begins with one. Check that its steps start from there.';
 
 export interface Compiled {
   steps: JsonObject[];

@@ -6,11 +6,13 @@ import type { ToolContext } from '../../core/tool.ts';
 import { callDevice } from '../device.ts';
 import { answerOf } from '../rig.ts';
 import { CallRecorder } from './call-recorder.ts';
-import { type Compiled, compile, RELAUNCH } from './compile.ts';
+import { type Compiled, compile, NO_RELAUNCH, RELAUNCH } from './compile.ts';
 import type { AssertLevel } from './consequences.ts';
 import { Draft, recordedFolder, type WriteRequest } from './draft.ts';
 import { PerClient } from './per-client.ts';
 import type { TimelineEvent } from './timeline.ts';
+
+const CLOCK_READINGS = 3;
 
 interface Request extends WriteRequest {
   action: 'start' | 'status' | 'stop' | 'write';
@@ -50,11 +52,19 @@ async function start(
   return { calls, level, hasRemote: device !== undefined, stopObserving: context.observe(calls.observer) };
 }
 
-/** The device may be another gateway's, whose clock is not ours. Both know how long ago each event was. */
+/** From the remote recorder's clock to ours. It may be another gateway's, and the quickest answer tells it best. */
+async function clockShift(calls: CallRecorder, context: ToolContext): Promise<number> {
+  const shifts: number[] = [];
+  while (shifts.length < CLOCK_READINGS) {
+    const { elapsedMs } = await askRemote(calls, context, { action: 'status' });
+    shifts.push(calls.elapsedMs - Number(elapsedMs));
+  }
+  return Math.min(...shifts);
+}
+
 async function withRemote({ calls, level }: Recording, context: ToolContext): Promise<Compiled> {
-  const askedAt = calls.elapsedMs;
+  const shift = await clockShift(calls, context);
   const answer = await askRemote(calls, context, { action: 'stop', timeline: true });
-  const shift = askedAt - Number(answer.stoppedAt);
   const remote = (answer.timeline as TimelineEvent[]).map((event) => ({ ...event, at: event.at + shift }));
   const compiled = compile(
     [...remote, ...calls.events].sort((one, other) => one.at - other.at),
@@ -63,14 +73,14 @@ async function withRemote({ calls, level }: Recording, context: ToolContext): Pr
   return { ...compiled, warnings: [...(answer.warnings as string[]), ...compiled.warnings] };
 }
 
+/** A case that uses a TV begins with a relaunch. A plain launch only attaches on some platforms, so it gives way. */
 function callsAlone({ calls }: Recording): Compiled {
   const steps = calls.events.toSorted((one, other) => one.at - other.at).flatMap((event) => event.steps);
   const firstOnTv = steps.find((step) => !('call' in step || 'todo' in step));
-  if (!firstOnTv || ('launch' in firstOnTv && !asObject(firstOnTv.launch).attach))
-    return { steps, warnings: [], checklist: [] };
-  const warning =
-    'The recording began in a running app, and the case begins with a relaunch. Check that its steps start from there.';
-  return { steps: [RELAUNCH, ...steps], warnings: [warning], checklist: [] };
+  if (!firstOnTv || ('launch' in firstOnTv && !asObject(firstOnTv.launch).attach)) {
+    return { steps: steps.map((step) => (step === firstOnTv ? RELAUNCH : step)), warnings: [], checklist: [] };
+  }
+  return { steps: [RELAUNCH, ...steps], warnings: [NO_RELAUNCH], checklist: [] };
 }
 
 async function stop(recording: Recording, title: string | undefined, context: ToolContext): Promise<[object, Draft?]> {

@@ -7,7 +7,11 @@ const closed = { type: 'object', properties: { id: {} }, required: ['id'], addit
 /** `api__echo` answers its arguments, `api__verbatim` whatever it is told to, and `api__hang` never. */
 export const API = fixture('scripted', {
   TOOLS: JSON.stringify([
-    ...['echo', 'verbatim', 'hang', 'crash'].map((name) => ({ name, inputSchema: object })),
+    ...['echo', 'verbatim', 'hang', 'crash'].map((name) => ({
+      name,
+      inputSchema: object,
+      annotations: { readOnlyHint: false },
+    })),
     { name: 'wire', inputSchema: closed },
   ]),
 });

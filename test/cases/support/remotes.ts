@@ -1,11 +1,11 @@
 // Ways to press real keys from outside, on each engine.
 import { execFile } from 'node:child_process';
+import { existsSync, renameSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { expect } from 'vitest';
 import { connectRemote } from '../../../examples/tv-app/remote.mjs';
 import { program } from '../../support/programs.ts';
-import { serveHttp } from '../../support/web.ts';
 import { startEngine, startScreen } from '../../tv/support/engines.ts';
 
 const NAMES = { LEFT: 'Left', UP: 'Up', RIGHT: 'Right', DOWN: 'Down', ENTER: 'Return', BACK: 'BackSpace' };
@@ -24,31 +24,30 @@ function remoteOf(send) {
   };
 }
 
-/** PhantomJS's own script fetches the keys, and gives them to the page. */
+/** PhantomJS's own script takes each key from a file, and gives it to the page. */
 async function phantom(space, url) {
-  const queue = [];
-  const keys = await serveHttp(space, (_request, response) => {
-    const next = queue.shift();
-    response.setHeader('access-control-allow-origin', '*').end(JSON.stringify(next?.key ?? null));
-    next?.done();
-  });
-  const script = `setInterval(function () {
-    var request = new XMLHttpRequest();
-    request.open('GET', '${keys}/', false);
-    request.send();
-    var key = JSON.parse(request.responseText);
-    if (key) (key[0] === 'key' ? ['keydown', 'keyup'] : [key[0]]).forEach(function (type) {
+  const file = space.path('next-key.json');
+  const script = `var fs = require('fs'), file = ${JSON.stringify(file)};
+  setInterval(function () {
+    if (!fs.exists(file)) return;
+    var key = JSON.parse(fs.read(file));
+    (key[0] === 'key' ? ['keydown', 'keyup'] : [key[0]]).forEach(function (type) {
       page.sendEvent(type, page.event.key[key[1].replace('Space', 'space')]);
     });
-  }, 50);`;
+    fs.remove(file);
+  }, 20);`;
   const { port } = await startEngine(space, 'webkit-538', url, undefined, { script });
-  return { port, remote: remoteOf((...key) => new Promise((done) => queue.push({ key, done }))) };
+  const send = async (...key) => {
+    renameSync(space.write('draft-key.json', key), file);
+    await expect.poll(() => existsSync(file)).toBe(false);
+  };
+  return { port, remote: remoteOf(send) };
 }
 
 async function underXvfb(space, engine, url) {
   const DISPLAY = await startScreen(space);
   const { port } = await startEngine(space, engine, url, undefined, { display: DISPLAY });
-  const xdotool = (...args) => promisify(execFile)(program('xdotool'), args, { env: { DISPLAY } });
+  const xdotool = (...args) => promisify(execFile)(program('xdotool'), args, { env: { DISPLAY }, timeout: 30_000 });
   // With no window manager, keys go to the window under the pointer.
   await xdotool('mousemove', '600', '300');
   await xdotool('search', '--sync', '--onlyvisible', '--class', 'qmlscene', 'windowfocus');

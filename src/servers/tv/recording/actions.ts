@@ -1,5 +1,5 @@
 // tv__record. A recording and its draft belong to the assistant that started it.
-import { compile } from '../../../cases/recording/compile.ts';
+import { compile, NO_RELAUNCH } from '../../../cases/recording/compile.ts';
 import type { AssertLevel } from '../../../cases/recording/consequences.ts';
 import { Draft, recordedFolder, type WriteRequest } from '../../../cases/recording/draft.ts';
 import { PerClient } from '../../../cases/recording/per-client.ts';
@@ -60,10 +60,7 @@ async function start({ relaunch, overlay, assert }: Request, state: State, call:
   // The case will wait for the first focus too.
   const { warning } = await new Walker(app).firstSample();
   const recorder = new Recorder(session, overlay);
-  if (!relaunch)
-    recorder.warnings.add(
-      'This was recorded with no relaunch, and the case begins with one. Check that its steps start from there.',
-    );
+  if (!relaunch) recorder.warnings.add(NO_RELAUNCH);
   if (asObject(bootReady).ok === false)
     recorder.warnings.add("The app did not reach its profile's bootReady, so a replay will fail at its launch.");
   await recorder.start(app.page);
@@ -83,11 +80,10 @@ async function stop(request: Request, state: State, { session, sessions, context
   const { recorder } = state;
   if (!recorder) throw new UserError(`You are not recording ${quote(session.device.id)}. Start first.`);
   state.recorder = undefined;
-  const stoppedAt = recorder.elapsedMs;
   await recorder.stop();
   const { timeline, keysSeen, ignoredKeys } = recorder;
   const warnings = [...recorder.warnings];
-  if (request.timeline) return { ok: true, keysSeen, stoppedAt, timeline, warnings };
+  if (request.timeline) return { ok: true, keysSeen, timeline, warnings };
   if (ignoredKeys > 0)
     warnings.push(`${ignoredKeys} keys came from a tool or a script, not from the remote, and were left out.`);
   if (keysSeen === 0) {
