@@ -1,7 +1,8 @@
 // tv__record. A recording and its draft belong to the assistant that started it.
-import { compile } from '../../../cases/recording/compile.ts';
+import { compile, NO_RELAUNCH } from '../../../cases/recording/compile.ts';
 import type { AssertLevel } from '../../../cases/recording/consequences.ts';
 import { Draft, recordedFolder, type WriteRequest } from '../../../cases/recording/draft.ts';
+import { PerClient } from '../../../cases/recording/per-client.ts';
 import { Secrets } from '../../../cases/recording/secrets.ts';
 import { UserError } from '../../../core/errors.ts';
 import { asObject } from '../../../core/objects.ts';
@@ -30,16 +31,11 @@ interface State {
   draft?: Draft | undefined;
 }
 
-const states = new WeakMap<object, Map<string, State>>();
+const states = new PerClient<State>(
+  () => ({}),
+  ({ recorder }) => void recorder?.stop(),
+);
 const latest = new WeakMap<Session, Recorder>();
-
-function stateOf({ context, session, sessions }: DeviceCall): State {
-  const own = states.get(context.client) ?? new Map<string, State>();
-  const name = `${sessions.settings.key}/${session.device.id}`;
-  const state = own.get(name) ?? {};
-  states.set(context.client, own.set(name, state));
-  return state;
-}
 
 async function makeRoom(session: Session, state: State): Promise<void> {
   if (state.recorder) throw new UserError(`${quote(session.device.id)} is being recorded. Stop that first.`);
@@ -64,10 +60,7 @@ async function start({ relaunch, overlay, assert }: Request, state: State, call:
   // The case will wait for the first focus too.
   const { warning } = await new Walker(app).firstSample();
   const recorder = new Recorder(session, overlay);
-  if (!relaunch)
-    recorder.warnings.add(
-      'This was recorded with no relaunch, and the case begins with one. Check that its steps start from there.',
-    );
+  if (!relaunch) recorder.warnings.add(NO_RELAUNCH);
   if (asObject(bootReady).ok === false)
     recorder.warnings.add("The app did not reach its profile's bootReady, so a replay will fail at its launch.");
   await recorder.start(app.page);
@@ -87,11 +80,10 @@ async function stop(request: Request, state: State, { session, sessions, context
   const { recorder } = state;
   if (!recorder) throw new UserError(`You are not recording ${quote(session.device.id)}. Start first.`);
   state.recorder = undefined;
-  const stoppedAt = recorder.elapsedMs;
   await recorder.stop();
   const { timeline, keysSeen, ignoredKeys } = recorder;
   const warnings = [...recorder.warnings];
-  if (request.timeline) return { ok: true, keysSeen, stoppedAt, timeline, warnings };
+  if (request.timeline) return { ok: true, keysSeen, timeline, warnings };
   if (ignoredKeys > 0)
     warnings.push(`${ignoredKeys} keys came from a tool or a script, not from the remote, and were left out.`);
   if (keysSeen === 0) {
@@ -113,7 +105,7 @@ async function stop(request: Request, state: State, { session, sessions, context
 }
 
 export async function record(request: Request, call: DeviceCall): Promise<object> {
-  const state = stateOf(call);
+  const state = states.of(call.context, `${call.sessions.settings.key}/${call.session.device.id}`);
   const { recorder, draft } = state;
   if (request.action === 'start')
     return call.session.exclusively(call.context.signal, () => start(request, state, call));
