@@ -8,6 +8,7 @@ import { IS_ABSENT } from './grounding/browser.ts';
 import { ground, type Piece } from './grounding/ground.ts';
 import { QUOTED, type Surface } from './grounding/phrases.ts';
 import type { BugReport } from './report.ts';
+import type { Line } from './text/lines.ts';
 
 export interface DraftStep {
   /** As the case has it. */
@@ -35,14 +36,20 @@ export class Draft {
     private readonly surfaces: readonly Surface[],
   ) {
     for (const { text } of report.preconditions) this.checklist.push(`Precondition: ${text}`);
-    for (const text of report.steps) {
+    const isMidway = ({ afterStep = 0 }: Line): boolean => afterStep > 0 && afterStep < report.steps.length;
+    const midway = report.expected.filter(isMidway);
+    for (const [index, text] of report.steps.entries()) {
       const pieces = surfaces.length > 0 ? ground(text, surfaces) : NO_SURFACE;
       const isOpen = typeof pieces === 'string';
       this.issueSteps.push({ text, grounded: !isOpen, ...(isOpen && { reason: pieces }) });
       if (isOpen) this.steps.push({ written: { todo: text } });
       else this.add(pieces, text);
+      this.leaveToPeople(this.addExpected(midway.filter(({ afterStep }) => afterStep === index + 1)));
     }
-    this.addChecks(report);
+    this.addLastChecks(
+      report.expected.filter((one) => !isMidway(one)),
+      report.actual,
+    );
   }
 
   get isComplete(): boolean {
@@ -98,26 +105,36 @@ export class Draft {
     this.steps.push({ ...rest, played, written: { ...played, ...typed } });
   }
 
+  private groundCheck({ text, kind }: Line): Piece[] {
+    const pieces = kind === 'code' ? '' : ground(text, [...this.used, ...this.surfaces].slice(0, 1), true);
+    return typeof pieces === 'string' ? [] : pieces;
+  }
+
+  /** Returns what cannot be checked. */
+  private addExpected(expected: Line[]): string[] {
+    return expected.flatMap((one) => {
+      const pieces = this.groundCheck(one);
+      this.add(pieces, `Expected: ${one.text}`);
+      return pieces.length > 0 ? [] : one.text;
+    });
+  }
+
+  private leaveToPeople(expected: string[]): void {
+    for (const text of expected) this.checklist.push(`Expected: ${text}`);
+  }
+
   /** The expected result where it can be checked; else that the actual result is gone; else a `todo`. */
-  private addChecks({ expected, actual }: BugReport): void {
-    const surfaces = [...this.used, ...this.surfaces].slice(0, 1);
-    const unchecked: string[] = [];
-    let hasCheck = false;
-    for (const { text, kind } of expected) {
-      const pieces = kind === 'code' ? '' : ground(text, surfaces, true);
-      if (typeof pieces === 'string') unchecked.push(text);
-      else this.add(pieces, `Expected: ${text}`);
-      hasCheck ||= typeof pieces !== 'string';
-    }
-    for (const { text } of hasCheck ? [] : actual) {
-      const pieces = ground(text, surfaces, true);
-      const [piece, second] = typeof pieces === 'string' ? [] : pieces;
+  private addLastChecks(expected: Line[], actual: Line[]): void {
+    const unchecked = this.addExpected(expected);
+    let hasCheck = unchecked.length < expected.length;
+    for (const one of hasCheck ? [] : actual) {
+      const [piece, second] = this.groundCheck(one);
       const [step] = piece?.steps ?? [];
       if (!piece || second || piece.surface.kind !== 'browser' || !step || 'expectError' in step) continue;
-      this.add([{ ...piece, isLoose: false, steps: [{ ...step, ...IS_ABSENT }] }], `No longer: ${text}`);
+      this.add([{ ...piece, isLoose: false, steps: [{ ...step, ...IS_ABSENT }] }], `No longer: ${one.text}`);
       hasCheck = true;
     }
-    if (hasCheck) this.checklist.push(...unchecked.map((text) => `Expected: ${text}`));
+    if (hasCheck) this.leaveToPeople(unchecked);
     else if (unchecked.length > 0) this.steps.push({ written: { todo: `Check that: ${unchecked.join('\n')}` } });
     else if (!this.steps.at(-1)?.isCheck)
       this.steps.push({ written: { todo: 'Add a check: the issue gives no expected result.' } });

@@ -36,7 +36,7 @@ function judge(
   if (failed) return { reproduced: true, reason: `This check failed: ${draft.hide(String(failed.written.name))}` };
   if (!draft.isComplete) return { reproduced: null, reason: 'No result could be checked. Judge by the evidence.' };
   if (draft.checklist.length > 0) return { reproduced: null, reason: 'The checks passed, but the checklist is open.' };
-  return { reproduced: false, reason: 'Every step and check passed.' };
+  return { reproduced: false, reason: 'Every step and check passed. Console errors and failed requests do not count.' };
 }
 
 async function evidenceOf(watch: Watch, hide: (text: string) => string): Promise<Played> {

@@ -84,9 +84,11 @@ export function reportOf(issue: JsonObject, comments: JsonObject[]) {
   const environments = own.flatMap(({ sections }) => sections.environment ?? []);
   const addresses = new Set([...own, ...said].flatMap(({ lines }) => addressesIn(render(lines))));
   const { steps, stepsFrom } = findSteps(sources, description);
+  const isWithSteps = sources.find(({ name }) => name === stepsFrom)?.sections.expected === linesIn('expected');
   return {
     steps,
-    expected: linesIn('expected'),
+    // A place among steps means nothing if the steps come from elsewhere.
+    expected: linesIn('expected').map((one) => (isWithSteps ? one : { ...one, afterStep: undefined })),
     actual: linesIn('actual'),
     preconditions: linesIn('preconditions'),
     summary: textIn(fields.summary) ?? '',

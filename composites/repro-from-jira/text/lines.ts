@@ -8,6 +8,8 @@ export interface Line {
   /** An item's number, in a numbered list. */
   number?: number | undefined;
   cells?: Line[][];
+  /** For an expected result that stands between steps: how many come before it. */
+  afterStep?: number | undefined;
 }
 
 export function line(kind: Line['kind'], text: string, depth = 0): Line {

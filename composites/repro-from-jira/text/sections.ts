@@ -69,7 +69,8 @@ export function sectionsOf(lines: readonly Line[], start: Section | 'unlabelled'
   const add = (section: keyof Sections | 'other', more: Line[]): void => {
     if (section === 'other') return;
     const own = sections[section] ?? [];
-    for (const one of more) if (one.text || one.kind === 'item') own.push(one);
+    const afterStep = section === 'expected' ? stepsIn(sections.steps ?? []).length : undefined;
+    for (const one of more) if (one.text || one.kind === 'item') own.push({ ...one, afterStep });
     sections[section] = own;
   };
   let current: keyof Sections | 'other' = start;
@@ -80,6 +81,10 @@ export function sectionsOf(lines: readonly Line[], start: Section | 'unlabelled'
       continue;
     }
     columns = columnsOf(one);
+    const goesOn = (section: keyof Sections): boolean =>
+      one.number !== undefined && sections[section]?.findLast(({ number }) => number)?.number === one.number - 1;
+    // Step 3 can follow what was expected of step 2.
+    if ((current === 'expected' || current === 'actual') && goesOn('steps') && !goesOn(current)) current = 'steps';
     const [section, rest = []] = columns ? [] : (opened(one) ?? []);
     // A label inside a list, such as "Expected:" under one step, does not end the list.
     const isAside = one.depth > 0 && current === 'steps' && rest.length > 0;

@@ -1,0 +1,155 @@
+import { execFile } from 'node:child_process';
+import { readFileSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { build } from 'esbuild';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { connect } from '../support/clients.ts';
+import { descendantsOf, stillAlive } from '../support/processes.ts';
+import { describeWith, program } from '../support/programs.ts';
+import { serveHttp } from '../support/web.ts';
+import { ROOT, Workspace } from '../support/workspace.ts';
+
+const TOOL = 'qe__page_object_from_url';
+const PAGES = join(ROOT, 'test', 'data', 'pages');
+const SLOW = { timeout: 180_000 };
+
+describeWith(['chromium', 'component-library', 'playwright-test'], TOOL, () => {
+  const space = new Workspace();
+  const made = {};
+  let [gateway, origin, bundle, stalled] = [];
+
+  function serve({ url, headers }, response) {
+    const html = (text) => response.setHeader('content-type', 'text/html; charset=utf-8').end(text);
+    const rows = Array.from(
+      { length: 300 },
+      (_, id) => `<tr><td>Order ${id}<td><button>${id === 150 ? 'Undo' : 'Ship'}</button>`,
+    );
+    if (url === '/components.js') response.end(bundle);
+    else if (url === '/components')
+      html('<meta charset="utf-8"><title>Orders</title><div id="root"></div><script src="/components.js"></script>');
+    else if (url === '/stall') stalled++;
+    else if (url.startsWith('/account') && headers.cookie !== 'session=open-sesame') response.writeHead(403).end('No');
+    else if (url.startsWith('/account')) html(`<h1>Account</h1><table><tr><th>Order<th>${rows.join('')}</table>`);
+    else if (url.endsWith('.html')) html(readFileSync(join(PAGES, url)));
+    else response.writeHead(404).end('No');
+  }
+
+  async function node(script, ...args) {
+    const running = promisify(execFile)(process.execPath, [script, ...args], { cwd: space.project, env: space.env });
+    return (await running.catch(({ stdout, stderr }) => Promise.reject(new Error(stdout + stderr)))).stdout;
+  }
+
+  beforeAll(async () => {
+    const options = {
+      bundle: true,
+      write: false,
+      minify: true,
+      jsx: 'automatic',
+      nodePaths: [program('component-library')],
+    };
+    bundle = (await build({ entryPoints: [join(PAGES, 'components.jsx')], ...options })).outputFiles[0].text;
+    origin = await serveHttp(space, serve);
+    space.configure({});
+    symlinkSync(program('playwright-test'), space.path('node_modules'));
+    gateway = await connect(space);
+    const pages = {
+      login: 'login.html',
+      table: 'table.html',
+      frames: 'frames.html',
+      components: 'components',
+      labels: 'labels.html',
+    };
+    for (const [name, page] of Object.entries(pages)) {
+      made[name] = await gateway.json(TOOL, { url: `${origin}/${page}`, path: `pages/${name}.ts` }, SLOW);
+    }
+  }, 400_000);
+  afterAll(() => space.dispose());
+
+  test(
+    'the code passes strict tsc, and real Playwright tests that use it act on the right elements',
+    SLOW,
+    async () => {
+      const use = { launchOptions: { executablePath: program('chromium') } };
+      space.write(
+        'playwright.config.mjs',
+        `export default ${JSON.stringify({ use, workers: 1, reporter: 'line', timeout: 90_000 })};`,
+      );
+      space.write('pages.spec.ts', readFileSync(join(PAGES, 'pages.spec.ts')));
+      const strict = [
+        '--strict',
+        '--noEmit',
+        '--noUnusedLocals',
+        '--skipLibCheck',
+        '--target',
+        'es2022',
+        '--module',
+        'preserve',
+      ];
+      await node(join(ROOT, 'node_modules', 'typescript', 'bin', 'tsc'), ...strict, 'pages.spec.ts');
+      expect(await node(space.path('node_modules/@playwright/test/cli.js'), 'test')).toContain('5 passed');
+    },
+  );
+
+  test('what has no lasting locator is reported, and a typed password is nowhere', () => {
+    expect(made.login.unstable.map(({ element }) => element)).toEqual(Array(3).fill('button with no name'));
+    expect(JSON.stringify(made.login)).not.toContain('hunter2');
+    for (const { code } of Object.values(made)) expect(code).not.toMatch(/\.nth\(|\.first\(|:r\d|qualien/);
+    for (const name of ['table', 'frames', 'components', 'labels']) expect(made[name].unstable).toEqual([]);
+  });
+
+  test('JavaScript and Python compile, and a file is replaced only when asked', SLOW, async () => {
+    const args = { url: `${origin}/labels.html`, className: 'Labels' };
+    space.write('labels.mjs', 'mine');
+    const kept = await gateway.json(TOOL, { ...args, path: 'labels.mjs' }, SLOW);
+    expect(kept).toMatchObject({ language: 'js', written: false, conflict: expect.stringContaining('overwrite') });
+    expect(readFileSync(space.path('labels.mjs'), 'utf8')).toBe('mine');
+    expect(await node(space.write('check.mjs', `${kept.code}console.log(typeof Labels.prototype.送信)`))).toBe(
+      'function\n',
+    );
+
+    space.write('labels.py', 'mine');
+    const { code } = await gateway.json(TOOL, { ...args, path: 'labels.py', overwrite: true }, SLOW);
+    expect(readFileSync(space.path('labels.py'), 'utf8')).toBe(code);
+    expect(code).toContain('self.größe_ändern_button = page.get_by_role("button", name="Größe ändern", exact=True)');
+    await promisify(execFile)('python3', ['-m', 'py_compile', space.path('labels.py')]);
+  });
+
+  test('storageState opens a page behind a login, and a long table is sampled with its odd row', SLOW, async () => {
+    const url = `${origin}/account?tab=1&access_token=abcd1234`;
+    const cookie = { name: 'session', value: 'open-sesame', domain: '127.0.0.1', path: '/', expires: -1 };
+    space.write('state.json', `\ufeff${JSON.stringify({ cookies: [cookie], origins: [] })}`);
+    const notices = [];
+    const answer = await gateway.json(
+      TOOL,
+      { url, storageState: 'state.json' },
+      { ...SLOW, onprogress: (notice) => notices.push(notice) },
+    );
+    expect(answer.lists).toEqual([{ name: 'accountRow', items: 300, checked: 25 }]);
+    expect(answer.code).toContain('accountUndoButton(order: string)');
+    expect(answer.code).toContain(`'${origin}/account?tab=1'`);
+    expect(notices.map(({ message }) => message)).toContain('Checking locators');
+    expect(await gateway.failure(TOOL, { url }, SLOW)).toMatch(/HTTP 403.*storageState/);
+  });
+
+  test('bad input is refused before a browser starts', async () => {
+    const url = `${origin}/login.html`;
+    expect(await gateway.failure(TOOL, { url: `file://${space.path('page.html')}` })).toContain('over HTTP');
+    expect(await gateway.failure(TOOL, { url, className: 'A {}' })).toContain('cannot name a class');
+    expect(await gateway.failure(TOOL, { url, storageState: 'none.json' })).toContain('does not exist');
+    expect(await gateway.failure(TOOL, { url, path: 'qualien-mcp.config.json' })).toContain('own files guard');
+  });
+
+  test.each(['a cancellation', 'a SIGKILL of the gateway'])('no browser outlives %s', SLOW, async (how) => {
+    const controller = new AbortController();
+    stalled = 0;
+    const call = gateway.call(TOOL, { url: `${origin}/stall` }, { signal: controller.signal }).catch(() => {});
+    await expect.poll(() => stalled, { timeout: 60_000 }).toBe(1);
+    const browser = descendantsOf(gateway.pid).filter(({ command }) => command.includes('qualien-page-'));
+    expect(browser.length).toBeGreaterThan(0);
+    if (how === 'a cancellation') controller.abort();
+    else process.kill(gateway.pid, 'SIGKILL');
+    await call;
+    await expect.poll(() => stillAlive(browser.map(({ pid }) => pid))).toEqual([]);
+  });
+});

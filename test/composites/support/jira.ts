@@ -1,0 +1,60 @@
+// A stand-in for Jira Cloud's REST API, and builders for its documents.
+import { symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { program } from '../../support/programs.ts';
+import { serveHttp } from '../../support/web.ts';
+import { ROOT } from '../../support/workspace.ts';
+
+const [EMAIL, TOKEN] = ['qe@example.test', 'stand-in-token'];
+const COMMENTS_A_PAGE = 2;
+
+export const text = (value, ...marks) => ({ type: 'text', text: value, marks });
+export const node = (type, content = [], attrs = undefined) => ({ type, attrs, content });
+export const paragraph = (...parts) =>
+  node(
+    'paragraph',
+    parts.map((part) => (typeof part === 'string' ? text(part) : part)),
+  );
+export const heading = (value) => node('heading', [text(value)], { level: 2 });
+export const list = (...items) =>
+  node(
+    'orderedList',
+    items.map((item) => node('listItem', typeof item === 'string' ? [paragraph(item)] : item)),
+  );
+export const doc = (...content) => ({ type: 'doc', version: 1, content });
+
+/** Returns the config entry for the catalog's real server, which talks to the stand-in. */
+export async function startJira(space) {
+  const jira = { issues: new Map(), methods: new Set(), acceptsLogin: true };
+  const origin = await serveHttp(space, ({ method, url, headers }, response) => {
+    jira.methods.add(method);
+    const answer = (status, body) => response.writeHead(status).end(JSON.stringify(body));
+    const { pathname, searchParams } = new URL(url, 'http://jira');
+    const isKnown = jira.acceptsLogin && headers.authorization === `Basic ${btoa(`${EMAIL}:${TOKEN}`)}`;
+    if (pathname.endsWith('/myself'))
+      return isKnown
+        ? answer(200, { accountId: '1' })
+        : response.writeHead(401).end('Client must be authenticated to access this resource.');
+    const [, key, isComments] = /\/issue\/([^/]+)(\/comment)?$/.exec(pathname) ?? [];
+    const issue = isKnown && jira.issues.get(key);
+    if (!issue)
+      return answer(404, {
+        errorMessages: ['Issue does not exist or you do not have permission to see it.'],
+        errors: {},
+      });
+    const { comments = [], names, ...fields } = issue;
+    const startAt = Number(searchParams.get('startAt') ?? 0);
+    const comment = { startAt, total: comments.length, comments: comments.slice(startAt, startAt + COMMENTS_A_PAGE) };
+    return answer(200, isComments ? comment : { key, names, fields: { summary: 'A bug', ...fields, comment } });
+  });
+  symlinkSync(program('catalog-servers'), space.path('node_modules'));
+  const env = {
+    ATLASSIAN_SITE_NAME: 'stand-in',
+    ATLASSIAN_USER_EMAIL: EMAIL,
+    ATLASSIAN_API_TOKEN: TOKEN,
+    JIRA_STAND_IN: origin,
+    NODE_OPTIONS: `--import=${pathToFileURL(join(ROOT, 'test', 'fixtures', 'jira-on-loopback.mjs'))}`,
+  };
+  return Object.assign(jira, { entry: { env } });
+}
