@@ -74,7 +74,7 @@ export async function generatePageObject(
     progress({ progress: 1, message: 'Opening the page' });
     const page = await openPage(browser, url, storageState);
     const survey = await surveyPage(page, onCheck).catch((error: unknown) => {
-      if (error instanceof UserError) throw error;
+      if (error instanceof UserError || error instanceof TypeError) throw error;
       throw new UserError(`The page changed while it was read (${reasonOf(error)}). Give the address that it ends on.`);
     });
     return { ...survey, reached: new URL(page.url()) };

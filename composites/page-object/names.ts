@@ -5,7 +5,7 @@ const MOST_WORDS = 6;
 const LONGEST_WORD = 30;
 // Compilers know fewer letters than Node does, and those that they lack lie beyond the first plane.
 const WORD = /(?:(?=\p{XID_Continue})(?![\u{10000}-\u{10ffff}]|\p{Variation_Selector})[\p{L}\p{Mn}\p{Mc}\p{Nd}])+/gu;
-const SYMBOLS: Record<string, string> = { '×': 'close', '✕': 'close', '+': 'plus', '-': 'minus', '−': 'minus' };
+const SYMBOLS = new Map(Object.entries({ '×': 'close', '✕': 'close', '+': 'plus', '-': 'minus', '−': 'minus' }));
 const RESERVED = new Set(
   `and arguments as assert async await break case catch class const constructor continue debugger def default del
   delete do elif else enum eval except export extends false finally for from function global goto if implements import
@@ -15,7 +15,7 @@ const RESERVED = new Set(
 );
 
 export function wordsIn(text: string): string[] {
-  const spaced = (SYMBOLS[text] ?? text)
+  const spaced = (SYMBOLS.get(text) ?? text)
     .normalize('NFKC')
     .replace(/['’]/g, '')
     .replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2');

@@ -43,8 +43,10 @@ function fromOrder(test: History, all: readonly History[]): Clue[] {
     const isEarlier = (run: number): boolean => (other.places[run] || Infinity) < (test.places[run] ?? 0);
     const earlier = runs.filter(isEarlier);
     if (earlier.length === 0 || earlier.length === runs.length) return [];
-    return { other, earlier, inFailed: earlier.filter((run) => test.hasFailedIn(run)).length };
+    const gap = earlier.reduce((sum, run) => sum + (test.places[run] ?? 0) - (other.places[run] ?? 0), 0);
+    return { other, earlier, gap, inFailed: earlier.filter((run) => test.hasFailedIn(run)).length };
   });
+  moving.sort((a, b) => a.gap - b.gap);
   // Fewer suspects make a fit mean more, so the test's own suite is tried first.
   for (const suspects of [moving.filter(({ other }) => other.label.suite === test.label.suite), moving]) {
     const patterns = new Set(suspects.map(({ earlier }) => earlier.join())).size;

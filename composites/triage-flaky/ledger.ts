@@ -33,7 +33,9 @@ function isSameGroup(a: ReportEntry, b: ReportEntry): boolean {
 }
 
 function labelOf({ name, suites, className, file }: ReportEntry, project: string | undefined): Label {
-  const suite = (className && !name.includes(className) ? className : suites.filter(Boolean).join(' › ')) || undefined;
+  // Producers repeat the suite, or the test's own name, as the class.
+  const parts = new Set([...suites, className && !name.includes(className) && className]);
+  const suite = [...parts].filter(Boolean).join(' › ') || undefined;
   const copy = (text: string | undefined): string | undefined => text && detached(text);
   return {
     name: detached(name),

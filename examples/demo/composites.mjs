@@ -13,9 +13,8 @@ export default async function (stage) {
   await stage.startGateway();
 
   stage.step('Make a page object of the example shop');
-  const { code } = JSON.parse(
-    await stage.call('qe__page_object_from_url', { url: origin }, { show: (text) => JSON.parse(text).code }),
-  );
+  const { code } = JSON.parse(await stage.call('qe__page_object_from_url', { url: origin }, { isQuiet: true }));
+  stage.show(code.slice(code.indexOf('  async placeOrder')));
   assert.match(code, /basketRemoveButton\(product: string\)/);
 
   stage.step('Repeat a case that fails now and then, and ask why');

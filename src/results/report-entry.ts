@@ -22,5 +22,9 @@ export interface Report {
 
 export const objectsIn = (value: unknown): JsonObject[] => (Array.isArray(value) ? value.map(asObject) : []);
 export const textIn = (value: unknown): string | undefined => (typeof value === 'string' && value ? value : undefined);
-export const numberIn = (value: unknown): number | undefined =>
-  typeof value === 'number' && value >= 0 ? value : undefined;
+
+/** A count or a duration, which some producers write in quotes. */
+export function numberIn(value: unknown): number | undefined {
+  const number = typeof value === 'string' && value.trim() ? Number(value) : value;
+  return typeof number === 'number' && Number.isFinite(number) && number >= 0 ? number : undefined;
+}

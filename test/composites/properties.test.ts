@@ -13,7 +13,12 @@ import { wikiLines } from '../../composites/repro-from-jira/text/wiki.ts';
 const SEEDED = { seed: 9, numRuns: 300 };
 const BASE = new URL('http://shop.test/app');
 const BROWSER = browserSurface('playwright__', BASE);
-const anyText = fc.oneof(fc.string(), fc.string({ unit: 'binary' }), fc.string({ unit: 'grapheme' }));
+const anyText = fc.oneof(
+  fc.constantFrom(...Object.getOwnPropertyNames(Object.prototype), 'class', 'await'),
+  fc.string(),
+  fc.string({ unit: 'binary' }),
+  fc.string({ unit: 'grapheme' }),
+);
 const mixOf = (...pieces) => fc.array(fc.constantFrom(...pieces), { maxLength: 25 });
 
 test('any text comes back from its literal, and any labels give distinct, valid names', () => {

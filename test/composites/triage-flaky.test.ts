@@ -56,7 +56,7 @@ test('CTRF: retries mark a flaky test, and pending is counted apart', async () =
       status: 'passed',
       duration: 5,
       suite: ['x', 'y'],
-      retryAttempts: [{ status: 'failed', message: 'read ECONNRESET', duration: 70 }],
+      retryAttempts: [{ status: 'failed', message: 'read ECONNRESET', duration: '70' }],
     },
     { name: 'b', status: 'passed', duration: 5, flaky: true },
     { name: 'c', status: 'pending', duration: 0 },

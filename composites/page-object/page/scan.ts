@@ -52,7 +52,8 @@ export function scanFrame({ mark, most }: { mark: string; most: number }): strin
     for (const name of element.getAttributeNames()) {
       if (KEPT.test(name)) attributes[name] = (element.getAttribute(name) ?? '').slice(0, 500);
     }
-    const [label] = element.labels ?? [];
+    // A form's fields hide its properties of the same name.
+    const [label] = (element.localName !== 'form' && element.labels) || [];
     const scanned: ScannedElement = {
       id,
       parent,
