@@ -10,7 +10,7 @@ import { errorResult, type ToolResult, undeliveredResult } from '../core/tool.ts
 import { CancelledError, TimeoutError, unlessAborted } from '../core/waiting.ts';
 import type { Gateway } from './gateway.ts';
 import { admit } from './guards/admit.ts';
-import { Refusal } from './guards/guard.ts';
+import { A_QUESTION, Refusal } from './guards/guard.ts';
 import { callerFor } from './observers.ts';
 import type { Caller } from './parties.ts';
 import { findRoute } from './routing/find-route.ts';
@@ -98,7 +98,7 @@ async function callAudited(gateway: Gateway, name: string, args: JsonObject, cal
 export async function isReadOnlyCall(gateway: Gateway, name: string, args: JsonObject): Promise<boolean> {
   const route = gateway.routes.tools.get(name);
   try {
-    return route !== undefined && Boolean(await admit(route, args, gateway.config, name));
+    return route !== undefined && Boolean(await admit(route, args, gateway.config, A_QUESTION));
   } catch (error) {
     if (error instanceof UserError) return false;
     throw error;
