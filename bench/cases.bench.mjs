@@ -6,6 +6,7 @@ import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { connectRemote, portOf, tourLantern } from '../examples/tv-app/remote.mjs';
 import { tvApp } from '../examples/tv-app/server.mjs';
 import { ROOT } from '../scripts/shared.mjs';
@@ -15,6 +16,7 @@ import { median, reportRatio, scratchFolder } from './support/measure.mjs';
 
 const REPLAYS = Number(process.env.REPLAYS ?? 50);
 const THROTTLE = 6;
+const AUDIT_DELAY_MS = 1000;
 const ROUNDS = 5;
 const TEN_STEPS = [
   { launch: { relaunch: true } },
@@ -105,6 +107,7 @@ try {
     const [before, startedAt] = [auditLines().length, performance.now()];
     const { structuredContent } = await runner.call('qe__replay_case', { path: 'ten.case.json' });
     const whole = performance.now() - startedAt;
+    await sleep(AUDIT_DELAY_MS);
     assert(structuredContent.ok, structuredContent.message);
     // The steps' own calls, as the audit log timed them. All else is the runner's: reading, checking, the lock, page errors.
     const calls = auditLines()

@@ -42,12 +42,8 @@ test('saved answers keep their type and every digit, and each step is audited', 
     verdict: 'passed',
     steps: [{ ms: expect.any(Number) }, { ok: true }],
   });
-  expect(
-    space
-      .audit()
-      .filter(({ via }) => via === 'qe__replay_case')
-      .map(({ tool }) => tool),
-  ).toEqual(['api__verbatim', 'api__wire']);
+  const nested = () => space.audit().flatMap(({ via, tool }) => (via === 'qe__replay_case' ? tool : []));
+  await expect.poll(nested).toEqual(['api__verbatim', 'api__wire']);
 });
 
 test.each([
@@ -139,14 +135,16 @@ test('a read is polled until it matches, and a write is made once', async () => 
   space.write('state.json', { paid: true });
   expect((await polled).ok).toBe(true);
 
-  const before = space.audit().length;
-  expect((await replay([echo({ n: 1 }, { match: { n: 2 }, timeoutMs: 60_000 })])).message).toContain('made once');
+  const once = await replay([{ ...write('once.txt'), match: { n: 2 }, timeoutMs: 60_000 }]);
+  expect(once.message).toContain('made once');
+  await gateway.json('qe__status');
+  await expect.poll(() => space.audit().at(-1).tool).toBe('qe__status');
   expect(
     space
       .audit()
-      .slice(before)
+      .slice(-4, -2)
       .map(({ tool }) => tool),
-  ).toEqual(['api__echo', 'qe__replay_case']);
+  ).toEqual(['qe__replay_case', 'filesystem__write_file']);
 });
 
 test('a case reads only the listed variables, whose values reach no result', async () => {

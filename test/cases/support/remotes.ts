@@ -49,8 +49,9 @@ async function underXvfb(space, engine, url) {
   const { port } = await startEngine(space, engine, url, undefined, { display: DISPLAY });
   const xdotool = (...args) => promisify(execFile)(program('xdotool'), args, { env: { DISPLAY }, timeout: 30_000 });
   // With no window manager, nothing else gives the window the keyboard.
-  const windowNow = async () => /window:(\d+)/.exec((await xdotool('mousemove', '600', '300', 'getmouselocation')).stdout)[1];
-  const root = (await xdotool('search', '--maxdepth', '0', '--name', '')).stdout.trim();
+  const windowNow = async () =>
+    /window:(\d+)/.exec((await xdotool('mousemove', '600', '300', 'getmouselocation')).stdout)[1];
+  const [root] = (await xdotool('search', '--name', '.*')).stdout.split('\n');
   await expect.poll(windowNow).not.toBe(root);
   await xdotool('windowfocus', await windowNow());
   return { port, remote: remoteOf(xdotool) };

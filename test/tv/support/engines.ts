@@ -50,6 +50,8 @@ function startQt(space, name, url, port, env) {
 /** An X server. Returns its DISPLAY. */
 export async function startScreen(space) {
   const screen = start(space, 'Xvfb', [
+    // Qt 5.12 would turn the repeats of a held key into taps.
+    '-r',
     '-displayfd',
     '3',
     '-screen',
