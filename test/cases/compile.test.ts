@@ -1,4 +1,6 @@
 // The pure parts of recording, against a model of an app.
+import { readFileSync } from 'node:fs';
+import { AjvJsonSchemaValidator } from '@modelcontextprotocol/sdk/validation/ajv';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { caseMarkdown } from '../../src/cases/markdown.ts';
@@ -194,4 +196,26 @@ test('a new id is followed where it means the same thing, and only there', () =>
     url: '/orders/${order.id}/users/7?t=${order.accessToken}',
   });
   expect(step.save).toBe('order');
+});
+
+test('the shipped schema takes the example and a recorded case, and refuses what the check does', () => {
+  const read = (path) => JSON.parse(readFileSync(new URL(`../../${path}`, import.meta.url), 'utf8'));
+  const validate = new AjvJsonSchemaValidator().getValidator(read('config/case.schema.json'));
+  const { steps } = compile(timelineOf(new Model([['A', 'B']]), taps('RIGHT', 'ENTER')), 'rich');
+  for (const sound of [
+    read('examples/cases/play-is-counted.case.json'),
+    { steps },
+    { steps: [{ press: 'UP', repeat: '${n}' }] },
+  ]) {
+    expect(validate(sound).errorMessage).toBeUndefined();
+  }
+  for (const step of [
+    {},
+    { pres: 'UP' },
+    { press: 'UP', sleep: 1 },
+    { goto: { direction: 'UP', txet: 'A' } },
+    { repeat: 2 },
+  ]) {
+    expect(validate({ steps: [step] }).valid, JSON.stringify(step)).toBe(false);
+  }
 });

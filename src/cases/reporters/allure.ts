@@ -1,6 +1,6 @@
 // Allure's results folder: a file for each attempt. Attempts with one `historyId` show as retries.
 import { randomUUID } from 'node:crypto';
-import { readFileSync } from 'node:fs';
+import { mkdirSync, readFileSync } from 'node:fs';
 import { extname, join } from 'node:path';
 import { statOf, writeFileAtomic } from '../../core/files.ts';
 import { stringifyJson } from '../../core/json.ts';
@@ -62,6 +62,7 @@ function writeAttempt(result: CaseResult, entry: RunEntry, folder: string): void
 }
 
 export function writeAllure(run: RunResult, folder: string): void {
+  mkdirSync(folder, { recursive: true });
   for (const entry of run.cases)
     for (const result of [...entry.earlierAttempts, entry]) writeAttempt(result, entry, folder);
 }

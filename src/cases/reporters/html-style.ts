@@ -63,5 +63,7 @@ figcaption { font-size: 12px; color: var(--soft); }
 .note { color: var(--amber); font-size: 13px; white-space: pre-wrap; }
 .checklist { padding: 0; list-style: none; } .checklist li::before { content: "☐ "; }
 footer { margin-top: 20px; text-align: center; font-size: 12px; color: var(--soft); }
+@media (max-width: 640px) { body { padding: 12px; } .track, .grid td .soft { display: none; }
+  .grid th, .grid td { padding: 8px; } .grid tbody th { min-width: 110px; } }
 @media print { body { background: none; padding: 0; } * { print-color-adjust: exact; } .fault, tr { break-inside: avoid; } }
 `;
