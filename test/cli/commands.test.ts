@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { expect, test } from 'vitest';
+import { OWN_TOOLS } from '../support/clients.ts';
 import { describeWith } from '../support/programs.ts';
 import { CLI, fixture, workspace } from '../support/workspace.ts';
 
@@ -22,9 +23,9 @@ test('catalog gives each key with its purpose, its needs and whether it is on', 
 test('tools gives what the assistant would see, with its size', async () => {
   const space = workspace({ a: fixture('scripted', {}, { tools: { allow: ['echo'] } }) });
   const { tools, bytes } = JSON.parse((await space.cli(['tools', '--json'])).stdout);
-  expect(tools.map(({ name }) => name)).toEqual(['a__echo', 'qe__status']);
+  expect(tools.map(({ name }) => name)).toEqual(['a__echo', ...OWN_TOOLS]);
   expect(bytes).toBe(JSON.stringify(tools).length);
-  expect((await space.cli(['tools'])).stdout).toContain(`2 tools, ${bytes} bytes`);
+  expect((await space.cli(['tools'])).stdout).toContain(`${tools.length} tools, ${bytes} bytes`);
 });
 
 test('call prints the answer, and exits 1 on any error', async () => {

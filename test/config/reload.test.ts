@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { renameSync, rmSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { expect, test } from 'vitest';
-import { connect } from '../support/clients.ts';
+import { connect, OWN_TOOLS } from '../support/clients.ts';
 import { stillAlive } from '../support/processes.ts';
 import { openWire } from '../support/wire.ts';
 import { fixture, NO_DEFAULTS, workspace } from '../support/workspace.ts';
@@ -100,7 +100,7 @@ test('raising the time to start, as the message says, starts the server', async 
     space.configure({ a: fixture('scripted', { START_AFTER: 'go' }, { startupTimeoutMs }) });
   configure(300);
   const gateway = await connect(space);
-  expect(await gateway.names()).toEqual(['qe__status']);
+  expect(await gateway.names()).toEqual(OWN_TOOLS);
   space.write('go', '');
   configure(60_000);
   await expect.poll(gateway.names).toContain('a__echo');

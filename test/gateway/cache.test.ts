@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { connect } from '../support/clients.ts';
+import { connect, OWN_TOOLS } from '../support/clients.ts';
 import { fixture, workspace } from '../support/workspace.ts';
 
 async function warmed(env = {}, fields = {}) {
@@ -20,7 +20,7 @@ async function warmed(env = {}, fields = {}) {
 test('with a warm cache nothing starts until the first call, and racing calls start it once', async () => {
   const { space, starts } = await warmed({}, { tools: { deny: ['about'] } });
   const gateway = await connect(space);
-  expect(await gateway.names()).toEqual(['a__echo', 'a__grow', 'qe__status']);
+  expect(await gateway.names()).toEqual(['a__echo', 'a__grow', ...OWN_TOOLS]);
   await gateway.failure('a__about');
   expect([starts(), (await gateway.server('a')).state]).toEqual([0, 'idle']);
   const numbers = Array.from({ length: 20 }, (_, n) => ({ n }));
@@ -37,16 +37,16 @@ test('lazy: false starts it at once', async () => {
 test('another definition does not get the old list', async () => {
   const { space, configure } = await warmed();
   configure({ TOOLS_FILE: '', TOOLS: '["other"]' });
-  expect(await (await connect(space)).names()).toEqual(['a__other', 'qe__status']);
+  expect(await (await connect(space)).names()).toEqual(['a__other', ...OWN_TOOLS]);
 });
 
 test('a change to a file that the server is given renews the list, between runs and during one', async () => {
   const { space, starts } = await warmed();
   space.write('tools.json', ['second']);
   const gateway = await connect(space);
-  expect(await gateway.names()).toEqual(['a__second', 'qe__status']);
+  expect(await gateway.names()).toEqual(['a__second', ...OWN_TOOLS]);
   space.write('tools.json', ['third', 'second']);
-  await expect.poll(gateway.names).toEqual(['a__third', 'a__second', 'qe__status']);
+  await expect.poll(gateway.names).toEqual(['a__third', 'a__second', ...OWN_TOOLS]);
   expect(starts()).toBe(2);
 });
 

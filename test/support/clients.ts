@@ -6,6 +6,9 @@ import { StdioClientTransport as LegacyTransport } from '@modelcontextprotocol/s
 import { StreamableHTTPClientTransport as LegacyHttp } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { CLI } from './workspace.ts';
 
+/** The gateway's own tools that need no server, as listed. */
+export const OWN_TOOLS = ['qe__status', 'qe__record_case', 'qe__replay_case'];
+
 export const textOf = (result) => result.content.map((block) => block.text ?? '').join('\n');
 
 /**
