@@ -58,8 +58,10 @@ export function admit(
   const { name } = route.listed;
   refuseHidden(route);
 
-  const facts = factsFor(route);
-  const { args, paths } = findPaths(validated(name, given, facts), server, facts, scope.project);
-  const tool = factsOfCall(facts, args);
-  return passed({ name, server, tool, args, paths, ownFiles: scope.ownFiles, heldReadOnlyBy }, GUARDS);
+  const tool = factsFor(route);
+  const { args, paths } = findPaths(validated(name, given, tool), server, tool, scope.project);
+  return passed(
+    { name, server, tool: factsOfCall(tool, args), args, paths, ownFiles: scope.ownFiles, heldReadOnlyBy },
+    GUARDS,
+  );
 }

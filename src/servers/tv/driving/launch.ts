@@ -1,4 +1,5 @@
 import { UserError } from '../../../core/errors.ts';
+import { asObject } from '../../../core/objects.ts';
 import { sleep, TimeoutError } from '../../../core/waiting.ts';
 import { NoInspectorError } from '../protocol/discovery.ts';
 import { DialogError } from '../protocol/errors.ts';
@@ -25,14 +26,23 @@ async function reload(session: Session, page: Page, signal: AbortSignal): Promis
   if (page.connection.dialog) await page.connection.answerDialog(false);
   const { document } = await page.app.about();
   session.resetCollectors();
-  await page.connection.send('Page.reload', { ignoreCache: true });
-  for (
+  // The old page can go on logging until the new one is there.
+  const stopListening = page.connection.on('Page.frameNavigated', ({ frame }) => {
+    if (asObject(frame).parentId) return;
+    stopListening();
+    session.collectors.console.reset();
+  });
+  try {
+    await page.connection.send('Page.reload', { ignoreCache: true });
     const giveUpAt = Date.now() + RELOAD_MS;
-    (await aboutOrDialog(page)).document === document;
-    await sleep(25, signal)
-  ) {
-    if (Date.now() > giveUpAt)
-      throw new TimeoutError(`The page did not reload within ${RELOAD_MS} ms. Check the server that hosts the app.`);
+    while ((await aboutOrDialog(page)).document === document) {
+      if (Date.now() > giveUpAt) {
+        throw new TimeoutError(`The page did not reload within ${RELOAD_MS} ms. Check the server that hosts the app.`);
+      }
+      await sleep(25, signal);
+    }
+  } finally {
+    stopListening();
   }
 }
 
