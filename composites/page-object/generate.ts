@@ -14,7 +14,7 @@ import { surveyPage } from './survey.ts';
 import type { PageObjectArguments } from './tool.ts';
 
 const LANGUAGES: Record<string, PageObjectArguments['language']> = { '.js': 'js', '.mjs': 'js', '.py': 'python' };
-const CHECKS_PER_NOTICE = 10;
+const NOTICE_EVERY_MS = 500;
 const UNSTABLE_SHOWN = 50;
 
 function classNameFrom(title: string): string {
@@ -64,10 +64,12 @@ export async function generatePageObject(
   if (path && statOf(path)?.isDirectory()) throw new UserError(`path ${path} is a folder. Name a file.`);
   const storageState = args.storageState ? readStorageState(args.storageState) : undefined;
 
-  let checks = 0;
+  let [notices, toldAt] = [1, 0];
   const onCheck = (): void => {
     signal.throwIfAborted();
-    if (checks++ % CHECKS_PER_NOTICE === 0) progress({ progress: checks + 1, message: 'Checking locators' });
+    if (Date.now() - toldAt < NOTICE_EVERY_MS) return;
+    toldAt = Date.now();
+    progress({ progress: ++notices, message: 'Checking locators' });
   };
   progress({ progress: 0, message: 'Starting the browser' });
   const { model, title, reached } = await withBrowser(signal, async (browser) => {

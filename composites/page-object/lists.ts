@@ -3,7 +3,7 @@ import { type Aria, byKind, byMeaning, byTestId, classSelectors, tagSelector } f
 import { containerWords, controlWords, describe, kindOf } from './describe.ts';
 import { ancestorsOf, type Element, isButton, roughName, testIdOf } from './elements.ts';
 import type { Finder } from './finder.ts';
-import { type Chain, css, type Step } from './locator.ts';
+import { type Chain, css, cssAttribute, type Step } from './locator.ts';
 import type { Lookup, PageModel } from './model.ts';
 import { Names, type Words, wordsIn } from './names.ts';
 import { controlsIn, groupBy, keysOf, type Repeat, type Slot, uniqueItems } from './repeats.ts';
@@ -26,7 +26,14 @@ interface Member {
   column: number | undefined;
 }
 
-const inColumn = (column: number | undefined): Step[] => (column ? [css(`:scope > :nth-child(${column})`)] : []);
+/** Not `:scope > :nth-child()`, for which Playwright walks the whole page once for each row. */
+function inColumn({ items }: Repeat, column: number | undefined): Step[] {
+  const cellOf = ({ children }: Element): Element | undefined => children.find(({ position }) => position === column);
+  const cell = items.map(cellOf).find(Boolean);
+  if (!cell) return [];
+  const { role } = cell.attributes;
+  return [css(`${role ? cssAttribute('role', role) : tagSelector(cell)}:nth-child(${column})`)];
+}
 
 function without(text: string, values: string[]): string {
   const parts = values.reduce((rest, value) => rest.flatMap((part) => part.split(value)), [text]);
@@ -69,8 +76,8 @@ async function locateItems({ holder, items, headers }: Repeat, finder: Finder): 
 }
 
 /** A row is matched in its key's column alone, since a name can turn up in another row as, say, its manager. */
-function filterFor({ column, isHeading }: Slot, parameter: number): Step {
-  const place: Step[] = isHeading ? [{ by: 'role', role: 'heading' }] : inColumn(column);
+function filterFor(repeat: Repeat, { column, isHeading }: Slot, parameter: number): Step {
+  const place: Step[] = isHeading ? [{ by: 'role', role: 'heading' }] : inColumn(repeat, column);
   return { by: 'has', inner: [...place, { by: 'text', text: parameter }] };
 }
 
@@ -85,7 +92,7 @@ async function chooseKey(repeat: Repeat, all: Chain, finder: Finder) {
       element: repeat.items[index] as Element,
       values: key.map(({ texts }) => texts[index] ?? ''),
     }));
-    const [items, filters] = [sample(told), key.map(filterFor)];
+    const [items, filters] = [sample(told), key.map((slot, index) => filterFor(repeat, slot, index))];
     const isFound = ({ element, values }: Item) => finder.finds([...all, ...filters], [element], values);
     if (await holdsForAll(items, isFound)) return { key, filters, items, told: told.length };
   }
@@ -115,7 +122,7 @@ async function memberGroups(items: Item[], isTable: boolean, finder: Finder): Pr
   return [...groupBy(members, keyOf).values()];
 }
 
-function memberTails(group: Member[]): Chain[] {
+function memberTails(repeat: Repeat, group: Member[]): Chain[] {
   const [{ control, aria, common, column, item }] = group as [Member];
   const { role, name } = aria;
   const isShared = group.every((member) => member.common === common) && (group.length > 1 || isButton(control));
@@ -126,7 +133,7 @@ function memberTails(group: Member[]): Chain[] {
   if (group.length > 1) steps.push(...byTestId(control));
   // By its kind alone only if it has no name to go by: today's only button may not be tomorrow's.
   if (!(isShared && common)) steps.push(...byKind(control, aria));
-  return [...steps.map((step) => [step]), ...(column ? steps.map((step) => [...inColumn(column), step]) : [])];
+  return [...steps.map((step) => [step]), ...(column ? steps.map((step) => [...inColumn(repeat, column), step]) : [])];
 }
 
 export async function addList(repeat: Repeat, finder: Finder, model: PageModel, names: Names): Promise<void> {
@@ -162,7 +169,7 @@ export async function addList(repeat: Repeat, finder: Finder, model: PageModel, 
         return own.length <= 1 && finder.finds([...all, ...filters, ...tail], own, item.values);
       });
     let chain: Chain | undefined;
-    for (const tail of memberTails(group)) if (!chain && (await fits(tail))) chain = tail;
+    for (const tail of memberTails(repeat, group)) if (!chain && (await fits(tail))) chain = tail;
     if (!chain) {
       const cure = `Nothing singles it out in its ${noun}. Give it an aria-label or a data-testid.`;
       report(`${describe(control, aria, finder)} in the ${subject}`, cure);

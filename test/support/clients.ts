@@ -7,7 +7,13 @@ import { StreamableHTTPClientTransport as LegacyHttp } from '@modelcontextprotoc
 import { CLI } from './workspace.ts';
 
 /** The gateway's own tools that need no server, as listed. */
-export const OWN_TOOLS = ['qe__status', 'qe__record_case', 'qe__replay_case'];
+export const OWN_TOOLS = [
+  'qe__status',
+  'qe__record_case',
+  'qe__replay_case',
+  'qe__triage_flaky',
+  'qe__page_object_from_url',
+];
 
 export const textOf = (result) => result.content.map((block) => block.text ?? '').join('\n');
 
