@@ -32,6 +32,11 @@ export const LIMITS = {
   recordings: { name: 'recordings and drafts kept', max: 256, unit: 'entries' },
   recordedEvents: { name: 'events of one recording', max: 50_000, unit: 'entries' },
   tvValue: { name: 'size of a value from `tv__evaluate`', max: MB, unit: 'bytes' },
+  testReport: { name: 'test report size', max: 1024 * MB, unit: 'bytes' },
+  taskText: { name: "a task's text or plan", max: MB, unit: 'bytes' },
+  agentLog: { name: "an agent's log, after which lines are dropped", max: 64 * MB, unit: 'bytes' },
+  checks: { name: 'acceptance checks', max: 100, unit: 'entries' },
+  openTasks: { name: 'tasks that are queued or running', max: 200, unit: 'entries' },
 } as const satisfies Record<string, Limit>;
 
 export function describeLimit({ max, unit }: Limit): string {
