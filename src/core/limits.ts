@@ -40,6 +40,10 @@ export const LIMITS = {
   pageControls: { name: "controls of a page object's page, outside lists", max: 2000, unit: 'entries' },
   issueComments: { name: 'comments of one Jira issue', max: 1000, unit: 'entries' },
   jiraCalls: { name: 'calls to read one Jira issue', max: 200, unit: 'calls' },
+  taskText: { name: "a task's text or plan", max: MB, unit: 'bytes' },
+  agentLog: { name: "an agent's log, after which lines are dropped", max: 64 * MB, unit: 'bytes' },
+  checks: { name: 'acceptance checks', max: 100, unit: 'entries' },
+  openTasks: { name: 'tasks that are queued or running', max: 200, unit: 'entries' },
 } as const satisfies Record<string, Limit>;
 
 export function describeLimit({ max, unit }: Limit): string {

@@ -3,6 +3,7 @@ import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { rm } from 'node:fs/promises';
 import type { Readable, Writable } from 'node:stream';
+import { setImmediate } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
 import spawn from 'cross-spawn';
 import { codeOf, messageOf } from '../errors.ts';
@@ -21,6 +22,8 @@ export interface Command {
   cwd: string;
   /** Removed once the program and its descendants are gone, even if we are killed first. */
   scratchFolder?: string;
+  /** It waits for all that it starts, so its own exit spares the search of every process for its descendants. */
+  leavesNothing?: boolean;
   /** The program may start a daemon that the user's other tools share, as `sdb` does. Only it is ended, not that. */
   sparesDescendants?: boolean;
 }
@@ -76,7 +79,8 @@ export class Child {
       child.on('error', (error) => resolve({ code: null, text: describeSpawnError(error, command) }));
       child.once('exit', async (code, signal) => {
         this.hasExited = true;
-        await settlesWithin(closed, DRAIN_MS);
+        // On a busy machine the timer can fire before the pipes were looked at, so they get one more turn.
+        if (!(await settlesWithin(closed, DRAIN_MS))) await setImmediate();
         resolve({ code, text: signal ? `was ended by ${signal}` : `exited with code ${code}` });
       });
     });
@@ -111,7 +115,8 @@ export class Child {
   private async cleanUp(): Promise<void> {
     // The tree is looked at before stdin closes: a parent that exits would hide its children.
     // Windows finds a tree only by its live root, whose id may belong to another process once it has exited.
-    const ending = endTrees(this.tree && !(process.platform === 'win32' && this.hasExited) ? [this.tree] : []);
+    const isOver = this.hasExited && (process.platform === 'win32' || this.command.leavesNothing);
+    const ending = endTrees(this.tree && !isOver ? [this.tree] : []);
     this.stdin.destroy();
     if (this.command.sparesDescendants) this.kill();
     await ending;
