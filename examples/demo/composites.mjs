@@ -10,6 +10,7 @@ export default async function (stage) {
   const origin = await stage.serve((request, response) =>
     request.url === '/busy' && ++loads % 3 === 0 ? response.end('503 Service Unavailable') : app(request, response),
   );
+  stage.write('qualien-mcp.config.json', '{}');
   await stage.startGateway();
 
   stage.step('Make a page object of the example shop');
