@@ -1,5 +1,10 @@
 // The one place that names our own servers and composites.
+import { pageObjectFromUrl } from '../../composites/page-object/tool.ts';
+import { recordCase } from '../../composites/record-case.ts';
+import { replayCase } from '../../composites/replay-case.ts';
+import { reproFromJira } from '../../composites/repro-from-jira/tool.ts';
 import { status } from '../../composites/status.ts';
+import { triageFlaky } from '../../composites/triage-flaky/tool.ts';
 import { verifyApiVsDb } from '../../composites/verify-api-vs-db/tool.ts';
 import type { GatewayParts } from '../gateway/gateway.ts';
 
@@ -10,5 +15,5 @@ export const PARTS: GatewayParts = {
     tv: async () => (await import('../servers/tv/server.ts')).tvServer,
     tasks: async () => (await import('../servers/tasks/server.ts')).tasksServer,
   },
-  composites: [status, verifyApiVsDb],
+  composites: [status, verifyApiVsDb, recordCase, replayCase, triageFlaky, pageObjectFromUrl, reproFromJira],
 };

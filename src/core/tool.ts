@@ -21,15 +21,36 @@ export interface Progress {
   message?: string;
 }
 
+/** What the gateway knows of a tool that can be called. */
+export interface ToolInfo {
+  /** The key of its server, and the catalog entry behind that. */
+  readonly server: string;
+  readonly use: string | undefined;
+  /** The server's own name for it. */
+  readonly name: string;
+  readonly inputSchema: JsonObject;
+  /** Defined for our own tools. */
+  readonly definition: Tool | undefined;
+}
+
+/** Is told of a call before it is made. The function that it gives is told of the result. */
+export type CallObserver = (name: string, args: JsonObject) => Promise<(result: ToolResult) => void>;
+
 /** The config's `qe` block as it holds, after every layer. */
 export interface QeSettings {
   /** Where our tools may send requests, besides loopback. The origin of each `API_BASE_URL` is among them. */
   readonly allowedOrigins: readonly string[];
+  /** The variables that a case from an assistant may read. */
+  readonly env: readonly string[];
 }
 
 export interface CallOptions {
   /** The guards refuse the call, and any that it leads to, unless it only reads, whatever its server allows. */
   readOnly?: boolean;
+  /** In place of the tool's own signal, for cleaning up after that has aborted. */
+  signal?: AbortSignal | undefined;
+  /** Added to the `_meta` that travels with the call and with those that it makes, also to another gateway. */
+  meta?: JsonObject | undefined;
 }
 
 export interface ToolContext {
@@ -46,6 +67,13 @@ export interface ToolContext {
   call(name: string, args: JsonObject, options?: CallOptions): Promise<ToolResult>;
   /** Whether that call would pass the guards with `readOnly`, and so can be repeated. It is not made. */
   isReadOnly(name: string, args: JsonObject): Promise<boolean>;
+  /** Starts the tool's server if its list is not known. Throws if the tool is unknown or turned off. */
+  lookUp(name: string): Promise<ToolInfo>;
+  readonly meta: JsonObject | undefined;
+  /** A key for what belongs to the calling assistant alone. Undefined if its next call cannot be told to be its. */
+  readonly client: string | undefined;
+  /** Shows `observer` the calls that this assistant makes itself, until the returned function is called. */
+  observe(observer: CallObserver): () => void;
   status(): GatewayStatus;
 }
 
@@ -85,4 +113,17 @@ export function jsonResult(answer: object): ToolResult {
 
 export function errorResult(text: string): ToolResult {
   return { content: [{ type: 'text', text }], isError: true };
+}
+
+const undelivered = new WeakSet<ToolResult>();
+
+/** An error that is not the tool's answer: the call was refused or cut off, or its server is down. */
+export function undeliveredResult(text: string): ToolResult {
+  const result = errorResult(text);
+  undelivered.add(result);
+  return result;
+}
+
+export function isUndelivered(result: ToolResult): boolean {
+  return undelivered.has(result);
 }

@@ -9,9 +9,12 @@ import type { JsonObject } from '../core/objects.ts';
 import { settlesWithin } from '../core/waiting.ts';
 import { callToolForResult, isReadOnlyCall } from './call-path.ts';
 import { type Connect, connector, type InProcessServers } from './downstreams/connect.ts';
+import type { ToolServices } from './downstreams/in-process.ts';
 import { isDatabase } from './guards/sql-arguments.ts';
+import { lookUpTool } from './look-up.ts';
 import { LIST_NAMES, LISTS } from './mounts/listing.ts';
 import { Mount, type MountHost } from './mounts/mount.ts';
+import { Observers } from './observers.ts';
 import type { Client } from './parties.ts';
 import { TOPICS, type Topic } from './protocol.ts';
 import { Resources } from './routing/resources.ts';
@@ -30,6 +33,16 @@ export interface GatewayParts {
 export class Gateway implements MountHost {
   readonly connect: Connect;
   readonly resources = new Resources(this);
+  readonly observers = new Observers();
+  /** What our own tools, and the cases of `run`, reach the gateway by. */
+  readonly services: ToolServices = {
+    call: (name, args, caller) => callToolForResult(this, name, args, caller),
+    isReadOnly: (name, args) => isReadOnlyCall(this, name, args),
+    lookUp: (name, caller) => lookUpTool(this, name, caller),
+    observe: (observer, caller) => this.observers.add(observer, caller),
+    status: () => statusOf(this),
+    qe: () => this.config.qe.settings,
+  };
   readonly clients = new Set<Client>();
   /** In the config's order, with our own tools last. */
   mounts: readonly Mount[] = [];
@@ -56,15 +69,7 @@ export class Gateway implements MountHost {
     private readonly parts: GatewayParts,
   ) {
     const own = (): InProcessServer => ({ tools: parts.composites.map(({ tool }) => tool) });
-    this.connect = connector(
-      { ...parts.servers, [OWN_KEY]: async () => own },
-      {
-        call: (name, args, caller) => callToolForResult(this, name, args, caller),
-        isReadOnly: (name, args) => isReadOnlyCall(this, name, args),
-        status: () => statusOf(this),
-        qe: () => this.config.qe.settings,
-      },
-    );
+    this.connect = connector({ ...parts.servers, [OWN_KEY]: async () => own }, this.services);
     this.apply(config);
   }
 

@@ -1,7 +1,7 @@
 // The two sides that the gateway stands between.
 import type { CheckOptions, Finding } from '../core/in-process-server.ts';
 import type { JsonObject } from '../core/objects.ts';
-import type { Tool } from '../core/tool.ts';
+import type { CallOptions, Tool } from '../core/tool.ts';
 import type { Topic } from './protocol.ts';
 
 /** Someone whom a server can ask for sampling, elicitation or roots. */
@@ -17,6 +17,8 @@ export interface Askable {
 export interface Client {
   /** Equal for connections that are known to be the same assistant. Never shown to another. */
   readonly id: string;
+  /** It has no session and gave no name, so its next request gets another `id`. */
+  readonly isFleeting: boolean;
   /** How to reach it outside a call. The modern era has no such way. */
   readonly direct: Askable | undefined;
   listChanged(topic: Topic): void;
@@ -34,6 +36,11 @@ export interface Caller extends Askable {
   /** The tool that holds this call, and every call that it leads to, to read-only. */
   readonly heldReadOnlyBy?: string | undefined;
   progress(params: JsonObject): void;
+}
+
+export function withOptions(caller: Caller, { signal = caller.signal, meta, readOnly }: CallOptions = {}): Caller {
+  const heldReadOnlyBy = readOnly ? caller.via.at(-1) : caller.heldReadOnlyBy;
+  return { ...caller, signal, heldReadOnlyBy, meta: meta ? { ...caller.meta, ...meta } : caller.meta };
 }
 
 export interface Exchange {

@@ -1,12 +1,13 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Names } from '../../src/gateway/routing/names.ts';
-import { connect } from '../support/clients.ts';
+import { connect, OWN_TOOLS } from '../support/clients.ts';
 import { fixture, workspace } from '../support/workspace.ts';
 
 const SAFE = /^[A-Za-z0-9_-]{1,50}$/;
 const withTools = (tools, fields?) => fixture('scripted', { TOOLS: JSON.stringify(tools) }, fields);
-const listed = async (gateway) => (await gateway.client.listTools()).tools.filter(({ name }) => name !== 'qe__status');
+const listed = async (gateway) =>
+  (await gateway.client.listTools()).tools.filter(({ name }) => !OWN_TOOLS.includes(name));
 
 test('every name is safe and distinct, leads to its own tool, and is the same at the next start', async () => {
   const long = 'x'.repeat(70);

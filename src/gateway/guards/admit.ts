@@ -15,7 +15,7 @@ const GUARDS: readonly Guard[] = [readOnlyGuard, destructiveGuard, ownFilesGuard
 
 const factsByRoute = new WeakMap<Route, ToolFacts>();
 
-function factsFor(route: Route): ToolFacts {
+export function factsFor(route: Route): ToolFacts {
   const { entry, mount } = route;
   const facts = factsByRoute.get(route) ?? factsOf(entry, mount.plan.rules, mount.downstream?.toolNamed?.(entry.name));
   // Our own tools' definitions are known only while their server is up.
@@ -28,6 +28,12 @@ function validated(name: string, args: JsonObject, { definition }: ToolFacts): J
   const result = check(definition.input, args);
   if (result.ok) return result.value;
   throw new UserError(`Wrong arguments for ${name}:\n${showProblems(result.problems)}`);
+}
+
+export function refuseHidden({ hiddenBy, mount, listed: { name } }: Route): void {
+  if (hiddenBy === 'needs')
+    throw new UserError(`${name} needs a server that is not on. Call qe__status to see which are.`);
+  if (hiddenBy) throw new Refusal(hiddenBy, `${name} is turned off`, userCanSet(mount.plan, hiddenBy));
 }
 
 function passed(call: GuardedCall, guards: readonly Guard[]): JsonObject | Promise<JsonObject> {
@@ -48,12 +54,9 @@ export function admit(
   scope: { project: string; ownFiles: readonly string[] },
   heldReadOnlyBy: string | undefined,
 ): JsonObject | Promise<JsonObject> {
-  const { hiddenBy, mount, listed } = route;
-  const server = mount.plan;
-  const { name } = listed;
-  if (hiddenBy === 'needs')
-    throw new UserError(`${name} needs a server that is not on. Call qe__status to see which are.`);
-  if (hiddenBy) throw new Refusal(hiddenBy, `${name} is turned off`, userCanSet(server, hiddenBy));
+  const server = route.mount.plan;
+  const { name } = route.listed;
+  refuseHidden(route);
 
   const tool = factsFor(route);
   const { args, paths } = findPaths(validated(name, given, tool), server, tool, scope.project);

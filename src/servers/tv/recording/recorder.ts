@@ -1,0 +1,158 @@
+// Keeps the page's recorder in place, and drains it by polling: the one way that every engine has.
+import { randomUUID } from 'node:crypto';
+import type { TimelineEvent } from '../../../cases/recording/timeline.ts';
+import { messageOf } from '../../../core/errors.ts';
+import { LIMITS } from '../../../core/limits.ts';
+import { settlesWithin, sleep } from '../../../core/waiting.ts';
+import { markupOf } from '../config/app-profile.ts';
+import { keyCodes } from '../keys.ts';
+import type { RecorderSetup } from '../page/api.ts';
+import { DialogError } from '../protocol/errors.ts';
+import type { Page } from '../protocol/page.ts';
+import type { Session } from '../session.ts';
+
+const POLL_MS = 150;
+const CATCH_UP_MS = 2000;
+const RETRY_MS = 500;
+/** The last key has had its effect when nothing has happened for this long. */
+const QUIET_MS = 400;
+const LONGEST_SETTLING_MS = 3000;
+const LONGEST_RECORDING_MS = 2 * 3_600_000;
+
+export class Recorder {
+  readonly timeline: TimelineEvent[] = [];
+  readonly warnings = new Set<string>();
+  keysSeen = 0;
+  /** Key events that a script made, such as our own synthetic presses. */
+  ignoredKeys = 0;
+  /** Why the page cannot be reached just now. */
+  problem: string | undefined;
+  private readonly startedAt = performance.now();
+  private readonly setup: RecorderSetup;
+  private readonly keyNames = new Map<unknown, string>();
+  private readonly stopping = new AbortController();
+  private polling: Promise<void> | undefined;
+  private draining: Promise<void> = Promise.resolve();
+  private page: Page | undefined;
+  /** From the page's clock to ours. */
+  private clockShift = 0;
+  private lastSerial = 0;
+
+  constructor(
+    private readonly session: Session,
+    overlay: boolean,
+  ) {
+    const { profile, device } = session;
+    this.setup = {
+      id: randomUUID(),
+      markup: markupOf(profile),
+      focusExpression: profile.focusExpression ?? undefined,
+      overlay,
+    };
+    for (const [name, code] of keyCodes(device)) if (!this.keyNames.has(code)) this.keyNames.set(code, name);
+  }
+
+  get elapsedMs(): number {
+    return Math.round(performance.now() - this.startedAt);
+  }
+
+  get isOn(): boolean {
+    return !this.stopping.signal.aborted;
+  }
+
+  async start(page: Page): Promise<void> {
+    await this.install(page);
+    this.polling = this.poll();
+  }
+
+  /** So that a status is as of now. */
+  async catchUp(): Promise<void> {
+    if (this.isOn) await settlesWithin(this.drain(), CATCH_UP_MS);
+  }
+
+  /** Takes what the page still holds, and leaves nothing in it. */
+  async stop(): Promise<void> {
+    const giveUpAt = this.elapsedMs + LONGEST_SETTLING_MS;
+    const wasOn = this.isOn;
+    this.stopping.abort();
+    await this.polling;
+    if (!wasOn) return;
+    try {
+      await this.drain();
+      while (this.elapsedMs < Math.min(giveUpAt, (this.timeline.at(-1)?.at ?? 0) + QUIET_MS)) {
+        await sleep(POLL_MS);
+        await this.drain();
+      }
+      await this.page?.module('recorder', { once: true }).stop();
+    } catch (error) {
+      this.warnings.add(
+        `The page could not be read at the end, so the last events may be missing. ${messageOf(error)}`,
+      );
+    }
+  }
+
+  private async poll(): Promise<void> {
+    while (this.isOn) {
+      await sleep(this.problem ? RETRY_MS : POLL_MS, this.stopping.signal).catch(() => {});
+      const isFull = this.timeline.length > LIMITS.recordedEvents.max || this.elapsedMs > LONGEST_RECORDING_MS;
+      if (this.isOn && (isFull || this.session.isClosed)) {
+        const cause = isFull
+          ? `it passed two hours or the limit on ${LIMITS.recordedEvents.name} (${LIMITS.recordedEvents.max})`
+          : "the device's settings changed";
+        this.warnings.add(`The recording ended by itself, because ${cause}. Later keys are missing.`);
+        this.stopping.abort();
+      }
+      if (!this.isOn) return;
+      this.problem = await this.drain().then(
+        () => undefined,
+        (error: unknown) => {
+          if (error instanceof DialogError)
+            this.warnings.add('A dialog of the browser was open. The key that closed it was not seen: add it by hand.');
+          return messageOf(error);
+        },
+      );
+    }
+  }
+
+  private async install(page: Page): Promise<void> {
+    const { now, tellsTrusted } = await page.module('recorder').start(this.setup, this.lastSerial);
+    this.clockShift = this.elapsedMs - now;
+    this.page = page;
+    if (!tellsTrusted)
+      this.warnings.add(
+        "This engine has no isTrusted, so keys that tools or the app itself sent cannot be told from the remote's.",
+      );
+  }
+
+  /** One at a time, or two could take the same events. */
+  private drain(): Promise<void> {
+    this.draining = this.draining.catch(() => {}).then(() => this.takeEvents());
+    return this.draining;
+  }
+
+  private async takeEvents(): Promise<void> {
+    const page = this.session.livePage ?? (await this.session.attach());
+    const batch = await page.module('recorder').drain(this.setup.id, this.lastSerial);
+    if (!batch) {
+      const cause = page === this.page ? 'The page loaded anew' : 'The connection dropped';
+      this.warnings.add(`${cause} during the recording. The recorder was put back, but events may be missing.`);
+      return this.install(page);
+    }
+    // The quickest answer tells the two clocks apart best.
+    this.clockShift = Math.min(this.clockShift, this.elapsedMs - batch.now);
+    for (const { serial, event } of batch.entries) {
+      this.lastSerial = serial;
+      if (event.type === 'ignored') this.ignoredKeys++;
+      else if (event.type === 'warning') this.warnings.add(event.text);
+      else this.add(event);
+    }
+  }
+
+  private add(event: TimelineEvent): void {
+    const at = Math.max(this.timeline.at(-1)?.at ?? 0, event.at + this.clockShift);
+    if (event.type === 'down' && !event.isRepeat) this.keysSeen++;
+    this.timeline.push(
+      'key' in event ? { ...event, at, key: this.keyNames.get(event.key) ?? event.key } : { ...event, at },
+    );
+  }
+}
