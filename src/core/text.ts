@@ -45,5 +45,9 @@ export function wordsOf(name: string): string[] {
 /** One word of a command that a person will paste into a shell. */
 export function shellWord(word: string): string {
   if (process.platform === 'win32') return /^[\w@+=:,./\\-]+$/.test(word) ? word : `"${word}"`;
+  return posixWord(word);
+}
+
+export function posixWord(word: string): string {
   return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
 }

@@ -51,6 +51,8 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject> {
   /** For a tool of which one argument does more than `effect` says. The guards then judge the call by this. */
   effectOf?(args: z.output<Input>): Effect;
   readonly paths?: Readonly<Record<string, PathAccess>>;
+  /** For a tool that writes an argument's path in one call and reads it in another. Overrides entries of `paths`. */
+  pathsOf?(args: z.output<Input>): Readonly<Record<string, PathAccess>>;
   /** Returns JSON, a negative verdict included. Throws a `UserError` when it cannot do its job. */
   run(args: z.output<Input>, context: ToolContext): Promise<object> | object;
 }

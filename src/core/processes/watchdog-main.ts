@@ -17,7 +17,7 @@ for await (const line of createInterface({ input: process.stdin })) {
   }
 }
 
-await endTrees([...charges.values()]);
+await endTrees([...charges.values()].flatMap(({ pid, mark }) => (pid === undefined ? [] : { pid, mark })));
 for (const { scratchFolder } of charges.values()) {
   if (scratchFolder) rmSync(scratchFolder, { recursive: true, force: true, maxRetries: 3 });
 }

@@ -5,7 +5,8 @@ import { builtFile } from '../installation.ts';
 import { safeEnvironment } from './environment.ts';
 import type { Tree } from './tree.ts';
 
-export interface Charge extends Tree {
+export interface Charge extends Pick<Tree, 'mark'> {
+  pid?: number;
   scratchFolder?: string | undefined;
 }
 
@@ -43,4 +44,11 @@ export function watchOver(charge: Charge): void {
 export function release(mark: string): void {
   charges.delete(mark);
   tell(mark);
+}
+
+/** Has `path` removed if the gateway dies before the returned function is called. */
+export function removeIfWeDie(path: string): () => void {
+  ensureWatchdog();
+  watchOver({ mark: path, scratchFolder: path });
+  return () => release(path);
 }

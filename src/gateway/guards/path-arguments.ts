@@ -74,6 +74,7 @@ export function findPaths(
   const paths: PathUse[] = [];
   const hasRoots = server.policy.roots !== undefined;
   const isDeclaredWhole = tool.definition !== undefined || (server.rules?.paths !== undefined && !server.isReplaced);
+  const ofThisCall = new Map(Object.entries(tool.definition?.pathsOf?.(args) ?? {}));
   let base: string | undefined;
 
   function checked(argument: string, given: string, { access, isCertain }: Guess, isDeclared: boolean): string {
@@ -116,7 +117,7 @@ export function findPaths(
     if (Array.isArray(value)) return value.map((item) => visit(argument, item, isTopLevel));
     if (isObject(value)) return isDeclaredWhole ? value : mapValues(value, (item, name) => visit(name, item, false));
     if (typeof value !== 'string') return value;
-    const declared = isTopLevel ? declaredAccess(argument, server, tool) : undefined;
+    const declared = isTopLevel ? (ofThisCall.get(argument) ?? declaredAccess(argument, server, tool)) : undefined;
     if (declared === 'none') return value;
     if (declared) return checked(argument, value, { access: declared, isCertain: true }, true);
     if (isDeclaredWhole) return value;
