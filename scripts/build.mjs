@@ -10,7 +10,11 @@ rmSync(dist, { recursive: true, force: true });
 
 const { metafile } = await build({
   ...BUNDLE_OPTIONS,
-  entryPoints: { cli: 'src/cli/main.ts', watchdog: 'src/core/processes/watchdog-main.ts' },
+  entryPoints: {
+    cli: 'src/cli/main.ts',
+    watchdog: 'src/core/processes/watchdog-main.ts',
+    'heap-worker': 'src/servers/tv/heap/worker-main.ts',
+  },
   outdir: dist,
   splitting: true,
   minifyWhitespace: true,

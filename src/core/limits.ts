@@ -19,6 +19,9 @@ export const LIMITS = {
   inputRounds: { name: 'rounds of input in one call', max: 20, unit: 'rounds' },
   subscriptions: { name: 'subscriptions of one client', max: 1024, unit: 'entries' },
   tvValue: { name: 'size of a value from `tv__evaluate`', max: MB, unit: 'bytes' },
+  heapSnapshot: { name: 'heap snapshot size', max: 2048 * MB, unit: 'bytes' },
+  sourceMap: { name: 'source map size', max: 128 * MB, unit: 'bytes' },
+  har: { name: 'HAR size', max: 50 * MB, unit: 'bytes' },
 } as const satisfies Record<string, Limit>;
 
 export function describeLimit({ max, unit }: Limit): string {

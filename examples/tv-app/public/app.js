@@ -64,7 +64,7 @@
   }
 
   function track(event, film) {
-    request('POST', '/events', { event: event, filmId: film.id });
+    request('POST', '/events', hasBug('no-film-id') ? { event: event } : { event: event, filmId: film.id });
   }
 
   // Drawing

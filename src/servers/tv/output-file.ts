@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { closeSync, openSync, readSync } from 'node:fs';
 import { join } from 'node:path';
-import { UserError } from '../../core/errors.ts';
-import { statOf } from '../../core/files.ts';
+import { messageOf, UserError } from '../../core/errors.ts';
+import { statOf, writeFileAtomic } from '../../core/files.ts';
 import { artifactsFolder } from '../../core/installation.ts';
 
 export interface FileKind {
@@ -39,4 +39,16 @@ export function outputPath(given: string | undefined, device: string, { extensio
     );
   }
   return given;
+}
+
+export function cannotWrite(path: string, error: unknown): UserError {
+  return new UserError(`${path} cannot be written (${messageOf(error)}). Give another path.`);
+}
+
+export function writeOutput(path: string, content: string | Uint8Array, mode = 0o644): void {
+  try {
+    writeFileAtomic(path, content, mode);
+  } catch (error) {
+    throw cannotWrite(path, error);
+  }
 }

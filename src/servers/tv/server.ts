@@ -5,10 +5,13 @@ import type { TvTool } from './tools/define.ts';
 import { devices } from './tools/devices.ts';
 import { evaluate } from './tools/evaluate.ts';
 import { goto } from './tools/goto.ts';
+import { heap } from './tools/heap.ts';
 import { install } from './tools/install.ts';
 import { launch } from './tools/launch.ts';
 import { menu } from './tools/menu.ts';
+import { network } from './tools/network.ts';
 import { press } from './tools/press.ts';
+import { profile } from './tools/profile.ts';
 import { screenshot } from './tools/screenshot.ts';
 import { snapshot } from './tools/snapshot.ts';
 import { state } from './tools/state.ts';
@@ -29,6 +32,9 @@ const TOOLS: TvTool[] = [
   consoleTool,
   videoState,
   evaluate,
+  network,
+  profile,
+  heap,
 ];
 
 export const tvServer: ServerFactory = (settings) => {

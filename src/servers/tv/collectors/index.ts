@@ -1,3 +1,4 @@
+import { NetworkLog } from '../network/log.ts';
 import type { Collector } from './collector.ts';
 import { ConsoleLog } from './console-log.ts';
 
@@ -5,5 +6,6 @@ import { ConsoleLog } from './console-log.ts';
 export function newCollectors() {
   return {
     console: new ConsoleLog(),
+    network: new NetworkLog(),
   } satisfies Record<string, Collector>;
 }

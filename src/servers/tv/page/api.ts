@@ -119,6 +119,13 @@ export interface Playback {
 
 export type Outcome = { state: 'pending' } | { state: 'rejected'; reason: string } | { state: 'done'; json: string };
 
+export interface Frames {
+  count: number;
+  elapsedMs: number;
+  longFrames: number;
+  longestFrameMs: number;
+}
+
 export interface PageModules {
   app: {
     about(): { url: string; title: string; userAgent: string; isLoaded: boolean; document: string };
@@ -138,6 +145,11 @@ export interface PageModules {
   };
   video: {
     read(): Playback | 'none' | 'unsupported';
+  };
+  frames: {
+    start(longFrameMs: number, lifeMs: number): void;
+    /** Null if this page was not counting. */
+    stop(): Frames | null;
   };
   values: {
     /** `value` is an object of the page. Its outcome waits under `ticket`. */

@@ -4,7 +4,7 @@ import type { Entry } from '../collectors/console-log.ts';
 import { type DeviceCall, deviceTool, text } from './define.ts';
 
 /** Lets events that are on their way arrive. What was collected stays readable when the app is gone. */
-async function catchUp({ session, app }: DeviceCall): Promise<string | undefined> {
+export async function catchUp({ session, app }: DeviceCall): Promise<string | undefined> {
   if (!session.hasConnected) await app();
   try {
     const { connection } = session.livePage ?? (await session.attach());

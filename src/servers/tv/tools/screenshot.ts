@@ -1,8 +1,6 @@
 import * as z from 'zod';
-import { messageOf, UserError } from '../../../core/errors.ts';
-import { writeFileAtomic } from '../../../core/files.ts';
 import { RichAnswer } from '../../../core/tool.ts';
-import { outputPath } from '../output-file.ts';
+import { outputPath, writeOutput } from '../output-file.ts';
 import { deviceTool, text } from './define.ts';
 
 const PNG = { extension: 'png', start: /^\x89PNG/ };
@@ -20,11 +18,7 @@ export const screenshot = deviceTool({
     const { capture } = await import('../driving/screenshot.ts');
     const png = await capture((await app()).page.connection, args.timeoutMs);
     if (typeof png === 'string') return { ok: false, warning: png };
-    try {
-      writeFileAtomic(path, png, 0o644);
-    } catch (error) {
-      throw new UserError(`${path} cannot be written (${messageOf(error)}). Give another path.`);
-    }
+    writeOutput(path, png);
     const image = { type: 'image', mimeType: 'image/png', data: png.toString('base64') };
     return new RichAnswer({ ok: true, path, bytes: png.length }, [image]);
   },

@@ -3,8 +3,9 @@ import { UserError } from '../../../core/errors.ts';
 import type { AppProfile } from '../config/app-profile.ts';
 import type { Probe } from '../driving/conditions.ts';
 import { code, deviceTool, milliseconds, text } from './define.ts';
+import { requestCondition } from './network.ts';
 
-/** Each has an entry in `CONDITIONS`. */
+/** Each but `request` has an entry in `CONDITIONS`. */
 export const CONDITION_FIELDS = {
   focusText: text.optional(),
   element: text.optional().describe('A name from the app profile.'),
@@ -16,6 +17,7 @@ export const CONDITION_FIELDS = {
   text: text.optional().describe('Text on screen.'),
   expression: code.optional().describe('ES5 that turns truthy.'),
   videoAdvancing: z.boolean().optional(),
+  request: requestCondition.optional(),
 };
 
 const NAMES = Object.keys(CONDITION_FIELDS) as (keyof typeof CONDITION_FIELDS)[];
@@ -41,6 +43,7 @@ export const waitFor = deviceTool({
         `Give exactly one condition${name ? `, not ${given.join(' and ')}` : `: ${NAMES.join(', ')}`}.`,
       );
     }
+    if (name === 'request') return (await import('../network/condition.ts')).awaitRequest(call, args);
     const { CONDITIONS, waitUntil } = await import('../driving/conditions.ts');
     const probe = (CONDITIONS[name] as (value: unknown, profile: AppProfile) => Probe)(
       args[name],

@@ -1,0 +1,68 @@
+// What tv__network does.
+import { UserError } from '../../../core/errors.ts';
+import { quote } from '../../../core/text.ts';
+import { outputPath } from '../output-file.ts';
+import type { DeviceCall } from '../tools/define.ts';
+import type { NetworkArguments } from '../tools/network.ts';
+import { warningOf } from '../warnings.ts';
+import { readBody } from './body.ts';
+import { curlOf } from './curl.ts';
+import { entryOf } from './entry.ts';
+import { isWithin, selectorOf } from './filter.ts';
+import { writeHar } from './har.ts';
+import type { Request } from './request.ts';
+import { Secrets } from './secrets.ts';
+
+const HAR = { extension: 'har', start: /^(\xef\xbb\xbf)?\s*\{\s*"log"\s*:\s*\{\s*"(version|creator|entries|pages)"/ };
+
+type Answer = { warning?: string | undefined; [field: string]: unknown };
+
+function filtered(requests: Request[], args: NetworkArguments): Request[] {
+  const { status } = args;
+  return selectorOf(args)(requests).filter(({ errorText, response }) => {
+    if (status === 'failed') return errorText !== undefined;
+    return typeof status === 'object'
+      ? isWithin(response?.status, status)
+      : status === undefined || response?.status === status;
+  });
+}
+
+function named(requests: Request[], id = ''): Request {
+  const request = requests.findLast(({ requestId }) => requestId === id);
+  if (request) return request;
+  throw new UserError(`No request ${quote(id)} is kept since the last launch. Take a requestId from a new list.`);
+}
+
+async function answerTo(args: NetworkArguments, { session, context }: DeviceCall): Promise<Answer> {
+  const log = session.collectors.network;
+  if (args.action === 'mark') {
+    log.mark();
+    return { markedAt: Date.now() };
+  }
+  const { requestId, limit, withBodies = true } = args;
+  const requests = log.sinceLaunch;
+  const secrets = new Secrets(log.after(0), args.raw);
+  if (args.action === 'body') return { requestId, ...(await readBody(named(requests, requestId), secrets)) };
+  if (args.action === 'curl') return { requestId, ...curlOf(named(requests, requestId), secrets) };
+  const matching = filtered(requests, args);
+  if (args.action === 'har') {
+    const path = outputPath(args.path, session.device.id, HAR);
+    return writeHar(matching, { path, withBodies, secrets, signal: context.signal });
+  }
+  const newest = matching.slice(-limit).reverse();
+  return {
+    requests: newest.map((request) => entryOf(request, secrets)),
+    matched: matching.length,
+    total: requests.length,
+  };
+}
+
+/** `staleness` says why the newest requests may be missing. */
+export async function perform(
+  args: NetworkArguments,
+  call: DeviceCall,
+  staleness: string | undefined,
+): Promise<object> {
+  const answer = await answerTo(args, call);
+  return { ...answer, dropped: call.session.collectors.network.dropped, warning: warningOf(answer.warning, staleness) };
+}

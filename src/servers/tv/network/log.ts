@@ -1,0 +1,96 @@
+// The requests of one device, and what is known to be missing from them.
+import { type Collector, Ring } from '../collectors/collector.ts';
+import type { Connection } from '../protocol/connection.ts';
+import { followRequests } from './events.ts';
+import type { Request } from './request.ts';
+
+const KEPT = 1000;
+
+/** The requests that an assertion looks at: those after the tick `from`. */
+export interface Window {
+  from: number;
+  since: 'mark' | 'launch' | 'call';
+}
+
+export class NetworkLog implements Collector {
+  /** Of the requests since launch. */
+  dropped = 0;
+  /** Outlives a launch, as the window of a mark does. */
+  private readonly ring = new Ring<Request>(KEPT);
+  /** Counts requests, launches and connections, which gives them one order without a clock. */
+  private tick = 0;
+  private readonly last = { launch: 0, drop: 0, reconnect: 0, lateAttach: 0 };
+  /** The app was launched, and no request has been seen since. */
+  private isStarting = false;
+  private marked: (Window & { isUsed: boolean }) | undefined;
+  private lateAttachBefore = 0;
+
+  get now(): number {
+    return this.tick;
+  }
+
+  /** Oldest first. */
+  get sinceLaunch(): Request[] {
+    return this.after(this.last.launch);
+  }
+
+  after(tick: number): Request[] {
+    return this.ring.entries.filter((request) => request.tick > tick);
+  }
+
+  async listen(connection: Connection): Promise<void> {
+    this.lateAttachBefore = this.last.lateAttach;
+    this.last[this.isStarting ? 'lateAttach' : 'reconnect'] = ++this.tick;
+    followRequests(
+      connection,
+      () => ++this.tick,
+      (request) => this.add(request),
+    );
+    connection.on('closed', () => {
+      this.isStarting = false;
+    });
+    await connection.attempt('Network.enable');
+  }
+
+  reset(): void {
+    this.last.launch = ++this.tick;
+    this.dropped = 0;
+    this.isStarting = true;
+    this.lateAttachBefore = this.last.lateAttach;
+    // A mark that has served belongs to an earlier run of the app.
+    if (this.marked?.isUsed) this.marked = { from: this.tick, since: 'launch', isUsed: true };
+  }
+
+  mark(): void {
+    this.marked = { from: this.tick, since: 'mark', isUsed: false };
+  }
+
+  /** The window of an assertion that began at the tick `calledAt`. */
+  window(calledAt: number): Window {
+    if (!this.marked) return { from: calledAt, since: 'call' };
+    this.marked.isUsed = true;
+    return this.marked;
+  }
+
+  /** Why requests may be missing from `window`. */
+  lossIn({ from, since }: Window): string | undefined {
+    const { drop, reconnect, lateAttach } = this.last;
+    if (drop > from) return `The ring of ${KEPT} requests dropped some from this window. Set the mark later.`;
+    if (since === 'call') return undefined;
+    if (reconnect > from) return 'The connection was lost during this window, so requests may be missing. Mark again.';
+    if (since === 'mark' && lateAttach > from)
+      return 'The app started before the inspector attached, so requests may be missing. Mark after the launch, or reload.';
+    return undefined;
+  }
+
+  private add(request: Request): void {
+    // Whoever sees the page itself being loaded has missed nothing.
+    if (this.isStarting && request.resourceType === 'Document') this.last.lateAttach = this.lateAttachBefore;
+    this.isStarting = false;
+    const oldest = this.ring.entries.length === KEPT ? this.ring.entries[0] : undefined;
+    this.ring.add(request);
+    if (!oldest) return;
+    this.last.drop = oldest.tick;
+    if (oldest.tick > this.last.launch) this.dropped++;
+  }
+}

@@ -1,0 +1,64 @@
+import * as z from 'zod';
+import { checkArguments } from './actions.ts';
+import { catchUp } from './console.ts';
+import { deviceTool, milliseconds, text } from './define.ts';
+
+const range = z.strictObject({ min: z.int().min(0).optional(), max: z.int().min(0).optional() });
+
+export const requestCondition = z
+  .strictObject({
+    urlPattern: text.optional(),
+    method: text.optional(),
+    bodyContains: text.optional(),
+    statusMin: z.int().optional(),
+    statusMax: z.int().optional(),
+    count: range.optional(),
+    absent: z.boolean().optional(),
+    timeoutMs: milliseconds(600_000).optional(),
+  })
+  .refine(({ absent, count }) => !(absent && count), 'takes absent or count, not both.')
+  .refine(({ count }) => (count?.min ?? 0) <= (count?.max ?? Infinity), 'has a count.min above its count.max.')
+  .refine(
+    ({ count }) => !count || count.min || count.max !== undefined,
+    'has a count that always holds. Give max, or a min above 0.',
+  )
+  .refine(({ statusMin = 0, statusMax = statusMin }) => statusMin <= statusMax, 'has a statusMin above its statusMax.')
+  .describe('Since the last network mark, else since now.');
+
+const FILTERS = ['urlPattern', 'method', 'status'];
+const TAKES = {
+  list: { may: FILTERS },
+  body: { must: ['requestId'] },
+  curl: { must: ['requestId'] },
+  har: { may: [...FILTERS, 'path'] },
+  mark: {},
+};
+
+const input = {
+  action: z.enum(['list', 'body', 'curl', 'har', 'mark']).default('list'),
+  urlPattern: text.optional().describe('Substring or /regex/.'),
+  method: text.optional(),
+  status: z.union([z.literal('failed'), z.int(), range], 'expected "failed", a number or {min, max}.').optional(),
+  limit: z.int().min(1).max(1000).default(50),
+  requestId: text.optional(),
+  raw: z.boolean().optional().describe('Keep cookies and tokens.'),
+  path: text.optional(),
+  withBodies: z.boolean().optional(),
+};
+
+export type NetworkArguments = z.output<z.ZodObject<typeof input>>;
+
+export const network = deviceTool({
+  name: 'network',
+  description:
+    'Requests since launch. list: newest first. body, curl: of one requestId. har: saves a file. ' +
+    "mark: opens the window of wait_for's request.",
+  input,
+  effect: 'read',
+  paths: { path: 'write' },
+  async run(args, call) {
+    checkArguments(args, TAKES);
+    const { perform } = await import('../network/actions.ts');
+    return perform(args, call, await catchUp(call));
+  },
+});
