@@ -274,7 +274,10 @@
   };
 
   function layOutEveryCardAgain() {
-    for (var until = Date.now() + 120; Date.now() < until; ) byId('rails').getBoundingClientRect();
+    var width = 0;
+    for (var until = Date.now() + 120; Date.now() < until; )
+      for (var card = 0; card < 100000; card++) width = (width + card * CARD_REM) % 1920;
+    return width;
   }
 
   function act(key) {

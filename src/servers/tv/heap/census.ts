@@ -6,7 +6,11 @@ import { type Header, stringAt, type Visitor } from './snapshot-file.ts';
 export interface Tally {
   count: number;
   bytes: number;
+  /** How many are JavaScript objects, and not the engine's own. */
+  objects: number;
 }
+
+const newTally = (): Tally => ({ count: 0, bytes: 0, objects: 0 });
 
 export class Census implements Visitor {
   private readonly classes = new Map<string, Tally>();
@@ -18,12 +22,13 @@ export class Census implements Visitor {
     private readonly header: Header,
     private readonly scanner: Scanner,
   ) {
-    this.byType = header.nodes.types.map(() => ({ count: 0, bytes: 0 }));
+    this.byType = header.nodes.types.map(newTally);
   }
 
   nodes(values: Float64Array, length: number): void {
     const { width, column, types } = this.header.nodes;
     const isNamed = types.map(isNamedByClass);
+    const objectType = types.indexOf('object');
     for (let at = 0; at < length; at += width) {
       const type = values[at + column.type] as number;
       let tally = this.byType[type];
@@ -33,11 +38,12 @@ export class Census implements Visitor {
         const key = 2 * (values[at + column.name] as number) + Number(isDetached);
         tally = this.byName.get(key);
         if (!tally) {
-          tally = { count: 0, bytes: 0 };
+          tally = newTally();
           this.byName.set(key, tally);
         }
       }
       tally.count++;
+      if (type === objectType) tally.objects++;
       tally.bytes += values[at + column.self_size] as number;
     }
   }
@@ -61,9 +67,9 @@ export class Census implements Visitor {
     return this.classes;
   }
 
-  private add(className: string, { count, bytes }: Tally): void {
-    const known = this.classes.get(className);
-    this.classes.set(className, { count: count + (known?.count ?? 0), bytes: bytes + (known?.bytes ?? 0) });
+  private add(className: string, { count, bytes, objects }: Tally): void {
+    const sum = this.classes.get(className) ?? newTally();
+    this.classes.set(className, { count: sum.count + count, bytes: sum.bytes + bytes, objects: sum.objects + objects });
   }
 }
 
@@ -80,7 +86,7 @@ function totalsOf(classes: Classes): { totalNodes: number; totalSize: number; de
 }
 
 export function summarize(classes: Classes, topN: number): object {
-  const rows = [...classes].map(([name, tally]) => ({ name, ...tally }));
+  const rows = [...classes].map(([name, { count, bytes }]) => ({ name, count, bytes }));
   rows.sort((one, other) => other.bytes - one.bytes || other.count - one.count);
   const detached = rows.filter(({ name }) => isDetachedClass(name)).sort((one, other) => other.count - one.count);
   return {
@@ -91,8 +97,13 @@ export function summarize(classes: Classes, topN: number): object {
   };
 }
 
-/** The engine's own nodes come and go with compiling, and would crowd out a leak of a few small objects. */
-const isOfApp = (name: string): boolean => !/^(\(|system \/ |InternalNode$|(blink|cppgc|v8)::)/.test(name);
+/** By size, the engine's own nodes crowd out a leak of a few small objects that hold much. */
+function newObjects(before: Classes, after: Classes): { name: string; deltaCount: number }[] {
+  return [...after]
+    .map(([name, { objects }]) => ({ name, deltaCount: objects - (before.get(name)?.objects ?? 0) }))
+    .filter(({ name, deltaCount }) => deltaCount > 0 && !name.startsWith('system / '))
+    .sort((one, other) => other.deltaCount - one.deltaCount);
+}
 
 export function compare(before: Classes, after: Classes, topN: number): object {
   const rows = [...new Set([...before.keys(), ...after.keys()])].map((name) => {
@@ -118,10 +129,6 @@ export function compare(before: Classes, after: Classes, topN: number): object {
     },
     topGrowth: top(1),
     topShrink: top(-1),
-    topNewObjects: rows
-      .filter(({ name, deltaCount }) => deltaCount > 0 && isOfApp(name))
-      .sort((one, other) => other.deltaCount - one.deltaCount || other.deltaBytes - one.deltaBytes)
-      .slice(0, topN)
-      .map(({ name, deltaCount }) => ({ name, deltaCount })),
+    topNewObjects: newObjects(before, after).slice(0, topN),
   };
 }

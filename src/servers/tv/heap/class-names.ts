@@ -15,6 +15,9 @@ export const classOfType = (type = 'unknown'): string => GROUPS[type] ?? `(${typ
 export const isDetachedClass = (className: string): boolean => className.startsWith('Detached ');
 
 export function classOfName(name: string, isDetached: boolean): string {
-  const plain = name.replace(/^((?:Detached )?<[^\s>]+)\s[\s\S]*/, '$1>').replace(/ \/ (\d+ entries|scope @\d+)$/, '');
+  const plain = name
+    .replace(/^((?:Detached )?<[^\s>]+)\s[\s\S]*/, '$1>')
+    .replace(/^(\w+::[\w:]+)<[\s\S]*/, '$1')
+    .replace(/ \/ (\d+ entries|scope @\d+)$/, '');
   return shorten(redact(isDetached && !isDetachedClass(plain) ? `Detached ${plain}` : plain), 200);
 }

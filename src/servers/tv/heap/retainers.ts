@@ -7,6 +7,8 @@ import { ROOT, shortestPaths, type Tree, UNREACHED } from './shortest-paths.ts';
 
 /** An object that leads to the class by more properties than this is a dictionary: its keys are data. */
 const MOST_FIELDS = 8;
+/** The browser's own containers tell the app's author nothing. */
+const PLUMBING = /^(blink::(Basic)?Heap|InternalNode$)/;
 const STEPS_SHOWN = { first: 6, last: 14 };
 
 /** One step of a path, shared by all the paths that are alike up to here. */
@@ -56,7 +58,12 @@ function describeEdge(graph: Graph, edge: number, isInDictionary: boolean): { la
 }
 
 /** Gives each wanted node the last step of its path. */
-function groupPaths(graph: Graph, { parent, via, order }: Tree, isWanted: Uint8Array): (Step | undefined)[] {
+function groupPaths(
+  graph: Graph,
+  { parent, via, order }: Tree,
+  isWanted: Uint8Array,
+  isDetached: Uint8Array,
+): (Step | undefined)[] {
   const isOnPath = isWanted.slice();
   const fields = new Uint32Array(graph.size);
   for (const node of order.toReversed()) {
@@ -75,8 +82,12 @@ function groupPaths(graph: Graph, { parent, via, order }: Tree, isWanted: Uint8A
     const isInDictionary = (fields[from] as number) > MOST_FIELDS && !/^(Window|global)\b/.test(graph.classOf(from));
     const { label, isOwnName } = describeEdge(graph, edge, isInDictionary);
     const text = from === ROOT ? describeNode(graph, node) : `${label} → ${describeNode(graph, node)}`;
-    // The links of a chain count as one step.
-    let step = previous.text === text && isNamedByClass(graph.typeOf(node)) ? previous : previous.next.get(text);
+    // The links of a chain count as one step, and so do the nodes of one detached tree.
+    const isSameStep =
+      (previous.text === text && isNamedByClass(graph.typeOf(node))) ||
+      (isDetached[node] && isDetached[from] && isWanted[from]) ||
+      (!isWanted[node] && !isOwnName && PLUMBING.test(graph.classOf(node)));
+    let step = isSameStep ? previous : previous.next.get(text);
     if (!step) {
       const holder =
         graph.kindOf(edge) === 'context' ? `closure variable ${label}` : `${describeNode(graph, from)}.${label}`;
@@ -114,7 +125,7 @@ export function findRetainers(graph: Graph, className: string, topN: number): ob
   }
 
   const tree = shortestPaths(graph);
-  const steps = groupPaths(graph, tree, isWanted);
+  const steps = groupPaths(graph, tree, isWanted, isDetached);
   const groups = new Set<Step>();
   for (const node of tree.order) {
     // From here on, a node's entry is the group of the nearest wanted object on its path.

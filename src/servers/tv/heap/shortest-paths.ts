@@ -43,10 +43,28 @@ export function shortestPaths(graph: Graph): Tree {
   };
 
   if (size > 0) parent[ROOT] = ROOT;
-  for (const edge of graph.edgesOf(ROOT))
-    if (graph.typeOf(edgeTarget[edge] as number) !== 'synthetic') follow(ROOT, edge);
-  spread();
-  for (const edge of graph.edgesOf(ROOT)) follow(ROOT, edge);
-  spread();
+  // The engine's lists of roots are synthetic nodes. Newer engines reach a page's global only through them.
+  const lists = new Set([ROOT]);
+  const fromRoots: [from: number, edge: number][] = [];
+  for (const from of lists) {
+    for (const edge of graph.edgesOf(from)) {
+      const to = edgeTarget[edge] as number;
+      if (graph.typeOf(to) !== 'synthetic') fromRoots.push([from, edge]);
+      else if (parent[to] === UNREACHED) {
+        follow(from, edge);
+        if (parent[to] === from) lists.add(to);
+      }
+    }
+  }
+  visited = reached;
+  const isContext = (edge: number): boolean => {
+    const to = edgeTarget[edge] as number;
+    return graph.typeOf(to) !== 'string' && graph.nameOf(to).startsWith('system / NativeContext');
+  };
+  const rounds = [(from: number) => from === ROOT, (_from: number, edge: number) => isContext(edge), () => true];
+  for (const isInRound of rounds) {
+    for (const [from, edge] of fromRoots) if (isInRound(from, edge)) follow(from, edge);
+    spread();
+  }
   return { parent, via, order: order.subarray(0, reached) };
 }

@@ -38,7 +38,9 @@ function tableOf<Column extends string>(header: unknown, kind: 'node' | 'edge', 
   const isComplete = columns.every((name) => name === 'detachedness' || fields.includes(name));
   if (!Array.isArray(names) || !isComplete || fields.length > 64) throw new FormatError(FOREIGN);
   const column = Object.fromEntries(columns.map((name) => [name, fields.indexOf(name)])) as Record<Column, number>;
-  return { count: Number(count), width: fields.length, column, types: names.map(String) };
+  // Chromium 56 uses a type that its header does not list.
+  const allTypes = Array.from({ length: 256 }, (_none, index) => String(names[index] ?? 'other'));
+  return { count: Number(count), width: fields.length, column, types: allTypes };
 }
 
 function readHeader(scanner: Scanner, fileSize: number): Header {

@@ -2,7 +2,16 @@
 import { asObject, type JsonObject } from '../../../core/objects.ts';
 import { listOf } from '../collectors/console-text.ts';
 import type { Connection } from '../protocol/connection.ts';
-import { bytesOfPostText, type Header, headersOf, keepPostData, numberIn, type Request, textIn } from './request.ts';
+import {
+  bytesOfPostText,
+  type Header,
+  headersOf,
+  headerValue,
+  keepPostData,
+  numberIn,
+  type Request,
+  textIn,
+} from './request.ts';
 
 const MOST_FOLLOWED = 2000;
 
@@ -42,11 +51,12 @@ function end(request: Request, { timestamp, encodedDataLength }: JsonObject): vo
   request.encodedDataLength = numberIn(encodedDataLength) ?? request.encodedDataLength;
 }
 
-function notePostData(request: Request, { postData, postDataEntries }: JsonObject): void {
+function notePostData(request: Request, { postData, postDataEntries }: JsonObject, isBytewise: boolean): void {
   const parts = listOf(postDataEntries).map(({ bytes }) => textIn(bytes));
   if (parts.length > 0 && parts.every((part) => part !== undefined))
     keepPostData(request, Buffer.concat(parts.map((part) => Buffer.from(part, 'base64'))));
-  else if (typeof postData === 'string' && postData) keepPostData(request, bytesOfPostText(postData));
+  else if (typeof postData === 'string' && postData)
+    keepPostData(request, bytesOfPostText(postData, isBytewise, headerValue(request.headers, 'content-type')));
   else if (request.hasPostData) {
     request.connection.send('Network.getRequestPostData', { requestId: request.engineId }).then(
       ({ postData: text, base64Encoded }) => {
@@ -106,7 +116,7 @@ export function followRequests(
       hasPostData: sent.hasPostData === true,
       redirectFrom: previous?.url,
     };
-    notePostData(request, sent);
+    notePostData(request, sent, params.wallTime === undefined);
     chain.last = request;
     chain.onWire.push(request);
     matchHeaders(chain);

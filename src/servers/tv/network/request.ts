@@ -79,14 +79,19 @@ export const isInFlight = ({ isDone, connection }: Request): boolean =>
 /** Windows-1252 has these characters for the bytes 0x80 to 0x9f. */
 const HIGH_CONTROLS = '€\x81‚ƒ„…†‡ˆ‰Š‹Œ\x8dŽ\x8f\x90‘’“”•–—˜™š›œ\x9džŸ';
 
-/** Old engines give each byte of a body as one character, so that UTF-8 arrives garbled. */
-export function bytesOfPostText(text: string): Buffer {
+/**
+ * Old engines give a body only as text. The oldest make a character of each byte (`isBytewise`), which garbles UTF-8.
+ * Later ones do so only for what is not UTF-8, and do not say that they did.
+ */
+export function bytesOfPostText(text: string, isBytewise: boolean, contentType = ''): Buffer {
   const narrow = text.replace(/[\u0100-\u2122]/g, (character) => {
-    const index = HIGH_CONTROLS.indexOf(character);
+    const index = isBytewise ? HIGH_CONTROLS.indexOf(character) : -1;
     return index < 0 ? character : String.fromCharCode(0x80 + index);
   });
+  if (/[\u0100-\uffff]/.test(narrow)) return Buffer.from(text);
   const bytes = Buffer.from(narrow, 'latin1');
-  return !/[\u0100-\uffff]/.test(narrow) && isUtf8(bytes) ? bytes : Buffer.from(text);
+  const isDeclaredText = /text|json|xml|form|charset/i.test(contentType);
+  return (isUtf8(bytes) ? isBytewise : !isDeclaredText) ? bytes : Buffer.from(text);
 }
 
 export function keepPostData(request: Request, bytes: Buffer): void {
@@ -99,8 +104,9 @@ export function postDataProblem(request: Request): string | undefined {
   const { postData, postDataSize = 0, hasPostData, method } = request;
   const announced = headerValue(requestHeadersOf(request), 'content-length');
   if (postDataSize > POST_DATA_KEPT) return `Only the first 64 KB of the ${postDataSize} bytes of the body were kept.`;
-  if (postData && Number(announced) > postDataSize)
-    return `The engine gave only ${postDataSize} of the ${announced} bytes of the body.`;
+  if (postData && announced && Number(announced) !== postDataSize)
+    return `The engine gave ${postDataSize} bytes of a body that had ${announced}.`;
+  if (!announced && postData?.includes('; filename="')) return "This engine leaves a form's files out of the body.";
   if (postData || announced === '0') return undefined;
   if (hasPostData || announced) return 'The engine did not give the body of the request.';
   return /^(POST|PUT|PATCH)$/.test(method) ? 'The engine gave no body, and does not tell if there was one.' : undefined;

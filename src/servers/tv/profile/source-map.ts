@@ -6,9 +6,10 @@ import { LIMITS } from '../../../core/limits.ts';
 import { asObject } from '../../../core/objects.ts';
 import { quote, shorten } from '../../../core/text.ts';
 import { readTextFile } from '../../../core/text-file.ts';
+import { OWN_SCRIPT } from '../protocol/page.ts';
 import { warningOf } from '../warnings.ts';
 import type { CallFrame } from './format.ts';
-import { type Place, placeOf } from './summary.ts';
+import { isInScript, keyOf, type Place, placeOf } from './summary.ts';
 
 /** An engine points at a function's parameters. Its name stands before them, with one of these in between. */
 const AFTER_NAME = /(?:\s*[:=]\s*(?:async\s*)?(?:function\s*\*?)?)?\s*$/;
@@ -115,15 +116,13 @@ async function scriptsOf(path: string, file: unknown, urls: string[], read: Scri
 async function restore(path: string, frames: CallFrame[], read: ScriptReader): Promise<Restored> {
   const raw = JSON.parse(readTextFile(path, LIMITS.sourceMap).replace(/^\)\]\}'.*/, ''));
   const consumer = new SourceMapConsumer(raw);
-  const urls = [...new Set(frames.map(({ url }) => url).filter(Boolean))];
+  const urls = [...new Set(frames.filter(isInScript).map(({ url }) => url))].filter((url) => url !== OWN_SCRIPT);
   const maps = new Map<string, ScriptMap>();
   for (const url of await scriptsOf(path, asObject(raw).file, urls, read))
     maps.set(url, new ScriptMap(consumer, (await read(url))?.split(/\r?\n/)));
   if (maps.size === 0)
     throw new UserError(`It is for none of the scripts that ran: ${quote(urls.map(fileNameOf).join(', '))}.`);
 
-  const keyOf = (frame: CallFrame): string =>
-    `${frame.functionName} ${frame.url} ${frame.lineNumber} ${frame.columnNumber}`;
   const places = new Map<string, Place | undefined>();
   for (const frame of frames)
     if (frame.lineNumber >= 0 && !places.has(keyOf(frame)))

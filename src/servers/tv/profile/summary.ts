@@ -1,7 +1,8 @@
 // Where the time of a profile went.
 import { redact } from '../../../core/redact.ts';
 import { shorten } from '../../../core/text.ts';
-import type { CallFrame, Converted, ProfileNode } from './format.ts';
+import { OWN_SCRIPT } from '../protocol/page.ts';
+import type { CallFrame, Converted, CpuProfile, ProfileNode } from './format.ts';
 
 const SPECIAL = ['(program)', '(garbage collector)', '(idle)'];
 
@@ -60,6 +61,25 @@ function sumBy<Subject>(
   return [...rows.values()].sort((one, other) => other.self - one.self || other.total - one.total);
 }
 
+/** Old engines give their built-in functions addresses such as `native array.js`. */
+export const isInScript = ({ url }: CallFrame): boolean => url !== '' && !url.startsWith('native ');
+
+/** For each node, the nearest function of a script: its own, or the one that called the built-in. */
+function ownersOf({ nodes }: CpuProfile): Map<number, CallFrame | undefined> {
+  const byId = new Map(nodes.map((node) => [node.id, node]));
+  const owners = new Map<number, CallFrame | undefined>(nodes.slice(0, 1).map(({ id }) => [id, undefined]));
+  for (const [id, owner] of owners) {
+    for (const child of byId.get(id)?.children ?? []) {
+      const frame = byId.get(child)?.callFrame;
+      owners.set(child, frame && isInScript(frame) ? frame : owner);
+    }
+  }
+  return owners;
+}
+
+export const keyOf = (frame: CallFrame): string =>
+  `${frame.functionName} ${frame.url} ${frame.lineNumber} ${frame.columnNumber}`;
+
 export function summarize(converted: Converted, locate: (frame: CallFrame) => Place, topN: number): object {
   const { profile, selfTimes, sampling } = converted;
   const whole = [...selfTimes.values()].reduce((sum, us) => sum + us, 0);
@@ -70,29 +90,42 @@ export function summarize(converted: Converted, locate: (frame: CallFrame) => Pl
     totalMs: inMs(total),
   });
   const shown = (url: string): string => shorten(redact(url), 300);
-  const isSpecial = ({ functionName, url }: CallFrame): boolean => !url && SPECIAL.includes(functionName);
-  const isFunction = (node: ProfileNode): boolean => node !== profile.nodes[0] && !isSpecial(node.callFrame);
+  const owners = ownersOf(profile);
+  const specialName = ({ id, callFrame: { functionName, url } }: ProfileNode): string | undefined => {
+    if (!url && SPECIAL.includes(functionName)) return functionName;
+    return owners.get(id)?.url === OWN_SCRIPT ? '(qualien-mcp)' : undefined;
+  };
+  const isFunction = (node: ProfileNode): boolean => node !== profile.nodes[0] && !specialName(node);
 
-  const functions = sumBy(converted, (node) => {
-    const { functionName, url, lineNumber, columnNumber } = node.callFrame;
-    return isFunction(node)
-      ? [`${functionName} ${url} ${lineNumber} ${columnNumber}`, locate(node.callFrame)]
-      : undefined;
-  });
+  const functions = sumBy(converted, (node) =>
+    isFunction(node) ? [keyOf(node.callFrame), node.callFrame] : undefined,
+  );
   const files = sumBy(converted, (node) => {
-    const url = locate(node.callFrame).url || '(native or evaluated)';
+    const url = isInScript(node.callFrame) ? locate(node.callFrame).url : '(built-in or evaluated)';
     return isFunction(node) ? [url, url] : undefined;
   });
-  const special = sumBy(converted, ({ callFrame }) =>
-    isSpecial(callFrame) ? [callFrame.functionName, callFrame.functionName] : undefined,
-  );
+  const special = sumBy(converted, (node) => {
+    const name = specialName(node);
+    return name ? [name, name] : undefined;
+  });
+  const builtInCalls = sumBy(converted, (node) => {
+    const [callee, caller] = [keyOf(node.callFrame), owners.get(node.id)];
+    return isFunction(node) && caller && !isInScript(node.callFrame)
+      ? [`${callee} ${keyOf(caller)}`, { callee, caller }]
+      : undefined;
+  });
+  const mainCallerOf = (frame: CallFrame): string | undefined => {
+    const caller = builtInCalls.find(({ subject }) => subject.callee === keyOf(frame))?.subject.caller;
+    return caller && shorten(locate(caller).name, 200);
+  };
   return {
     durationMs: inMs(profile.endTime - profile.startTime),
     samples: sampling?.count ?? null,
     sampleIntervalUs: sampling?.count ? Math.round(sampling.intervalUs) : null,
     topFunctions: functions.slice(0, topN).map((row) => {
-      const { name, url, ...rest } = row.subject;
-      return { name: shorten(name, 200), url: shown(url) || undefined, ...rest, ...times(row) };
+      const { name, url, ...rest } = locate(row.subject);
+      const calledFrom = mainCallerOf(row.subject);
+      return { name: shorten(name, 200), url: shown(url) || undefined, ...rest, calledFrom, ...times(row) };
     }),
     moreFunctions: Math.max(0, functions.length - topN) || undefined,
     topFiles: files.slice(0, topN).map((row) => ({ url: shown(row.subject), ...times(row) })),

@@ -24,8 +24,11 @@ const PAGE_GONE = /context|find object|object.*not found|frame has gone|navigate
 const RETURN_MS = 10_000;
 const PROMISE_MS = 30_000;
 
+/** Tells our code from the app's in a CPU profile. */
+export const OWN_SCRIPT = 'qualien-mcp-page.js';
+
 export function moduleSource(name: ModuleName): string {
-  return readFileSync(builtFile(`page/${name}.js`), 'utf8');
+  return `${readFileSync(builtFile(`page/${name}.js`), 'utf8')}\n//# sourceURL=${OWN_SCRIPT}\n`;
 }
 
 export interface Evaluated {
