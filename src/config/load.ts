@@ -6,6 +6,7 @@ import { locate } from './locate.ts';
 import { mergeLayers } from './merge.ts';
 import type { Config } from './plan.ts';
 import { type Planning, planServer } from './plan-server.ts';
+import { planQe } from './qe-settings.ts';
 import { configFilesOf } from './server-options.ts';
 import { indexLockOf, isTrusted, trustRecordOf } from './trust.ts';
 
@@ -56,6 +57,7 @@ export function loadConfig({ cwd, file, checkTrust }: LoadOptions): Config {
     files: layers.map((layer) => layer.file),
     untrustedFiles: untrustedLayers.map((layer) => layer.file),
     servers,
+    qe: planQe(layers, merged, planning),
     merged,
     ownFiles: [...found.candidates, ...found.searchStops, ...servers.flatMap(configFilesOf)],
     watchedFiles: planning.watchedFiles,

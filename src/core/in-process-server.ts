@@ -6,6 +6,8 @@ export interface ServerSettings {
   readonly key: string;
   readonly project: string;
   readonly env: Readonly<Record<string, string>>;
+  /** The `readOnly` guard, for a database: it holds its sessions to it as well. Other servers are not told. */
+  readonly readOnly?: boolean | undefined;
   /** The fields that only this server takes, each with the folder that its relative paths count from. */
   readonly options: Readonly<Record<string, { value: unknown; folder: string }>>;
 }
@@ -34,9 +36,14 @@ export interface InProcessServer {
 /** Runs at every start, so it only builds tool definitions. Heavy imports and connections wait for the first call. */
 export type ServerFactory = (settings: ServerSettings) => InProcessServer;
 
+export interface ServerOn extends Pick<ServerStatus, 'key' | 'use'> {
+  /** One of ours, or an outside server whose key, address or tools say so. */
+  isDatabase: boolean;
+}
+
 /** A `qe__` tool. It reaches other servers only through `context.call`. */
 export interface Composite {
   readonly tool: Tool;
   /** Whether the servers that it needs are on. Without this it is always listed. */
-  isListed?(serversOn: readonly Pick<ServerStatus, 'key' | 'use'>[]): boolean;
+  isListed?(serversOn: readonly ServerOn[]): boolean;
 }

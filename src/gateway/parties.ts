@@ -1,7 +1,7 @@
 // The two sides that the gateway stands between.
 import type { CheckOptions, Finding } from '../core/in-process-server.ts';
 import type { JsonObject } from '../core/objects.ts';
-import type { Tool } from '../core/tool.ts';
+import type { CallOptions, Tool } from '../core/tool.ts';
 import type { Topic } from './protocol.ts';
 
 /** Someone whom a server can ask for sampling, elicitation or roots. */
@@ -28,7 +28,14 @@ export interface Caller extends Askable {
   readonly meta: JsonObject | undefined;
   /** The tools through which this call was made, outermost first. */
   readonly via: readonly string[];
+  /** The tool that holds this call, and every call that it leads to, to read-only. */
+  readonly heldReadOnlyBy?: string | undefined;
   progress(params: JsonObject): void;
+}
+
+export function withOptions(caller: Caller, { signal = caller.signal, meta, readOnly }: CallOptions = {}): Caller {
+  const heldReadOnlyBy = readOnly ? caller.via.at(-1) : caller.heldReadOnlyBy;
+  return { ...caller, signal, heldReadOnlyBy, meta: meta ? { ...caller.meta, ...meta } : caller.meta };
 }
 
 export interface Exchange {

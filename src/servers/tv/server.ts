@@ -12,7 +12,9 @@ import { menu } from './tools/menu.ts';
 import { network } from './tools/network.ts';
 import { press } from './tools/press.ts';
 import { profile } from './tools/profile.ts';
+import { record } from './tools/record.ts';
 import { screenshot } from './tools/screenshot.ts';
+import { sequence } from './tools/sequence.ts';
 import { snapshot } from './tools/snapshot.ts';
 import { state } from './tools/state.ts';
 import { videoState } from './tools/video-state.ts';
@@ -35,6 +37,8 @@ const TOOLS: TvTool[] = [
   network,
   profile,
   heap,
+  sequence,
+  record,
 ];
 
 export const tvServer: ServerFactory = (settings) => {

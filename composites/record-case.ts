@@ -1,0 +1,24 @@
+import * as z from 'zod';
+import { assertLevel, RECORDER_ARGUMENTS } from '../src/cases/recording/arguments.ts';
+import type { Composite } from '../src/core/in-process-server.ts';
+import { defineTool } from '../src/core/tool.ts';
+
+export const recordCase: Composite = {
+  tool: defineTool({
+    name: 'record_case',
+    description:
+      'Records your calls on any server as a case that replays with no model. start, do the test, then stop: that ' +
+      'returns the case and writes nothing. Show it to the user, then write. Failed calls and reads are left out; ' +
+      'waits and qe__verify_* calls become its assertions, so end with one. Secrets become ${env.NAME}.',
+    input: z.strictObject({
+      ...RECORDER_ARGUMENTS,
+      assert: assertLevel.describe('start: rich also keeps reads, with their answers as expectations.'),
+      device: z.string().min(1).optional().describe("start: also record this TV's physical remote."),
+      relaunch: z.boolean().optional().describe('start: false records from where the TV app is.'),
+    }),
+    effect: 'write',
+    paths: { path: 'write' },
+    run: async (args, context) =>
+      (await import('../src/cases/recording/session-recording.ts')).recordSession(args, context),
+  }),
+};

@@ -1,0 +1,98 @@
+// A recorded case between `stop` and `write`.
+import { mkdirSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { messageOf, UserError } from '../../core/errors.ts';
+import { statOf, writeFileAtomic } from '../../core/files.ts';
+import { asObject } from '../../core/objects.ts';
+import { CASE_VERSION, type Case } from '../format.ts';
+import { caseJson, caseMarkdown } from '../markdown.ts';
+import { inlineCase, isMarkdown, refusal } from '../source.ts';
+import { readStep } from '../step.ts';
+import type { Compiled } from './compile.ts';
+
+const LONGEST_FILE_NAME = 60;
+
+export interface WriteRequest {
+  path?: string | undefined;
+  overwrite?: boolean | undefined;
+  steps?: unknown[] | undefined;
+}
+
+export function recordedFolder(project: string, chosen: string | undefined): string {
+  return resolve(project, chosen || join('cases', 'recorded'));
+}
+
+function fileNameOf(title: string): string {
+  const words = [...title.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, '-')].slice(0, LONGEST_FILE_NAME).join('');
+  return `${words.replace(/^-|-$/g, '') || 'case'}.md`;
+}
+
+export class Draft {
+  private readonly case: Case;
+  private readonly warnings: string[];
+  private readonly usualPath: string;
+
+  constructor(
+    { steps, warnings, checklist }: Compiled,
+    title: string | undefined,
+    device: string | undefined,
+    folder: string,
+  ) {
+    const name = title?.trim() || `Recorded ${new Date().toISOString().slice(0, 19).replace('T', ' ')}`;
+    this.case = { version: CASE_VERSION, name, device, steps, checklist };
+    this.warnings = [...new Set(warnings)];
+    this.usualPath = join(folder, fileNameOf(name));
+  }
+
+  preview(): object {
+    const { warnings, usualPath } = this;
+    const { steps, checklist } = this.case;
+    const markdown = caseMarkdown(this.case, warnings);
+    return {
+      ok: true,
+      steps,
+      checklist,
+      warnings,
+      markdown,
+      wouldWriteTo: usualPath,
+      exists: statOf(usualPath) !== undefined,
+    };
+  }
+
+  write({ path = this.usualPath, overwrite, steps }: WriteRequest): object {
+    if (!isMarkdown(path) && !/\.jsonc?$/i.test(path)) throw new UserError(`${path} must end in .md or .case.json.`);
+    const testCase = steps ? this.edited(steps) : this.case;
+    const content = isMarkdown(path) ? caseMarkdown(testCase, this.warnings) : this.asJson(testCase);
+    if (statOf(path) && !overwrite) {
+      return {
+        written: false,
+        conflict: path,
+        message: 'That file exists. Give another path, or overwrite: true. The draft is kept.',
+      };
+    }
+    try {
+      mkdirSync(dirname(path), { recursive: true });
+      writeFileAtomic(path, content, 0o644);
+    } catch (error) {
+      throw new UserError(`${path} cannot be written (${messageOf(error)}). Give another path. The draft is kept.`);
+    }
+    return { written: true, path, steps: testCase.steps.length };
+  }
+
+  /** Warnings are a field and not comments, so that any JSON reader takes the file. */
+  private asJson(testCase: Case): string {
+    return caseJson(this.warnings.length > 0 ? { ...testCase, description: this.warnings.join(' ') } : testCase);
+  }
+
+  private edited(steps: unknown[]): Case {
+    const checklist = this.case.checklist?.map((item) => `${item} (from the original recording)`);
+    const source = inlineCase({ ...this.case, steps, checklist }, '');
+    const problems = steps.flatMap((step, index) => {
+      const read = readStep(step);
+      if (read.ok || typeof asObject(step).todo === 'string') return [];
+      return read.problems.map(({ path, message }) => ({ path: ['steps', index, ...path], message }));
+    });
+    if (problems.length > 0) throw refusal(source, problems);
+    return source.case;
+  }
+}

@@ -1,0 +1,131 @@
+// tv__record. A recording and its draft belong to the assistant that started it.
+import { compile } from '../../../cases/recording/compile.ts';
+import type { AssertLevel } from '../../../cases/recording/consequences.ts';
+import { Draft, recordedFolder, type WriteRequest } from '../../../cases/recording/draft.ts';
+import { Secrets } from '../../../cases/recording/secrets.ts';
+import { UserError } from '../../../core/errors.ts';
+import { asObject } from '../../../core/objects.ts';
+import { quote } from '../../../core/text.ts';
+import { launch } from '../driving/launch.ts';
+import { Walker } from '../driving/walk.ts';
+import type { Session } from '../session.ts';
+import type { DeviceCall } from '../tools/define.ts';
+import { Recorder } from './recorder.ts';
+
+/** An assistant that has gone cannot stop its recording. After this long with no event, another may take the device. */
+const ABANDONED_MS = 600_000;
+
+interface Request extends WriteRequest {
+  action: 'start' | 'status' | 'stop' | 'write';
+  relaunch: boolean;
+  overlay: boolean;
+  assert?: AssertLevel | undefined;
+  title?: string | undefined;
+  timeline?: boolean | undefined;
+}
+
+interface State {
+  recorder?: Recorder | undefined;
+  level?: AssertLevel | undefined;
+  draft?: Draft | undefined;
+}
+
+const states = new WeakMap<object, Map<string, State>>();
+const latest = new WeakMap<Session, Recorder>();
+
+function stateOf({ context, session, sessions }: DeviceCall): State {
+  const own = states.get(context.client) ?? new Map<string, State>();
+  const name = `${sessions.settings.key}/${session.device.id}`;
+  const state = own.get(name) ?? {};
+  states.set(context.client, own.set(name, state));
+  return state;
+}
+
+async function makeRoom(session: Session, state: State): Promise<void> {
+  if (state.recorder) throw new UserError(`${quote(session.device.id)} is being recorded. Stop that first.`);
+  const other = latest.get(session);
+  if (!other?.isOn) return;
+  const lastKeyAt = other.timeline.findLast(({ type }) => type === 'down')?.at ?? 0;
+  if (other.elapsedMs - lastKeyAt < ABANDONED_MS) {
+    throw new UserError(
+      `Another client is recording ${quote(session.device.id)}. Wait until it stops, or has seen no key for ${ABANDONED_MS / 60_000} minutes.`,
+    );
+  }
+  other.warnings.add('Another client took the device over. Later keys are missing.');
+  await other.stop();
+}
+
+async function start({ relaunch, overlay, assert }: Request, state: State, call: DeviceCall): Promise<object> {
+  const { session, context } = call;
+  await makeRoom(session, state);
+  const launched = relaunch ? await launch(session, { relaunch, waitBoot: true }, context.signal) : {};
+  const { bootReady } = asObject(asObject(launched).attached);
+  const app = await call.app();
+  // The case will wait for the first focus too.
+  const { warning } = await new Walker(app).firstSample();
+  const recorder = new Recorder(session, overlay);
+  if (!relaunch)
+    recorder.warnings.add(
+      'This was recorded with no relaunch, and the case begins with one. Check that its steps start from there.',
+    );
+  if (asObject(bootReady).ok === false)
+    recorder.warnings.add("The app did not reach its profile's bootReady, so a replay will fail at its launch.");
+  await recorder.start(app.page);
+  latest.set(session, recorder);
+  Object.assign(state, { recorder, level: assert, draft: undefined });
+  const { id } = session.device;
+  return {
+    ok: true,
+    recording: true,
+    device: id,
+    isDefault: call.sessions.list().defaultDevice === id || undefined,
+    warnings: [...recorder.warnings, ...(warning ? [warning] : [])],
+  };
+}
+
+async function stop(request: Request, state: State, { session, sessions, context }: DeviceCall): Promise<object> {
+  const { recorder } = state;
+  if (!recorder) throw new UserError(`You are not recording ${quote(session.device.id)}. Start first.`);
+  state.recorder = undefined;
+  const stoppedAt = recorder.elapsedMs;
+  await recorder.stop();
+  const { timeline, keysSeen, ignoredKeys } = recorder;
+  const warnings = [...recorder.warnings];
+  if (request.timeline) return { ok: true, keysSeen, stoppedAt, timeline, warnings };
+  if (ignoredKeys > 0)
+    warnings.push(`${ignoredKeys} keys came from a tool or a script, not from the remote, and were left out.`);
+  if (keysSeen === 0) {
+    const reason =
+      'No key of the remote reached the app, so there is no case. Some launchers keep the keys for themselves.';
+    return { ok: false, keysSeen, reason, warnings };
+  }
+  const compiled = compile(timeline, request.assert ?? state.level ?? 'normal');
+  const secrets = new Secrets([]);
+  const steps = secrets.takeOutOf(compiled.steps);
+  const all = secrets.hideIn([...warnings, ...compiled.warnings]);
+  state.draft = new Draft(
+    { ...compiled, steps, warnings: all },
+    request.title,
+    session.device.id,
+    recordedFolder(context.project, sessions.settings.env.TV_DEBUG_CASES_DIR),
+  );
+  return { ...state.draft.preview(), keysSeen };
+}
+
+export async function record(request: Request, call: DeviceCall): Promise<object> {
+  const state = stateOf(call);
+  const { recorder, draft } = state;
+  if (request.action === 'start')
+    return call.session.exclusively(call.context.signal, () => start(request, state, call));
+  if (request.action === 'stop') return stop(request, state, call);
+  if (request.action === 'write') {
+    if (draft) return draft.write(request);
+    throw new UserError(
+      recorder ? 'Stop the recording first.' : 'There is no recorded case to write. Start a recording, then stop it.',
+    );
+  }
+  if (!recorder) return { recording: false, hasDraft: draft !== undefined };
+  await recorder.catchUp();
+  const { isOn, keysSeen, elapsedMs, problem, warnings } = recorder;
+  return { recording: isOn, keysSeen, elapsedMs, problem, warnings: [...warnings] };
+}
