@@ -1,7 +1,7 @@
 // `npm run demo`: plays the assistant against the built gateway, and prints each step. Each part checks what it shows.
 import { Stage } from './demo/stage.mjs';
 
-const PARTS = ['gateway', 'database', 'tv', 'cases'];
+const PARTS = ['gateway', 'database', 'tv', 'tv-diagnostics', 'cases'];
 
 for (const part of PARTS) {
   const stage = new Stage();

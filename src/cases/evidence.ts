@@ -1,9 +1,11 @@
 // What is kept when a step fails. To keep more, add a collector to `COLLECTORS`.
-import { join } from 'node:path';
+import { rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { messageOf } from '../core/errors.ts';
-import { writeFileAtomic } from '../core/files.ts';
+import { readJsonIfSound, writeFileAtomic } from '../core/files.ts';
+import { artifactsFolder } from '../core/installation.ts';
 import { stringifyJson } from '../core/json.ts';
-import { asObject, type JsonObject } from '../core/objects.ts';
+import { asObject, isObject, type JsonObject } from '../core/objects.ts';
 import { shorten } from '../core/text.ts';
 import type { ToolResult } from '../core/tool.ts';
 import type { PlannedCall } from './check.ts';
@@ -17,7 +19,8 @@ const LONGEST_TEXT = 8000;
 const PICTURE_TYPES: Record<string, string> = { 'image/png': 'png', 'image/jpeg': 'jpg', 'image/webp': 'webp' };
 
 /** Text for the result, or a file to keep beside it. */
-export type Exhibit = { text: string } | { content: string | Uint8Array; extension: string; mimeType: string };
+export type Exhibit =
+  { text: string } | { content: string | Uint8Array | JsonObject; extension: string; mimeType: string };
 
 export interface Scene {
   /** The step that failed. */
@@ -64,12 +67,27 @@ export const SCREENSHOT: Collector = {
   },
 };
 
+/** Without response bodies, which a slow TV takes minutes to give. */
+const HAR: Collector = {
+  name: 'network',
+  async collect({ tv }) {
+    if (!tv) return undefined;
+    const path = String(answerOf(await tv('network', { action: 'har', withBodies: false })).path);
+    const isOurs = dirname(path) === join(artifactsFolder(), 'tv') && path.endsWith('.har');
+    const content = isOurs ? readJsonIfSound(path) : undefined;
+    if (!isObject(content)) return { text: `The HAR is on the device's gateway, at ${path}` };
+    rmSync(path);
+    return { content, extension: 'har', mimeType: 'application/json' };
+  },
+};
+
 export const COLLECTORS: readonly Collector[] = [
   { name: 'state', collect: async ({ tv }) => tv && { text: stringifyJson(answerOf(await tv('state')), 2) } },
   {
     name: 'console',
     collect: async ({ tv }) => tv && { text: consoleTail(answerOf(await tv('console', { limit: CONSOLE_LINES }))) },
   },
+  HAR,
   // After the others, since a capture can hang an engine for a while.
   SCREENSHOT,
   {
@@ -102,7 +120,8 @@ export class EvidenceStore {
     const { content, extension, mimeType } = exhibit;
     const path = join(this.folder, `${++this.files}-${name.replace(/\W+/g, '-')}.${extension}`);
     try {
-      writeFileAtomic(path, typeof content === 'string' ? this.privacy.text(content) : content, 0o644);
+      const clean = content instanceof Uint8Array ? content : this.privacy.value(content);
+      writeFileAtomic(path, isObject(clean) ? stringifyJson(clean) : (clean as string | Uint8Array), 0o644);
       return { name, path, mimeType };
     } catch (error) {
       return { name, missing: messageOf(error) };

@@ -27,6 +27,21 @@ function screenInWords(state: JsonObject, show: Show): string {
   );
 }
 
+function requestsInWords({ request }: JsonObject, { count, requests, nearMisses }: JsonObject, show: Show): string {
+  const listed = (entries: unknown): string =>
+    (Array.isArray(entries) ? entries.map(asObject) : [])
+      .map(
+        ({ method, url, status, postData }) =>
+          `${method} ${show(url)} (${status ?? 'no status'})${postData ? ` with ${show(postData)}` : ''}`,
+      )
+      .join('; ');
+  return sentences(
+    `Expected a request: ${inWords(omit(asObject(request), 'timeoutMs'), show) || 'any'}.`,
+    count === 0 ? 'None matched.' : `${count} matched: ${listed(requests)}.`,
+    nearMisses !== undefined && `Sent, but not matching: ${listed(nearMisses)}.`,
+  );
+}
+
 const SHORTFALLS: Record<string, Shortfall> = {
   // To the tool an app that never boots is only a finding.
   launch(_args, { attached }, show) {
@@ -54,6 +69,8 @@ const SHORTFALLS: Record<string, Shortfall> = {
   },
   wait_for(_args, { ok, condition, elapsedMs, actual, state, warning }, show) {
     if (ok !== false) return undefined;
+    if ('request' in asObject(condition))
+      return sentences(requestsInWords(asObject(condition), asObject(actual), show), warning);
     const isToldByState = ['focusText', 'scene', 'sceneName'].some((name) => name in asObject(condition));
     return sentences(
       `Expected ${inWords(asObject(condition), show)}; after ${elapsedMs} ms it did not hold.`,

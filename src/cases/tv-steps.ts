@@ -35,6 +35,8 @@ export const TV_STEPS: ReadonlyMap<string, TvStep> = new Map<string, TvStep>([
   ],
   ['goto', { tool: 'goto', value: ARGUMENTS }],
   ['menu', { tool: 'menu', value: 'item', beside: ['select', 'maxOpenPresses'], bundle: 'options' }],
+  ['networkMark', { tool: 'network', value: FLAG, fixed: { action: 'mark' } }],
+  ['expectRequest', { tool: 'wait_for', value: 'request', beside: WAITING }],
   ['wait', { tool: 'wait_for', value: ARGUMENTS, beside: WAITING }],
   ['expect', { tool: 'wait_for', value: ARGUMENTS, beside: WAITING, defaults: { timeoutMs: 5000 } }],
   ['eval', { tool: 'evaluate', value: 'expression', beside: ['awaitPromise'] }],
@@ -49,6 +51,9 @@ export const TV_STEPS: ReadonlyMap<string, TvStep> = new Map<string, TvStep>([
       demands: { field: 'expectAdvancing', match: { advancing: true } },
     },
   ],
+  ['profileStart', { tool: 'profile', value: ARGUMENTS, fixed: { action: 'start' } }],
+  ['profileStop', { tool: 'profile', value: ARGUMENTS, fixed: { action: 'stop' } }],
+  ['metrics', { tool: 'profile', value: ARGUMENTS, fixed: { action: 'metrics' } }],
 ]);
 
 /** The step that is short for this call, if there is one. */

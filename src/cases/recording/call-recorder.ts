@@ -35,6 +35,8 @@ interface Call {
 
 const isVerification = ({ name }: Call): boolean => /(^|__)qe__verify_|browser_verify_/.test(name);
 const isWait = ({ info }: Call): boolean => wordsOf(info.name).includes('wait');
+/** It opens the window of a later check. */
+const isMark = ({ name, args }: Call): boolean => name.endsWith('__network') && args.action === 'mark';
 /** These steer the recording or tell of the gateway, and do nothing to the app. */
 const isAboutUs = (name: string): boolean => /(^|__)(qe__(record_case|status)|tv__record)$/.test(name);
 
@@ -102,7 +104,7 @@ export class CallRecorder {
     const { name, info, isRead } = call;
     const { result: answer } = contentOf(info, result);
     const isOwn = info.definition !== undefined || /__(tv|qe)__/.test(name);
-    const isCheck = isVerification(call) || isWait(call);
+    const isCheck = isVerification(call) || isWait(call) || isMark(call);
     if (result.isError === true || (isOwn && (asObject(answer).ok === false || asObject(answer).match === false))) {
       this.counts.failed++;
       if (isCheck) this.warnings.push(`A check by ${name} did not pass, and was left out.`);

@@ -4,6 +4,7 @@ import { quote } from '../../core/text.ts';
 import { escapeReferences, mapTexts } from '../references.ts';
 import { type AssertLevel, CONSEQUENCES, focusExpectation } from './consequences.ts';
 import { after, type Gesture, gesturesOf, HOLD_MS, isArrow, layoutOf, movesOf } from './gestures.ts';
+import { MARK, requestChecks } from './requests.ts';
 import { targetOf } from './targets.ts';
 import type { TimelineEvent } from './timeline.ts';
 
@@ -53,6 +54,7 @@ class Compiler implements Compiled {
   readonly steps: JsonObject[] = [RELAUNCH];
   readonly warnings: string[] = [];
   readonly checklist: string[] = [];
+  private hasOwnMark = false;
 
   constructor(private readonly level: AssertLevel) {}
 
@@ -105,6 +107,21 @@ class Compiler implements Compiled {
     this.add(checks.flatMap((consequence) => consequence(gesture, this.level)));
   }
 
+  /** Puts a mark before the steps that `compileThem` adds, and the watched requests of `gestures` after them. */
+  watching(gestures: Gesture[], compileThem: () => void): void {
+    const start = this.steps.length;
+    compileThem();
+    const checks = requestChecks(gestures);
+    // The start has no step to put a mark before, and a mark of the assistant's must not be moved.
+    const [{ key, steps }] = gestures as [Gesture];
+    this.hasOwnMark ||= steps?.some((step) => 'networkMark' in step) ?? false;
+    const canMark = (steps ?? key) !== undefined && !this.hasOwnMark;
+    if (this.level === 'minimal' || checks.length === 0 || !canMark || this.steps.length === start) return;
+    this.steps.splice(start, 0, MARK);
+    this.add(checks.map(({ step }) => step));
+    for (const { line } of checks) if (line && !this.checklist.includes(line)) this.checklist.push(line);
+  }
+
   private heldArrow(gesture: Gesture): void {
     const keydowns = gesture.repeats + 1;
     const moves = movesMade(gesture, keydowns);
@@ -133,13 +150,13 @@ export function compile(timeline: readonly TimelineEvent[], level: AssertLevel):
   let taps: Gesture[] = [];
   for (const [index, gesture] of gestures.entries()) {
     if (!isArrowTap(gesture)) {
-      compiler.single(gesture);
+      compiler.watching([gesture], () => compiler.single(gesture));
       continue;
     }
     taps.push(gesture);
     const next = gestures[index + 1];
     if (next && next.key === gesture.key && isArrowTap(next)) continue;
-    compiler.walk(taps);
+    compiler.watching(taps, () => compiler.walk(taps));
     taps = [];
   }
   const { steps, warnings, checklist } = compiler;

@@ -13,10 +13,13 @@ const LASTING_MS = 1000;
 
 type Consequence = (gesture: Gesture, level: AssertLevel) => JsonObject[];
 
+export const patienceFor = (delayMs: number): number =>
+  Math.min(LONGEST_WAIT_MS, Math.max(SHORTEST_WAIT_MS, Math.round(3 * delayMs)));
+
 /** Three times as long as it took, counted from the key until `holds` became true for good. */
 function patience({ at, views }: Gesture, holds: (view: View) => boolean): number {
   const since = views[views.findLastIndex(({ view }) => !holds(view)) + 1]?.at ?? at;
-  return Math.min(LONGEST_WAIT_MS, Math.max(SHORTEST_WAIT_MS, Math.round(3 * (since - at))));
+  return patienceFor(since - at);
 }
 
 function expectation(condition: JsonObject, timeoutMs: number): JsonObject {

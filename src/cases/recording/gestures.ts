@@ -1,6 +1,6 @@
 // Groups a timeline into what the viewer did, each with what the app then showed.
 import type { JsonObject } from '../../core/objects.ts';
-import type { KeyEvent, TimelineEvent, View, ViewEvent } from './timeline.ts';
+import type { KeyEvent, RequestEvent, TimelineEvent, View, ViewEvent } from './timeline.ts';
 
 const ARROWS: readonly unknown[] = ['UP', 'DOWN', 'LEFT', 'RIGHT'];
 /** Remotes and apps tell a hold from a tap at about this time. */
@@ -20,6 +20,7 @@ export interface Gesture {
   before: View;
   /** Until the next gesture. */
   views: ViewEvent[];
+  requests?: RequestEvent[];
 }
 
 export const isArrow = ({ key }: Gesture): boolean => ARROWS.includes(key);
@@ -84,6 +85,9 @@ export function gesturesOf(timeline: readonly TimelineEvent[]): Gesture[] {
   for (const event of timeline) {
     if (event.type === 'view') {
       current.views.push(event);
+    } else if (event.type === 'request') {
+      current.requests ??= [];
+      current.requests.push(event);
     } else if (event.type === 'steps') {
       begin({ at: event.at, steps: event.steps });
       deafUntil = Math.max(deafUntil, event.until);

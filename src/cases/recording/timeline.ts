@@ -55,5 +55,13 @@ export interface StepsEvent {
   steps: Record<string, unknown>[];
 }
 
+/** A request that met an entry of the app profile's `record.watch`. */
+export interface RequestEvent {
+  type: 'request';
+  at: number;
+  watch: { urlPattern: string; method?: string | undefined };
+  hasBody: boolean;
+}
+
 /** `at` is in ms since the start, and never goes back. */
-export type TimelineEvent = KeyEvent | ViewEvent | StepsEvent;
+export type TimelineEvent = KeyEvent | ViewEvent | StepsEvent | RequestEvent;

@@ -11,8 +11,11 @@ import type { Problem } from '../../core/validation.ts';
 import { CONDITIONS } from './driving/conditions.ts';
 import { describedTarget } from './driving/goto.ts';
 import { keyOf } from './keys.ts';
+import { selectorOf } from './network/filter.ts';
 import type { Session } from './session.ts';
+import { checkArguments } from './tools/actions.ts';
 import type { DeviceCall } from './tools/define.ts';
+import { PROFILE_ACTIONS } from './tools/profile.ts';
 import { conditionOf } from './tools/wait-for.ts';
 
 interface Request {
@@ -27,8 +30,10 @@ const DEVICE_CHECKS: Record<string, (args: JsonObject, session: Session) => unkn
   goto: (args, { profile }) => isReferenceAt(args, ['element']) || describedTarget(args as never, profile),
   wait_for(args, { profile }) {
     const name = conditionOf(args);
+    if (name === 'request') return isReferenceAt(args, [name, 'urlPattern']) || selectorOf(asObject(args.request));
     return isReferenceAt(args, [name]) || CONDITIONS[name](args[name] as never, profile);
   },
+  profile: (args) => isReferenceAt(args, ['action']) || checkArguments(args as never, PROFILE_ACTIONS),
   menu(_args, { profile }) {
     if (!profile.menu) throw new UserError('The app profile has no "menu". Add one, or reach the section with goto.');
   },

@@ -45,6 +45,12 @@ function noteResponse(request: Request, response: JsonObject): void {
   if (response.fromDiskCache || response.fromPrefetchCache) request.fromCache = true;
 }
 
+/** Engines with no `wallTime` have the time of day in `timestamp`. */
+function pageTimeOf({ wallTime, timestamp }: JsonObject): number | undefined {
+  const seconds = Number(wallTime ?? timestamp);
+  return seconds > 1e9 ? Math.ceil(1000 * seconds) : undefined;
+}
+
 function end(request: Request, { timestamp, encodedDataLength }: JsonObject): void {
   request.isDone = true;
   request.endedAt = numberIn(timestamp);
@@ -107,6 +113,7 @@ export function followRequests(
       requestId: ++chain.length === 1 ? engineId : `${engineId}:${chain.length}`,
       connection,
       receivedAt: Date.now(),
+      sentAt: pageTimeOf(params),
       startedAt: numberIn(params.timestamp),
       isDone: false,
       method: String(sent.method).toUpperCase(),

@@ -25,6 +25,8 @@ export interface Request {
   requestId: string;
   connection: Connection;
   receivedAt: number;
+  /** What `Date.now()` was in the page. */
+  sentAt: number | undefined;
   /** Seconds on the engine's clock. */
   startedAt: number | undefined;
   endedAt?: number | undefined;

@@ -6,14 +6,13 @@ import { type Header, type Request, requestHeadersOf, responseHeadersOf } from '
 
 /** A shorter value, such as the cookie `lang=en`, would garble other text. */
 const SHORTEST_RECURRING = 8;
-const NAME = String.raw`[\w.%[\]-]{1,60}`;
-/** Each captures what stands before a value, the name in that, and the value. */
-const FIELDS = [
-  new RegExp(String.raw`((?:^|[?&#;]|%3F|%26)(${NAME})(?:=|%3D))((?:(?!%26)[^\s&#"'\\;<>])+)`, 'gi'),
-  new RegExp(String.raw`("(${NAME})"\s{0,9}:\s{0,9}\[?")((?:[^"\\]|\\.){1,8000})`, 'g'),
-  new RegExp(String.raw`(\\"(${NAME})\\"\s{0,9}:\s{0,9}\\")([^"\\]+)`, 'g'),
-  new RegExp(String.raw`(; name="(${NAME})"\r\n\r\n)([^\r]+)`, 'g'),
-  new RegExp(`(<(${NAME})>)([^<]+)(?=</)`, 'g'),
+/** How fields are written: what stands before a value, with the name captured, and then the value. */
+const FIELDS: [before: RegExp, value: RegExp][] = [
+  [/(?:^|[?&#;]|%3F|%26)((?:[\w.[\]-]|%5[BD]){1,60})(?:=|%3D)/gi, /(?:(?!%26)[^\s&#"'\\;<>])+/y],
+  [/"([\w.-]{1,60})"\s{0,9}:\s{0,9}\[?"/g, /(?:[^"\\]|\\.)+/y],
+  [/\\"([\w.-]{1,60})\\"\s{0,9}:\s{0,9}\\"/g, /[^"\\]+/y],
+  [/; name="([\w.[\]-]{1,60})"\r\n\r\n/g, /[^\r]+/y],
+  [/<([\w.-]{1,60})>/g, /[^<]+/y],
 ];
 const JWT = /(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*/g;
 const WORD = new RegExp(String.raw`[\w.~+/%-]{${SHORTEST_RECURRING},}`, 'g');
@@ -31,6 +30,18 @@ function secretPartsOf({ name, value }: Header): string[] {
   if (!/cookie$/i.test(name)) return isSecretHeader(name) ? [value.replace(/^\w+ +/, '')] : [];
   const pairs = value.split(';', /^set-/i.test(name) ? 1 : undefined);
   return pairs.map((pair) => pair.slice(pair.indexOf('=') + 1));
+}
+
+function withoutFields(text: string, before: RegExp, value: RegExp): string {
+  let [clean, from] = ['', 0];
+  for (const { 0: whole, 1: name = '', index } of text.matchAll(before)) {
+    const start = index + whole.length;
+    value.lastIndex = start;
+    if (index < from || !isSecretField(decoded(name)) || !value.test(text)) continue;
+    clean += text.slice(from, start) + REDACTED;
+    from = value.lastIndex;
+  }
+  return clean + text.slice(from);
 }
 
 function decoded(text: string): string {
@@ -66,10 +77,7 @@ export class Secrets {
   text(text: string): string {
     if (this.isRaw) return text;
     let clean = this.known.size > 0 ? text.replace(WORD, (word) => this.withoutKnown(word)) : text;
-    for (const field of FIELDS)
-      clean = clean.replace(field, (whole, before: string, name: string) =>
-        isSecretField(name) ? before + REDACTED : whole,
-      );
+    for (const [before, value] of FIELDS) clean = withoutFields(clean, before, value);
     return redact(clean.replace(JWT, REDACTED));
   }
 

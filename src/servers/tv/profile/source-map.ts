@@ -15,6 +15,7 @@ import { isInScript, keyOf, type Place, placeOf } from './summary.ts';
 const AFTER_NAME = /(?:\s*[:=]\s*(?:async\s*)?(?:function\s*\*?)?)?\s*$/;
 const NAME_AT_END = /(?<![\w$])(?!(?:function|async|return|default)$)[A-Za-z_$][\w$]*$/;
 const LOOK_BACK = 200;
+const MOST_MISPLACED = 0.02;
 
 export interface Restored {
   locate(frame: CallFrame): Place;
@@ -52,6 +53,20 @@ class ScriptMap {
     const name = original || placeOf(frame).name;
     const minifiedName = functionName && name !== functionName ? functionName : undefined;
     return { name, url: start.source, line: start.line, column: start.column + 1, minifiedName };
+  }
+
+  /** In its own build, each name of a map stands at the start of a word. Undefined if that cannot be tried. */
+  fitsText(): boolean | undefined {
+    const { lines } = this;
+    if (!lines) return undefined;
+    let [names, misplaced] = [0, 0];
+    this.consumer.eachMapping(({ name, generatedLine, generatedColumn: column }) => {
+      if (!name) return;
+      const line = lines[generatedLine - 1] ?? '';
+      names++;
+      if (column >= line.length || (column > 0 && /^\w\w/.test(line.slice(column - 1, column + 1)))) misplaced++;
+    });
+    return names === 0 ? undefined : misplaced / names <= MOST_MISPLACED;
   }
 
   private at(line: number, column: number): MappedPosition | undefined {
@@ -128,8 +143,8 @@ async function restore(path: string, frames: CallFrame[], read: ScriptReader): P
     if (frame.lineNumber >= 0 && !places.has(keyOf(frame)))
       places.set(keyOf(frame), maps.get(frame.url)?.locate(frame));
   const isAmbiguous = [...maps.values()].some((map) => map.hasAmbiguity);
-  if (!isAmbiguous && ![...maps.values()].some((map) => map.hasFitted))
-    throw new UserError('It fits none of the functions that ran. Give the map of the build on the device.');
+  if (![...maps.values()].every((map) => map.fitsText() ?? map.hasFitted))
+    throw new UserError('It does not fit the script that ran. Give the map of the build on the device.');
   return {
     locate: (frame) => places.get(keyOf(frame)) ?? placeOf(frame),
     warning: warningOf(

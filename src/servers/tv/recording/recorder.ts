@@ -6,6 +6,7 @@ import { LIMITS } from '../../../core/limits.ts';
 import { settlesWithin, sleep } from '../../../core/waiting.ts';
 import { markupOf } from '../config/app-profile.ts';
 import { keyCodes } from '../keys.ts';
+import { Watcher } from '../network/watcher.ts';
 import type { RecorderSetup } from '../page/api.ts';
 import { DialogError } from '../protocol/errors.ts';
 import type { Page } from '../protocol/page.ts';
@@ -29,6 +30,7 @@ export class Recorder {
   problem: string | undefined;
   private readonly startedAt = performance.now();
   private readonly setup: RecorderSetup;
+  private readonly watcher: Watcher;
   private readonly keyNames = new Map<unknown, string>();
   private readonly stopping = new AbortController();
   private polling: Promise<void> | undefined;
@@ -49,6 +51,7 @@ export class Recorder {
       focusExpression: profile.focusExpression ?? undefined,
       overlay,
     };
+    this.watcher = new Watcher(session.collectors.network, profile);
     for (const [name, code] of keyCodes(device)) if (!this.keyNames.has(code)) this.keyNames.set(code, name);
   }
 
@@ -140,12 +143,20 @@ export class Recorder {
     }
     // The quickest answer tells the two clocks apart best.
     this.clockShift = Math.min(this.clockShift, this.elapsedMs - batch.now);
+    const requests = this.watcher.takeUpTo(batch.now);
+    const addRequestsBefore = (at: number): void => {
+      while (requests[0] && requests[0].at < at) this.add(requests.shift() as TimelineEvent);
+    };
     for (const { serial, event } of batch.entries) {
       this.lastSerial = serial;
+      if ('at' in event) addRequestsBefore(event.at);
       if (event.type === 'ignored') this.ignoredKeys++;
       else if (event.type === 'warning') this.warnings.add(event.text);
       else this.add(event);
     }
+    addRequestsBefore(Infinity);
+    const loss = this.watcher.loss;
+    if (loss) this.warnings.add(loss);
   }
 
   private add(event: TimelineEvent): void {

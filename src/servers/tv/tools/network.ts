@@ -59,6 +59,8 @@ export const network = deviceTool({
   async run(args, call) {
     checkArguments(args, TAKES);
     const { perform } = await import('../network/actions.ts');
-    return perform(args, call, await catchUp(call));
+    const work = async (): Promise<object> => perform(args, call, await catchUp(call));
+    // A mark must not move the window of a case that is running.
+    return args.action === 'mark' ? call.session.exclusively(call.context.signal, work) : work();
   },
 });

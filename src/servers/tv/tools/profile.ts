@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { checkArguments } from './actions.ts';
 import { deviceTool, text } from './define.ts';
 
-const TAKES = { start: {}, stop: { may: ['path', 'sourceMap'] }, metrics: {} };
+export const PROFILE_ACTIONS = { start: {}, stop: { may: ['path', 'sourceMap'] }, metrics: {} };
 
 export const profile = deviceTool({
   name: 'profile',
@@ -21,7 +21,7 @@ export const profile = deviceTool({
   paths: { path: 'write', sourceMap: 'read' },
   drives: true,
   async run(args, { session, app }) {
-    checkArguments(args, TAKES);
+    checkArguments(args, PROFILE_ACTIONS);
     if (args.action === 'metrics')
       return (await import('../profile/metrics.ts')).readMetrics((await app()).page.connection, args.collectGarbage);
     const { startRecording, stopRecording } = await import('../profile/recording.ts');
