@@ -114,7 +114,8 @@ for (const [engine, { hasMetrics, showsCookies, lacksHeap }] of Object.entries(E
         for (const shell of ['sh', 'bash']) {
           api.received.length = 0;
           await runInShell(rig.space, shell, command);
-          expect(api.received).toMatchObject([{ url: original.url, method: 'POST', body: original.body }]);
+          expect(api.received).toMatchObject([{ method: 'POST', body: original.body }]);
+          expect(decodeURI(api.received[0].url)).toBe(decodeURI(original.url));
           for (const name of ['authorization', 'x-note', 'content-type', ...(showsCookies ? ['cookie'] : [])])
             expect(api.received[0].headers[name]).toBe(original.headers[name]);
         }

@@ -11,7 +11,6 @@ import { entryOf } from './entry.ts';
 import { isWithin, selectorOf } from './filter.ts';
 import { writeHar } from './har.ts';
 import type { Request } from './request.ts';
-import { Secrets } from './secrets.ts';
 
 const HAR = { extension: 'har', start: /^(\xef\xbb\xbf)?\s*\{\s*"log"\s*:\s*\{\s*"(version|creator|entries|pages)"/ };
 
@@ -41,7 +40,7 @@ async function answerTo(args: NetworkArguments, { session, context }: DeviceCall
   }
   const { requestId, limit, withBodies = true } = args;
   const requests = log.sinceLaunch;
-  const secrets = new Secrets(log.after(0), args.raw);
+  const secrets = log.secrets(args.raw);
   if (args.action === 'body') return { requestId, ...(await readBody(named(requests, requestId), secrets)) };
   if (args.action === 'curl') return { requestId, ...curlOf(named(requests, requestId), secrets) };
   const matching = filtered(requests, args);
@@ -63,6 +62,9 @@ export async function perform(
   call: DeviceCall,
   staleness: string | undefined,
 ): Promise<object> {
+  const { collectors, livePage } = call.session;
+  if (livePage && !staleness && args.action !== 'mark')
+    await collectors.network.learnCookies(livePage.connection).catch(() => {});
   const answer = await answerTo(args, call);
-  return { ...answer, dropped: call.session.collectors.network.dropped, warning: warningOf(answer.warning, staleness) };
+  return { ...answer, dropped: collectors.network.dropped, warning: warningOf(answer.warning, staleness) };
 }

@@ -7,7 +7,6 @@ import { warningOf } from '../warnings.ts';
 import { entryOf } from './entry.ts';
 import { isWithin, selectorOf } from './filter.ts';
 import { postDataProblem, type Request } from './request.ts';
-import { Secrets } from './secrets.ts';
 
 const SHOWN = 5;
 const POLL_MS = 50;
@@ -65,18 +64,20 @@ export async function awaitRequest(
   if (!isMet) await connection.send('Runtime.evaluate', { expression: '0' });
 
   const matches = look();
+  const elapsedMs = elapsed();
   const doubts = candidates
     .map((request) => judge(request, condition))
     .filter((verdict) => typeof verdict === 'string');
   const loss = log.lossIn(window);
   const ok = matches.length >= min && (max === undefined || (matches.length + doubts.length <= max && !loss));
-  const secrets = new Secrets(log.after(0));
-  const shown = (requests: Request[]): object[] => requests.slice(-SHOWN).map((request) => entryOf(request, secrets));
   const others = candidates.filter((request) => judge(request, condition) !== true);
   const doubt = doubts.length > 0 && `${doubts.length} more may match. ${doubts[0]}`;
+  if (candidates.length > 0) await log.learnCookies(connection).catch(() => {});
+  const secrets = log.secrets();
+  const shown = (requests: Request[]): object[] => requests.slice(-SHOWN).map((request) => entryOf(request, secrets));
   return {
     ok,
-    elapsedMs: elapsed(),
+    elapsedMs,
     actual: {
       count: matches.length,
       requests: shown(matches),

@@ -1,10 +1,13 @@
 // The requests of one device, and what is known to be missing from them.
 import { type Collector, Ring } from '../collectors/collector.ts';
+import { listOf } from '../collectors/console-text.ts';
 import type { Connection } from '../protocol/connection.ts';
 import { followRequests } from './events.ts';
 import type { Request } from './request.ts';
+import { Secrets } from './secrets.ts';
 
 const KEPT = 1000;
+const COOKIES_MS = 2000;
 
 /** The requests that an assertion looks at: those after the tick `from`. */
 export interface Window {
@@ -24,6 +27,7 @@ export class NetworkLog implements Collector {
   private isStarting = false;
   private marked: (Window & { isUsed: boolean }) | undefined;
   private lateAttachBefore = 0;
+  private cookies: string[] = [];
 
   get now(): number {
     return this.tick;
@@ -59,6 +63,21 @@ export class NetworkLog implements Collector {
     this.lateAttachBefore = this.last.lateAttach;
     // A mark that has served belongs to an earlier run of the app.
     if (this.marked?.isUsed) this.marked = { from: this.tick, since: 'launch', isUsed: true };
+  }
+
+  /** Old engines keep cookies out of the headers, and a URL or a body can still repeat one. */
+  async learnCookies(connection: Connection): Promise<void> {
+    for (const method of ['Network.getAllCookies', 'Network.getCookies', 'Page.getCookies']) {
+      const answer = await connection.attempt(method, {}, { timeoutMs: COOKIES_MS });
+      if (!answer) continue;
+      const values = listOf(answer.cookies).map(({ value }) => String(value));
+      this.cookies = [...new Set([...values, ...this.cookies])].slice(0, KEPT);
+      return;
+    }
+  }
+
+  secrets(isRaw = false): Secrets {
+    return new Secrets(this.ring.entries, isRaw, this.cookies);
   }
 
   mark(): void {

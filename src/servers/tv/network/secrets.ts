@@ -60,10 +60,11 @@ export class Secrets {
   constructor(
     requests: Request[],
     private readonly isRaw = false,
+    cookies: readonly string[] = [],
   ) {
     if (isRaw) return;
     const headers = requests.flatMap((one) => [...one.headers, ...requestHeadersOf(one), ...responseHeadersOf(one)]);
-    for (const value of new Set(headers.flatMap(secretPartsOf))) {
+    for (const value of new Set([...headers.flatMap(secretPartsOf), ...cookies])) {
       const plain = decoded(value);
       for (const [word] of `${value} ${plain} ${encodeURIComponent(Buffer.from(plain).toString())}`.matchAll(WORD)) {
         const start = word.slice(0, SHORTEST_RECURRING);

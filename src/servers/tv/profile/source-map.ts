@@ -15,7 +15,8 @@ import { isInScript, keyOf, type Place, placeOf } from './summary.ts';
 const AFTER_NAME = /(?:\s*[:=]\s*(?:async\s*)?(?:function\s*\*?)?)?\s*$/;
 const NAME_AT_END = /(?<![\w$])(?!(?:function|async|return|default)$)[A-Za-z_$][\w$]*$/;
 const LOOK_BACK = 200;
-const MOST_MISPLACED = 0.02;
+/** Shares of a map's names. Compilers do put some on a bracket or a dot. */
+const MOST = { insideWords: 0.02, onSigns: 0.35 };
 
 export interface Restored {
   locate(frame: CallFrame): Place;
@@ -59,14 +60,15 @@ class ScriptMap {
   fitsText(): boolean | undefined {
     const { lines } = this;
     if (!lines) return undefined;
-    let [names, misplaced] = [0, 0];
+    let [names, insideWords, onSigns] = [0, 0, 0];
     this.consumer.eachMapping(({ name, generatedLine, generatedColumn: column }) => {
       if (!name) return;
       const line = lines[generatedLine - 1] ?? '';
       names++;
-      if (column >= line.length || (column > 0 && /^\w\w/.test(line.slice(column - 1, column + 1)))) misplaced++;
+      if (column >= line.length || (column > 0 && /^\w\w/.test(line.slice(column - 1, column + 1)))) insideWords++;
+      else if (/[^\w$#"']/.test(line.charAt(column))) onSigns++;
     });
-    return names === 0 ? undefined : misplaced / names <= MOST_MISPLACED;
+    return names === 0 ? undefined : insideWords / names <= MOST.insideWords && onSigns / names <= MOST.onSigns;
   }
 
   private at(line: number, column: number): MappedPosition | undefined {
