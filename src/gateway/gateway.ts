@@ -59,7 +59,10 @@ export class Gateway implements MountHost {
   private announced: Routes | undefined;
   private readonly retiring = new Set<Mount>();
   private readonly logged = new Set<string>();
-  private readonly poll = setInterval(() => this.followGivenFiles(), GIVEN_FILES_POLL_MS).unref();
+  private readonly poll = setInterval(() => {
+    this.followGivenFiles();
+    this.retryRemoteServers();
+  }, GIVEN_FILES_POLL_MS).unref();
 
   constructor(
     public config: Config,
@@ -108,14 +111,17 @@ export class Gateway implements MountHost {
       if (!kept) return new Mount(plan, this);
       leaving.delete(kept);
       const haveRootsChanged = String(kept.plan.policy.roots) !== String(plan.policy.roots);
+      const isEdited = JSON.stringify(kept.plan) !== JSON.stringify(plan);
       kept.plan = plan;
+      if (isEdited) kept.retry();
       if (haveRootsChanged) this.tellRootsChanged(kept);
       return kept;
     };
     this.mounts = [...config.servers, ownPlan(config.project)].map(mountFor);
     for (const mount of leaving) {
       this.retiring.add(mount);
-      void mount.retire().then(() => this.retiring.delete(mount));
+      const retired = mount.retire().then(() => void this.retiring.delete(mount));
+      this.mounts.find(({ plan }) => plan.key === mount.plan.key)?.succeed(mount, retired);
     }
     if (this.firstList) for (const mount of this.mounts) if (mount.state === 'idle') mount.boot();
     this.onListsChanged();
@@ -151,6 +157,11 @@ export class Gateway implements MountHost {
   async close(): Promise<void> {
     clearInterval(this.poll);
     await Promise.all([...this.mounts, ...this.retiring].map((mount) => mount.close()));
+  }
+
+  /** A machine that was off, or behind a VPN that was down, has no listed tool whose call would try it again. */
+  private retryRemoteServers(): void {
+    for (const mount of this.mounts) if (mount.plan.launch.kind === 'remote' && mount.state === 'failed') mount.boot();
   }
 
   private hasNeedsOf(tool: string): boolean {

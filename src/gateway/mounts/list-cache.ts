@@ -1,3 +1,4 @@
+import { unlink } from 'node:fs';
 import { join } from 'node:path';
 import type { Launch } from '../../config/plan.ts';
 import { messageOf } from '../../core/errors.ts';
@@ -38,14 +39,20 @@ export class ListCache {
   /** Undefined if there is none, or it is damaged or of another version. */
   read(): Cached | undefined {
     const { version, listing, stamps } = asObject(readJsonIfSound(this.path));
-    const { lists, capabilities } = asObject(listing);
+    const { lists, capabilities, offered } = asObject(listing);
     const isSound =
       isObject(stamps) &&
       isObject(capabilities) &&
+      Array.isArray(offered) &&
       isObject(lists) &&
       'tools' in lists &&
       Object.values(lists).every(isList);
     return version === CACHE_VERSION && isSound ? ({ listing, stamps } as Cached) : undefined;
+  }
+
+  remove(): void {
+    this.written = undefined;
+    unlink(this.path, () => {});
   }
 
   write(cached: Cached): void {
