@@ -11,7 +11,7 @@ import { CLI, startClient } from './support/client.mjs';
 import { median, reportRatio, scratchFolder } from './support/measure.mjs';
 
 const ROUNDS = 3;
-const ITEMS_PER_MB = 4200;
+const ITEMS_PER_MB = 2780;
 const cwd = scratchFolder();
 const env = { PATH: process.env.PATH, QUALIEN_MCP_HOME: join(cwd, 'home') };
 

@@ -79,6 +79,11 @@ export class Graph implements Visitor {
     return this;
   }
 
+  /** Those that `classOf` has given so far. */
+  get classNames(): Iterable<string> {
+    return this.classes.values();
+  }
+
   *edgesOf(node: number): Iterable<number> {
     for (let edge = this.firstEdge[node] ?? 0; edge < (this.firstEdge[node + 1] ?? 0); edge++) yield edge;
   }

@@ -112,15 +112,14 @@ function pathTo(last: Step): string[] {
 export function findRetainers(graph: Graph, className: string, topN: number): object {
   const isDetached = findDetached(graph);
   const isWanted = className === 'Detached' ? isDetached : new Uint8Array(graph.size);
-  const classes = new Set<string>();
+  const detachedName = `Detached ${className}`;
   for (let node = 1; node < graph.size; node++) {
     const name = graph.classOf(node);
-    classes.add(name);
-    if (name === className || name === `Detached ${className}`) isWanted[node] = 1;
+    if (name === className || name === detachedName) isWanted[node] = 1;
   }
   const count = isWanted.reduce((sum, flag) => sum + flag, 0);
   if (count === 0) {
-    const warning = `The snapshot has no ${quote(className)}.${didYouMean(className, classes)}`;
+    const warning = `The snapshot has no ${quote(className)}.${didYouMean(className, graph.classNames)}`;
     return { className, count, groups: [], warning };
   }
 
