@@ -55,7 +55,12 @@ describeWith(['chromium', 'tv-frameworks'], 'recording the remote', () => {
       { press: 'RIGHT', repeat: 4 },
       { longpress: 'ENTER', durationMs: expect.toSatisfy((ms) => ms >= 1400) },
       { goto: { direction: 'DOWN', text: 'Add to My List' } },
-      ...['ENTER', 'ENTER', 'BACK', 'BACK'].map((press) => ({ press })),
+      ...['ENTER', 'ENTER', 'BACK'].flatMap((press) => [
+        { networkMark: true },
+        { press },
+        { expectRequest: expect.objectContaining({ urlPattern: '/events', method: 'POST' }) },
+      ]),
+      { press: 'BACK' },
       { goto: { direction: 'DOWN', text: 'My List' } },
       { press: 'ENTER' },
     ]);
