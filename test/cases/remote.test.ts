@@ -89,7 +89,7 @@ describeWith(['chromium', 'tv-frameworks'], 'recording the remote', () => {
     await write({ path: 'edited.case.json', steps: [{ press: 'UP' }] });
     expect(JSON.parse(textIn(rig.space, 'edited.case.json'))).toMatchObject({
       steps: [{ press: 'UP' }],
-      checklist: [expect.stringContaining('from the original')],
+      checklist: Array(3).fill(expect.stringContaining('from the original')),
     });
   });
 
