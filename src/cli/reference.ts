@@ -7,6 +7,7 @@ import { describeLimit, LIMITS } from '../core/limits.ts';
 import type { JsonObject } from '../core/objects.ts';
 import type { Tool } from '../core/tool.ts';
 import { describeTool } from '../gateway/downstreams/in-process.ts';
+import { acceptanceFileSchema } from '../servers/tasks/verify/acceptance-schema.ts';
 import { appProfileSchema } from '../servers/tv/config/app-profile.ts';
 import { tvServer } from '../servers/tv/server.ts';
 import { PARTS } from './parts.ts';
@@ -18,6 +19,7 @@ const TV_TOOLS = tvServer({ key: 'tv', project: process.cwd(), env: {}, options:
 const SCHEMAS: Record<string, z.ZodType> = {
   'qualien-mcp': configSchema,
   'tv-app': appProfileSchema,
+  acceptance: acceptanceFileSchema,
   case: shippedCaseSchema(TV_TOOLS),
 };
 

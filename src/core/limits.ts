@@ -35,6 +35,11 @@ export const LIMITS = {
   heapSnapshot: { name: 'heap snapshot size', max: 2048 * MB, unit: 'bytes' },
   sourceMap: { name: 'source map size', max: 128 * MB, unit: 'bytes' },
   har: { name: 'HAR size', max: 50 * MB, unit: 'bytes' },
+  testReport: { name: 'test report size', max: 1024 * MB, unit: 'bytes' },
+  taskText: { name: "a task's text or plan", max: MB, unit: 'bytes' },
+  agentLog: { name: "an agent's log, after which lines are dropped", max: 64 * MB, unit: 'bytes' },
+  checks: { name: 'acceptance checks', max: 100, unit: 'entries' },
+  openTasks: { name: 'tasks that are queued or running', max: 200, unit: 'entries' },
 } as const satisfies Record<string, Limit>;
 
 export function describeLimit({ max, unit }: Limit): string {

@@ -63,7 +63,7 @@ test('an overlay that appears or goes is announced', async () => {
   const all = await count();
   const overlay = space.write('qualien-mcp.config.local.json', { servers: { a: { tools: { allow: ['echo'] } } } });
   await expect.poll(() => wire.notices('notifications/tools/list_changed').length).toBe(1);
-  expect(await count()).toBe(2);
+  expect(await count()).toBe(1 + OWN_TOOLS.length);
   rmSync(overlay);
   await expect.poll(count).toBe(all);
 });
