@@ -88,12 +88,14 @@ interface Document extends Scope {
   readonly activeElement: Element | null;
   readonly defaultView: Window;
   createElement(tag: string): Element;
+  getElementById(id: string): Element | null;
   createEvent(kind: string): Event;
   execCommand(command: string, showUi: boolean, value?: string): boolean;
 }
 
 interface Style {
   readonly display: string;
+  readonly backgroundImage: string;
   readonly visibility: string;
   readonly opacity: string;
   readonly position: string;
