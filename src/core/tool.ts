@@ -95,6 +95,8 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject> {
   /** For a tool of which one argument does more than `effect` says. The guards then judge the call by this. */
   effectOf?(args: z.output<Input>): Effect;
   readonly paths?: Readonly<Record<string, PathAccess>>;
+  /** For a tool that writes an argument's path in one call and reads it in another. Overrides entries of `paths`. */
+  pathsOf?(args: z.output<Input>): Readonly<Record<string, PathAccess>>;
   /** The argument that holds SQL. The `readOnly` guard then judges each call by its statement. */
   readonly sql?: string;
   /** Returns JSON, a negative verdict included. Throws a `UserError` when it cannot do its job. */
