@@ -53,7 +53,7 @@ async function evidenceOf(watch: Watch, hide: (text: string) => string): Promise
   const shot = await watch.screenshot();
   const picture = pictureIn(shot);
   let screenshot: string | null = null;
-  if (picture && 'content' in picture) {
+  if (picture && 'content' in picture && picture.content instanceof Uint8Array) {
     screenshot = join(artifactsFolder(), 'repro', `${datedName()}.${picture.extension}`);
     writeFileAtomic(screenshot, picture.content, 0o644);
   } else missing.push(`No screenshot: ${textOf(shot)}`);
