@@ -8,6 +8,7 @@ import { describeWith, program } from '../support/programs.ts';
 import { pointCodexAt, scriptedModel } from '../support/scripted-model.ts';
 import { serveHttp } from '../support/web.ts';
 import { ROOT, workspace } from '../support/workspace.ts';
+import { describeInOwnNetwork } from './support/own-network.ts';
 import { NODE } from './support/runners.ts';
 import { calcProject, edit, tasksGateway } from './support/tasks.ts';
 
@@ -15,7 +16,7 @@ const WRONG = NODE.files['calc.js'].replace('a - b', 'a * b');
 const RIGHT = NODE.fix['calc.js'];
 const STEP = /test\/calc\.test\.js:2: The test \W+adds\W+ fails/;
 
-/** These programs phone home, so they run only in the network namespace that `npm test` makes. */
+/** Chromium phones home, so it runs only in the network namespace that `npm test` makes. */
 const isCutOff = Object.values(networkInterfaces())
   .flat()
   .every((address) => address.internal);
@@ -43,7 +44,7 @@ const AGENTS = {
 };
 
 for (const [agentId, { point, write, model: modelName }] of Object.entries(AGENTS)) {
-  describeWith(withNoNetwork(agentId), agentId, () => {
+  describeInOwnNetwork([agentId], agentId, () => {
     async function run(script) {
       const space = calcProject(workspace());
       const model = await scriptedModel(space, script(space.path('calc.js')));
