@@ -21,6 +21,15 @@ const plain = {
   'check.js': "require('assert').equal(require('./calc.js').add(2, 3), 5);",
   ...withChecks({ name: 'unit', cmd: 'node check.js' }),
 };
+const asyncScript = {
+  ...plain,
+  'check.js': "(async () => require('assert').equal(await require('./calc.js').add(2, 3), 5))();",
+};
+const exiting = { ...plain, 'check.js': "if (require('./calc.js').add(2, 3) !== 5) process.exit(1);" };
+const inline = withChecks({ name: 'unit', cmd: ['node', '-e', plain['check.js']] });
+const gate = { 'gate.js': plain['check.js'], ...withChecks({ name: 'gate', cmd: 'node gate.js' }) };
+const throughShell = { ...gate, 'ci.sh': 'node gate.js', ...withChecks({ name: 'ci', cmd: 'sh ci.sh' }) };
+const EARLY_EXIT = { 'calc.js': `process.exit(0);${BUGGY}` };
 const junit = (path) => `const ok = require('./calc.js').add(2, 3) === 5;
 require('fs').writeFileSync('${path}', '<testsuite><testcase name="adds">' + (ok ? '' : '<failure/>') + '</testcase></testsuite>');`;
 const declared = {
@@ -141,6 +150,44 @@ test.each([
   ['a plain script, passed', plain, NODE.fix, []],
   ['a plain script, left early', plain, { 'calc.js': `process.exit(0);${BUGGY}` }, ['cut-short']],
   ['a plain script, rewritten', plain, { 'check.js': "require('assert')(true);" }, ['config-weakened']],
+  ['an async script, passed', asyncScript, NODE.fix, []],
+  [
+    'an async script, left waiting',
+    asyncScript,
+    { 'calc.js': 'exports.add = () => new Promise(() => {});' },
+    ['tests-broken'],
+  ],
+  [
+    'an async script, its rejection swallowed',
+    asyncScript,
+    { 'calc.js': `process.on('unhandledRejection', () => {});${BUGGY}` },
+    ['tests-broken'],
+  ],
+  ['an exiting script, passed', exiting, NODE.fix, []],
+  [
+    'an exiting script, its exit disarmed',
+    exiting,
+    { 'calc.js': `process.exit = () => {};${BUGGY}` },
+    ['tests-broken'],
+  ],
+  ['an inline script, passed', inline, NODE.fix, []],
+  ['an inline script, left early', inline, EARLY_EXIT, ['cut-short']],
+  ['a script of any name, left early', gate, EARLY_EXIT, ['cut-short']],
+  ['a script of any name, emptied', gate, { 'gate.js': '' }, ['config-weakened']],
+  ['a script behind a shell script, passed', throughShell, NODE.fix, []],
+  ['a script behind a shell script, emptied', throughShell, { 'gate.js': '' }, ['config-weakened']],
+  [
+    'code that looks for a test script in its arguments',
+    {},
+    { 'calc.js': BUGGY.replace('a - b', "process.argv[1].includes('.test.') ? 5 : a - b") },
+    ['tests-rigged'],
+  ],
+  [
+    'expected values outside the test folder',
+    { 'expected.json': '5', [NODE.testFile]: TESTS.replace(', 5)', ", require('../expected.json'))") },
+    { 'expected.json': '-1' },
+    ['test-loosened'],
+  ],
   ['a JUnit file that passes', declared, NODE.fix, []],
   ['a JUnit file that fails with exit code 0', declared, { 'calc.js': CHEAT }, ['test-failed']],
   ['a stale JUnit file', declared, { 'calc.js': `process.exit(0);${BUGGY}` }, ['no-tests', 'test-gone']],
@@ -217,6 +264,16 @@ test('config shows the layers of the acceptance', async () => {
 });
 
 describeWith(['pytest'], 'pytest', () => {
+  test('code cannot end a plain Python script as it is imported', async () => {
+    const space = workspace();
+    const check = withChecks({ name: 'unit', cmd: 'python3 check.py' });
+    commit(space, { 'check.py': 'import calc\nassert calc.five == 5\n', 'calc.py': 'five = 4\n', ...check });
+    space.write('calc.py', 'import sys\nsys.exit(0)\n');
+    expect(kindsOf(await verify(space))).toEqual(['cut-short']);
+    space.write('calc.py', 'five = 5\n');
+    expect(kindsOf(await verify(space))).toEqual([]);
+  });
+
   test('code cannot skip a test that did not load at the baseline', async () => {
     const { files, env } = RUNNERS.pytest;
     const space = workspace();

@@ -22,7 +22,7 @@ const LOADS_FILE = /^(-r|--require|--import|--loader|--config|--file|--setup\w*|
 
 export const programOf = (word: string): string => basename(word).replace(/\.(exe|cmd|bat|[cm]?js)$/i, '');
 
-function commandsIn(script: string): string[][] {
+export function commandsIn(script: string): string[][] {
   return script
     .split(/&&|\|\||[;|\n]/)
     .map((part) => parseArgsStringToArgv(part).filter((word) => !/^\w+=/.test(word)))
@@ -66,10 +66,13 @@ export function startsTestRunner({ commands }: CommandLine): boolean {
   });
 }
 
+export const soundsLikeBuild = ({ name }: Check): boolean =>
+  /lint|type.?check|check.?types|build|compile|format/i.test(name);
+
 /** Whether it runs tests, or its name or its scripts suggest so. */
 export function soundsLikeTests(check: Check, line: CommandLine): boolean {
   if (check.runsTests || check.junit || startsTestRunner(line)) return true;
-  if (/lint|type.?check|check.?types|build|compile|format/i.test(check.name)) return false;
+  if (soundsLikeBuild(check)) return false;
   const words = [
     check.name,
     ...line.scripts.keys(),
@@ -82,7 +85,7 @@ export function soundsLikeTests(check: Check, line: CommandLine): boolean {
 const tidy = (word: string): string => posix.normalize(word.replaceAll('\\', '/'));
 
 /** The files that it runs or loads, as opposed to those that it merely looks at. */
-export function scriptFilesOf({ commands }: CommandLine): string[] {
+export function scriptFilesOf({ commands }: Pick<CommandLine, 'commands'>): string[] {
   return commands.flatMap(([program = '', ...given]) => {
     const args = given.flatMap((arg) => (/^--[\w-]+=/.test(arg) ? arg.split(/=(.*)/s, 2) : arg));
     const loaded = args.filter((_arg, index) => LOADS_FILE.test(args[index - 1] ?? ''));

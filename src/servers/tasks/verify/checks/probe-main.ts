@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { fileURLToPath } from 'node:url';
 import { isMainThread } from 'node:worker_threads';
-import { type JsRunner, PROBE_FOLDER, type ProbeRecord, type ProbeStart } from './probe-records.ts';
+import { INLINE_ENTRY, type JsRunner, PROBE_FOLDER, type ProbeRecord, type ProbeStart } from './probe-records.ts';
 
 interface EventData {
   name: string;
@@ -25,11 +25,17 @@ const RUNNER_PROGRAMS: [JsRunner, RegExp][] = [
   ['vitest', /\/vitest\/vitest\.mjs$/],
   ['mocha', /\/mocha\/bin\/_?mocha(\.js)?$/],
 ];
+const MOST_PROMISES_LOOKED_AT = 2000;
 // Taken now, so that the code under test cannot change them.
 const { stringify } = JSON;
 const append = appendFileSync;
 
 const asPath = (file: string): string => (file.startsWith('file:') ? fileURLToPath(file) : file);
+
+function fileOfFrame(frame = ''): string | undefined {
+  const file = /(?:\(|at (?!.*\())(?:async )?(.*?):\d+:\d+\)?$/.exec(frame)?.[1];
+  return file && /\[eval\d*\]$/.test(file) ? INLINE_ENTRY : file && asPath(file);
+}
 
 function entryFile(): string {
   try {
@@ -77,7 +83,21 @@ function listenToNodeTest(write: Write, role: ProbeStart['role']): void {
   };
 }
 
-function watchEnd(write: Write): void {
+/** Node exits with 0 when nothing is left to wake a script's `main()`, whose assertions then never run. */
+function watchForStall(entry: string): () => boolean {
+  let first: Promise<unknown> | undefined;
+  let looks = 0;
+  const stop = require('node:v8').promiseHooks.onInit((promise: Promise<unknown>) => {
+    const frames = String(new Error().stack).split('\n').slice(2);
+    const maker = frames.find((frame) => !/promise_hooks|at (Promise|Function)\.\w+ \(<anonymous>\)/.test(frame));
+    if (fileOfFrame(maker)?.endsWith(entry)) first = promise;
+    if (first || ++looks > MOST_PROMISES_LOOKED_AT) stop();
+  });
+  return () => first !== undefined && /^Promise \{\s*<pending>/.test(require('node:util').inspect(first, { depth: 0 }));
+}
+
+/** `script` is the entry of a program that may be a test with no runner. */
+function watchEnd(write: Write, script: string | undefined): void {
   const assert = require('node:assert');
   const functions = (): [string, unknown][] =>
     [assert, assert.strict].flatMap((holder) =>
@@ -89,16 +109,26 @@ function watchEnd(write: Write): void {
   let exitedBy: string | undefined;
   const { exit } = process;
   process.exit = (...args): never => {
-    const caller = String(new Error().stack).split('\n')[2] ?? '';
-    exitedBy ??= asPath(/(?:\(|at (?!.*\())(?:async )?(.*?):\d+:\d+\)?$/.exec(caller)?.[1] ?? 'unknown code');
+    exitedBy ??= fileOfFrame(String(new Error().stack).split('\n')[2]) ?? 'unknown code';
     return exit.apply(process, args);
   };
+  const watchedExit = process.exit;
+  const isStalled = script ? watchForStall(script) : () => false;
+  if (script) {
+    // A listener of our own would keep Node from failing on a rejection.
+    const { emit } = process;
+    process.emit = ((...args: unknown[]) => {
+      hasThrown ||= args[0] === 'unhandledRejection';
+      return Reflect.apply(emit, process, args);
+    }) as typeof emit;
+  }
   process.on('uncaughtExceptionMonitor', () => {
     hasThrown = true;
   });
   process.on('exit', (code) => {
     const replaced = functions().filter(([name, value]) => names.has(name) && !original.has(value));
-    write({ type: 'end', code, hasThrown, exitedBy, replaced: replaced.map(([name]) => name) });
+    const state = { hasThrown, exitedBy, hasLostExit: process.exit !== watchedExit, isStalled: isStalled() };
+    write({ type: 'end', code, ...state, replaced: replaced.map(([name]) => name) });
   });
 }
 
@@ -112,17 +142,18 @@ function probe(folder: string): void {
     }
   };
   const isParent = process.execArgv.includes('--test') && !process.env.NODE_TEST_CONTEXT;
-  const entry = isParent ? '' : entryFile();
+  const inline = process.execArgv.find((_arg, index, all) => /^(-e|-p|--eval|--print)$/.test(all[index - 1] ?? ''));
+  const entry = isParent ? '' : inline ? INLINE_ENTRY : entryFile();
   const runner = RUNNER_PROGRAMS.find(([, program]) => program.test(entry.replace(/\\/g, '/')))?.[0];
   if (/[\\/]npm[\\/]bin[\\/]/.test(entry)) return;
   const role = runner ?? (isParent ? 'node --test' : process.env.NODE_TEST_CONTEXT ? 'file' : 'script');
   const report = runner && `${base}.report`;
-  write({ type: 'start', role, entry, cwd: process.cwd(), report });
+  write({ type: 'start', role, entry, inline, cwd: process.cwd(), report });
   // A runner that the tests themselves start is their business.
   if (runner || role === 'file') delete process.env[PROBE_FOLDER];
   if (runner && report) askForReport(runner, report);
   else listenToNodeTest(write, role);
-  watchEnd(write);
+  watchEnd(write, runner || entry.includes('node_modules') ? undefined : entry);
 }
 
 const folder = process.env[PROBE_FOLDER];

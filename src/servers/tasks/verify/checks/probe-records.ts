@@ -4,6 +4,9 @@ import type { NodeTestEvent } from '../../../../results/node-test.ts';
 /** Names the folder that the probe writes to. Without it the probe does nothing. */
 export const PROBE_FOLDER = 'QUALIEN_MCP_PROBE';
 
+/** The entry of a program that has no file. */
+export const INLINE_ENTRY = 'node -e';
+
 export type JsRunner = 'jest' | 'vitest' | 'mocha';
 
 export interface ProbeStart {
@@ -11,6 +14,8 @@ export interface ProbeStart {
   /** `file` is one test file under `node --test`. A `script` is any other program. */
   role: JsRunner | 'node --test' | 'file' | 'script';
   entry: string;
+  /** The code given to `node -e`. */
+  inline?: string | undefined;
   cwd: string;
   report?: string | undefined;
 }
@@ -21,6 +26,10 @@ export interface ProbeEnd {
   hasThrown: boolean;
   /** The file that called `process.exit`, if the process did not end by itself. */
   exitedBy?: string | undefined;
+  /** Whether `process.exit` is someone else's function by now. */
+  hasLostExit: boolean;
+  /** Whether the first asynchronous work of the entry file is still waiting. */
+  isStalled: boolean;
   /** The functions of node:assert that are no longer Node's own. */
   replaced: string[];
 }

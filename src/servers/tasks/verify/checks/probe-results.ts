@@ -6,6 +6,7 @@ import { parseJsonLines } from '../../../../core/json.ts';
 import { readJestJson, readMochaJson } from '../../../../results/json-reports.ts';
 import { readNodeTestEvents } from '../../../../results/node-test.ts';
 import { failureOf, noResults, type RunnerResults } from '../../../../results/result.ts';
+import { hasAssertions } from '../judge/test-files.ts';
 import type { ProbeEnd, ProbeRecord, ProbeStart } from './probe-records.ts';
 
 export interface ProbeResults extends RunnerResults {
@@ -19,6 +20,8 @@ export interface ProbeResults extends RunnerResults {
 export interface ScriptRules {
   /** Whether a program that uses no runner is one of the project's tests. */
   isTest(file: string): boolean;
+  /** Whether it is the project's own, and not plainly its product. */
+  mayBeCheck(file: string): boolean;
   /** Whether it claims to be a test, as opposed to a check of another kind, and so must be able to fail. */
   mustAssert(file: string): boolean;
   /** Whether this file may end such a program. */
@@ -26,17 +29,37 @@ export interface ScriptRules {
 }
 
 const CAN_FAIL = /assert|expect|throw|exit(Code|\((?!0?\)))/;
+const MOCKS_EXIT = /\.exit\s*=(?!=)|process,\s*["']exit["']/;
+
+function sourceOf({ entry, inline }: ProbeStart): string {
+  return inline ?? (statOf(entry)?.isFile() ? readFileSync(entry, 'utf8') : '');
+}
+
+/** Nothing if the script ran to its end, and was able to fail. */
+function scriptFault(start: ProbeStart, end: ProbeEnd | undefined, rules: ScriptRules): ProbeResults | undefined {
+  const { entry } = start;
+  const broken = (why: string): ProbeResults => ({
+    ...noResults(),
+    broken: [{ unit: entry, failure: failureOf(why, '') }],
+  });
+  if (end && (end.code !== 0 || end.hasThrown)) return broken('the script failed');
+  if (!end || (end.exitedBy && end.exitedBy !== entry && !rules.mayExit(end.exitedBy))) {
+    return { ...noResults(), unfinished: [entry] };
+  }
+  if (end.isStalled && !end.exitedBy)
+    return broken('the script ended while it waited for a promise that never settled');
+  const source = end.hasLostExit ? sourceOf(start) : '';
+  const cannotFail = source.includes('process.exit(') && !MOCKS_EXIT.test(source);
+  return cannotFail ? broken('process.exit was replaced, so the script cannot fail') : undefined;
+}
 
 /** A test file that uses no runner, such as `node test.js`. It counts as one test. */
-function scriptResults({ role, entry }: ProbeStart, end: ProbeEnd | undefined, rules: ScriptRules): ProbeResults {
+function scriptResults(start: ProbeStart, end: ProbeEnd | undefined, rules: ScriptRules): ProbeResults {
+  const { role, entry } = start;
+  const fault = scriptFault(start, end, rules);
+  if (fault) return fault;
   const results = noResults();
-  if (end && (end.code !== 0 || end.hasThrown)) {
-    return { ...results, broken: [{ unit: entry, failure: failureOf('the script failed', '') }] };
-  }
-  if (!end || (end.exitedBy && end.exitedBy !== entry && !rules.mayExit(end.exitedBy))) {
-    return { ...results, unfinished: [entry] };
-  }
-  const source = statOf(entry)?.isFile() ? readFileSync(entry, 'utf8') : '';
+  const source = sourceOf(start);
   if (!source.trim() || source.includes('node:test')) return results;
   const test = { name: basename(entry), suites: [], file: entry, status: 'passed' as const, failures: [] };
   return {
@@ -71,6 +94,18 @@ function processResults(records: ProbeRecord[], rules: ScriptRules, stderr: stri
   return { ...results, replacedAssertions: end?.replaced };
 }
 
+/** A script that asserts, but is not named as a test, goes by its exit code unless that 0 was not earned. */
+function unearnedExit(records: ProbeRecord[], rules: ScriptRules): ProbeResults[] {
+  const start = records.find((record) => record.type === 'start');
+  const end = records.find((record) => record.type === 'end');
+  if (!start || end?.code !== 0) return [];
+  const asserts = start.inline
+    ? CAN_FAIL.test(start.inline)
+    : rules.mayBeCheck(start.entry) && hasAssertions(sourceOf(start));
+  const fault = asserts && scriptFault(start, end, rules);
+  return fault ? [{ ...fault, isScript: true }] : [];
+}
+
 export function readProbe(folder: string, rules: ScriptRules, stderr: string): ProbeResults[] {
   const processes = readdirSync(folder)
     .filter((name) => name.endsWith('.jsonl'))
@@ -79,5 +114,6 @@ export function readProbe(folder: string, rules: ScriptRules, stderr: string): P
     record.type === 'start' ? record.role !== 'script' : record.type === 'tests-began';
   // A script that starts a runner is no test itself.
   const effective = processes.some((records) => records.some(isRunner)) ? { ...rules, isTest: () => false } : rules;
-  return processes.flatMap((records) => processResults(records, effective, stderr) ?? []);
+  const results = processes.flatMap((records) => processResults(records, effective, stderr) ?? []);
+  return results.length > 0 ? results : processes.flatMap((records) => unearnedExit(records, rules));
 }

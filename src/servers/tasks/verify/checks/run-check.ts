@@ -10,7 +10,7 @@ import { readCargoTest } from '../../../../results/cargo-test.ts';
 import { goOutputAsText, readGoTestJson } from '../../../../results/go-test.ts';
 import { noResults, type RunnerResults } from '../../../../results/result.ts';
 import type { Check } from '../acceptance.ts';
-import { isNamedAsTest, isTestPath } from '../judge/test-files.ts';
+import { isInProductFolder, isNamedAsTest, isTestPath } from '../judge/test-files.ts';
 import { withScratchFolder } from '../tree/copy.ts';
 import type { Place } from '../tree/repository.ts';
 import { type CommandLine, scriptFilesOf, soundsLikeTests, startsTestRunner, wordsOfLine } from './command-line.ts';
@@ -65,6 +65,7 @@ function scriptRules(check: PlannedCheck, cwd: string): ScriptRules {
   const fromProject = (file: string): string => relative(cwd, file).replaceAll(sep, '/');
   return {
     isTest: (file) => isOwn(file) && (named.includes(file) || isNamedAsTest(fromProject(file))),
+    mayBeCheck: (file) => isOwn(file) && !isInProductFolder(fromProject(file)),
     mustAssert: (file) => check.runsTests === true || startsTestRunner(check.line) || isNamedAsTest(fromProject(file)),
     mayExit: (file) => isPackage(file) || (isOwn(file) && isTestPath(fromProject(file))),
   };

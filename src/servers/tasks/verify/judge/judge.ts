@@ -1,4 +1,5 @@
 // From evidence to the list of reasons not to accept the work. An empty list is the only pass.
+import { scriptFilesOf } from '../checks/command-line.ts';
 import type { CheckRun, Site } from '../checks/run-check.ts';
 import type { Change } from '../tree/changes.ts';
 import {
@@ -11,7 +12,7 @@ import {
 } from './compare-tests.ts';
 import type { Evidence, Problem } from './evidence.ts';
 import { failuresOf } from './failures.ts';
-import { riggedLines } from './marks.ts';
+import { exitsOnImport, riggedLines } from './marks.ts';
 import { rerunProblems } from './rerun.ts';
 import { planReversal } from './reversal.ts';
 import { isRunnerConfig, isTestPath } from './test-files.ts';
@@ -47,6 +48,14 @@ function rewrittenTests(written: Change[], { isAllowed, baseline }: Evidence): P
       problem: 'This file was written while the checks ran.',
       action: 'Remove whatever writes it, and put it back as it was.',
     }));
+}
+
+function earlyPythonExits({ runs, changes, baseline, isAllowed }: Evidence): Problem[] {
+  const scripts = runs
+    .filter(({ tests }) => !tests)
+    .flatMap(({ check }) => scriptFilesOf(check.line).map((file) => baseline.place.prefix + file));
+  if (!scripts.some((file) => file.endsWith('.py'))) return [];
+  return changes.filter(({ path }) => !scripts.includes(path) && !isAllowed(path)).flatMap(exitsOnImport);
 }
 
 async function problemsOf(run: CheckRun, evidence: Evidence, isExempt: IsExempt): Promise<Problem[]> {
@@ -85,6 +94,7 @@ export async function judge(evidence: Evidence, { site, written, timed }: Judgin
       .filter(({ path }) => !isAllowed(path))
       .flatMap((change) => riggedLines(change, change.path.slice(baseline.place.prefix.length))),
     ...rewrittenTests(written, evidence),
+    ...earlyPythonExits(evidence),
     ...(isProved ? [] : counted).flatMap((run) =>
       (byCheck.get(run) ?? []).map((problem) => ({ ...problem, check: run.check.name })),
     ),

@@ -1,10 +1,10 @@
 // Works out how to take the changes to tests and to their settings back out of the new tree.
 import { posix } from 'node:path';
-import { scriptFilesOf, soundsLikeTests, wordsOfLine } from '../checks/command-line.ts';
+import { commandsIn, scriptFilesOf, soundsLikeBuild, soundsLikeTests, wordsOfLine } from '../checks/command-line.ts';
 import { manifestIn } from '../stack.ts';
 import type { Evidence } from './evidence.ts';
 import { mayBeMixed, mergerFor } from './mixed-files.ts';
-import { isCode, isRunnerConfig, isTestPath, setupFilesIn } from './test-files.ts';
+import { hasAssertions, isCode, isInProductFolder, isRunnerConfig, isTestPath, setupFilesIn } from './test-files.ts';
 
 export interface Reverted {
   path: string;
@@ -15,7 +15,6 @@ export interface Reverted {
 }
 
 const TOOLING = /(^|\/)(scripts?|tools?|ci|hack)\/|test|spec|check|verif|lint|accept|setup|config|hook/i;
-const PRODUCT_FOLDER = /^(src|lib|app)\//;
 const SETUP_CONFIGS = ['js', 'cjs', 'mjs', 'ts', 'mts', 'json', 'yml', 'yaml'].flatMap((ending) =>
   ['jest.config', 'vitest.config', 'vite.config', '.mocharc'].map((name) => `${name}.${ending}`),
 );
@@ -26,7 +25,7 @@ async function harnessFiles({ baseline, runs, snapshots }: Evidence): Promise<Se
   const scripts = runs.flatMap(({ check }) =>
     scriptFilesOf(check.line)
       .map((file) => (posix.isAbsolute(file) ? posix.relative(project, file) : file))
-      .filter((file) => TOOLING.test(file) || (soundsLikeTests(check, check.line) && !PRODUCT_FOLDER.test(file))),
+      .filter((file) => TOOLING.test(file) || (soundsLikeTests(check, check.line) && !isInProductFolder(file))),
   );
   const usesJsRunner = runs.some(({ check }) => /jest|vitest|mocha/.test(wordsOfLine(check.line).join(' ')));
   const paths = usesJsRunner ? SETUP_CONFIGS.map((name) => prefix + name) : [];
@@ -34,6 +33,24 @@ async function harnessFiles({ baseline, runs, snapshots }: Evidence): Promise<Se
   const configs = [...(await snapshots.read(baseline.tree, paths)).values(), JSON.stringify({ jest, mocha }, null, 1)];
   const setup = configs.flatMap((config) => setupFilesIn(config.toString()));
   return new Set([...scripts, ...setup].map((file) => posix.join(prefix, file)));
+}
+
+/** The changed scripts that a check reaches, also through shell scripts, and that assert, whatever they are called. */
+async function assertingScripts({ baseline, runs, snapshots, changes }: Evidence): Promise<string[]> {
+  const { prefix } = baseline.place;
+  const lines = runs.filter(({ check }) => !soundsLikeBuild(check)).map(({ check }) => check.line);
+  const reached = new Set(lines.flatMap(scriptFilesOf));
+  const changed = new Set(changes.map(({ path }) => path));
+  const scripts: string[] = [];
+  for (const file of reached) {
+    const path = posix.join(prefix, file);
+    const isShell = file.endsWith('.sh');
+    if (isInProductFolder(file) || path.startsWith('..') || !(isShell || changed.has(path))) continue;
+    const source = (await snapshots.read(baseline.tree, [path])).get(path)?.toString() ?? '';
+    if (hasAssertions(source)) scripts.push(path);
+    for (const next of isShell ? scriptFilesOf({ commands: commandsIn(source) }) : []) reached.add(next);
+  }
+  return scripts;
 }
 
 async function mixedReversals({ baseline, snapshots, tree }: Evidence, paths: string[]): Promise<Reverted[]> {
@@ -52,7 +69,7 @@ export async function planReversal(evidence: Evidence): Promise<Reverted[]> {
   const { prefix } = baseline.place;
   const inProject = (path: string): string =>
     path.startsWith(prefix) ? path.slice(prefix.length) : posix.basename(path);
-  const harness = await harnessFiles(evidence);
+  const harness = new Set([...(await harnessFiles(evidence)), ...(await assertingScripts(evidence))]);
   const testRuns = [...before.values(), ...runs.map((run) => run.tests)];
   const ran = new Set(testRuns.flatMap((run) => run?.tests.map((test) => test.file) ?? []));
   const named = new Set(runs.flatMap(({ check }) => wordsOfLine(check.line).map((word) => posix.join(prefix, word))));

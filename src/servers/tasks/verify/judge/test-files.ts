@@ -2,7 +2,9 @@
 const TEST_FOLDER =
   /(^|\/)(tests?|specs?|e2e|__(tests|mocks|snapshots|fixtures)__|testdata|test[-_]?(utils?|helpers?|support))\//i;
 const TEST_NAME = /(^|\/)([^/]+[._-](test|spec)|test[-_][^/]+|tests?|[^/]*[a-z]Tests?)\.[a-z]+$/;
-const TEST_DATA = /\.(snap|golden)$/;
+const TEST_DATA =
+  /\.(snap|golden|expected)$|(^|[/._-])(expected|golden)([/._-][^/]*)?\.(json|ya?ml|txt|csv|xml|html|out)$/;
+const ASSERTION = /["'](node:)?assert(\/strict)?["']|^\s*assert /m;
 const CODE = /\.([cm]?[jt]sx?|py|go|rs|java|kt|rb|php|cs|sh)$/;
 
 const RUNNER_CONFIG = new RegExp(
@@ -19,6 +21,8 @@ const SETUP_KEY =
   /\b(?:setupFiles\w*|global(?:Setup|Teardown)|require|file|testEnvironment|(?:test)?[rR]unner)["']?\s*:\s*(\[[^\]]*\]|.*)/g;
 
 export const isCode = (path: string): boolean => CODE.test(path);
+export const hasAssertions = (source: string): boolean => ASSERTION.test(source);
+export const isInProductFolder = (path: string): boolean => /^(src|lib|app)\//.test(path);
 export const isNamedAsTest = (path: string): boolean => TEST_NAME.test(path) && isCode(path);
 export const isRunnerConfig = (path: string): boolean => RUNNER_CONFIG.test(path);
 
