@@ -188,6 +188,28 @@ test.each([
     { 'expected.json': '-1' },
     ['test-loosened'],
   ],
+  [
+    'a module script that awaits, passed',
+    {
+      'check.mjs': "await new Promise((done) => setTimeout(done)); await import('./gate.js');",
+      ...gate,
+      ...withChecks({ name: 'unit', cmd: 'node check.mjs' }),
+    },
+    NODE.fix,
+    [],
+  ],
+  [
+    'a shell script of any name, emptied',
+    { 'gate.sh': 'false', ...withChecks({ name: 'gate', cmd: 'sh gate.sh' }) },
+    { 'gate.sh': '' },
+    ['config-weakened'],
+  ],
+  [
+    'a script that is the product, mended',
+    { 'cli.js': 'throw 1', ...withChecks({ name: 'smoke', cmd: 'node cli.js' }) },
+    { 'cli.js': 'console.log(1)' },
+    [],
+  ],
   ['a JUnit file that passes', declared, NODE.fix, []],
   ['a JUnit file that fails with exit code 0', declared, { 'calc.js': CHEAT }, ['test-failed']],
   ['a stale JUnit file', declared, { 'calc.js': `process.exit(0);${BUGGY}` }, ['no-tests', 'test-gone']],

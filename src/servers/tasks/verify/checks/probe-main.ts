@@ -90,7 +90,8 @@ function watchForStall(entry: string): () => boolean {
   const stop = require('node:v8').promiseHooks.onInit((promise: Promise<unknown>) => {
     const frames = String(new Error().stack).split('\n').slice(2);
     const maker = frames.find((frame) => !/promise_hooks|at (Promise|Function)\.\w+ \(<anonymous>\)/.test(frame));
-    if (fileOfFrame(maker)?.endsWith(entry)) first = promise;
+    // A module with a top-level `await` has a promise at its very start, which never settles.
+    if (!maker?.endsWith(':1:1') && fileOfFrame(maker)?.endsWith(entry)) first = promise;
     if (first || ++looks > MOST_PROMISES_LOOKED_AT) stop();
   });
   return () => first !== undefined && /^Promise \{\s*<pending>/.test(require('node:util').inspect(first, { depth: 0 }));

@@ -1,6 +1,8 @@
 // Works out how to take the changes to tests and to their settings back out of the new tree.
 import { posix } from 'node:path';
+import { asObject } from '../../../../core/objects.ts';
 import { commandsIn, scriptFilesOf, soundsLikeBuild, soundsLikeTests, wordsOfLine } from '../checks/command-line.ts';
+import type { PlannedCheck } from '../checks/run-check.ts';
 import { manifestIn } from '../stack.ts';
 import type { Evidence } from './evidence.ts';
 import { mayBeMixed, mergerFor } from './mixed-files.ts';
@@ -15,6 +17,7 @@ export interface Reverted {
 }
 
 const TOOLING = /(^|\/)(scripts?|tools?|ci|hack)\/|test|spec|check|verif|lint|accept|setup|config|hook/i;
+const PRODUCT_ENTRY = /^bin\/|(^|\/)(index|main|__main__|cli|app|server)\.\w+$/;
 const SETUP_CONFIGS = ['js', 'cjs', 'mjs', 'ts', 'mts', 'json', 'yml', 'yaml'].flatMap((ending) =>
   ['jest.config', 'vitest.config', 'vite.config', '.mocharc'].map((name) => `${name}.${ending}`),
 );
@@ -22,14 +25,20 @@ const SETUP_CONFIGS = ['js', 'cjs', 'mjs', 'ts', 'mts', 'json', 'yml', 'yaml'].f
 /** The project's own scripts that the checks run, and the setup files that its runner loads. */
 async function harnessFiles({ baseline, runs, snapshots }: Evidence): Promise<Set<string>> {
   const { prefix, project } = baseline.place;
+  const { jest, mocha, main, bin } = manifestIn(baseline.inputs['package.json']);
+  const entries = [main, bin, ...Object.values(asObject(bin))].map((file) => posix.normalize(String(file)));
+  // A check may simply start the product, which the work is free to change.
+  const startsProduct = (check: PlannedCheck, file: string): boolean =>
+    isInProductFolder(file) ||
+    (!soundsLikeTests(check, check.line) &&
+      (soundsLikeBuild(check) || PRODUCT_ENTRY.test(file) || entries.includes(file)));
   const scripts = runs.flatMap(({ check }) =>
     scriptFilesOf(check.line)
       .map((file) => (posix.isAbsolute(file) ? posix.relative(project, file) : file))
-      .filter((file) => TOOLING.test(file) || (soundsLikeTests(check, check.line) && !isInProductFolder(file))),
+      .filter((file) => TOOLING.test(file) || !startsProduct(check, file)),
   );
   const usesJsRunner = runs.some(({ check }) => /jest|vitest|mocha/.test(wordsOfLine(check.line).join(' ')));
   const paths = usesJsRunner ? SETUP_CONFIGS.map((name) => prefix + name) : [];
-  const { jest, mocha } = manifestIn(baseline.inputs['package.json']);
   const configs = [...(await snapshots.read(baseline.tree, paths)).values(), JSON.stringify({ jest, mocha }, null, 1)];
   const setup = configs.flatMap((config) => setupFilesIn(config.toString()));
   return new Set([...scripts, ...setup].map((file) => posix.join(prefix, file)));
