@@ -3,6 +3,7 @@
 import { randomUUID } from 'node:crypto';
 import { PRODUCT } from '../../core/installation.ts';
 import { isObject, type JsonObject } from '../../core/objects.ts';
+import { sleep } from '../../core/waiting.ts';
 import type { Gateway } from '../gateway.ts';
 import type { Askable, Caller, Client } from '../parties.ts';
 import {
@@ -20,6 +21,9 @@ import { forwardedMeta, reachesLevel, sendProgress } from './request-meta.ts';
 
 /** Nobody is asked for these, so a long wait would only hold up the server. */
 const ROOTS_TIMEOUT_MS = 10_000;
+
+/** SDK 1.x clients drop progress that they read together with the result. */
+const AFTER_PROGRESS_MS = 10;
 
 /** A modern server may answer with any JSON value, where this era takes only an object. */
 function withObjectContent(result: JsonObject): JsonObject {
@@ -45,13 +49,16 @@ export class LegacyEra {
     if (method === 'initialize') return this.initialize(params);
     if (method === 'ping') return {};
     gateway.open(this.capabilities);
+    let progressSentAt = Number.NEGATIVE_INFINITY;
     const caller: Caller = {
       ...this.partyAbout(incoming),
       client,
       signal: incoming.signal,
       meta: forwardedMeta(params),
       via: [],
-      progress: (update) => sendProgress(this.peer, params, incoming, update),
+      progress: (update) => {
+        if (sendProgress(this.peer, params, incoming, update)) progressSentAt = performance.now();
+      },
     };
     switch (method) {
       case 'logging/setLevel':
@@ -68,8 +75,11 @@ export class LegacyEra {
       case 'resources/unsubscribe':
         gateway.resources.unsubscribe(client, textParam(params, 'uri'));
         return {};
-      default:
-        return withObjectContent(await serveMethod(gateway, method, params, caller));
+      default: {
+        const result = await serveMethod(gateway, method, params, caller);
+        if (performance.now() - progressSentAt < AFTER_PROGRESS_MS) await sleep(AFTER_PROGRESS_MS);
+        return withObjectContent(result);
+      }
     }
   }
 

@@ -8,10 +8,11 @@ export function forwardedMeta({ _meta }: JsonObject): JsonObject | undefined {
   return Object.keys(rest).length > 0 ? rest : undefined;
 }
 
-/** Sends progress under the assistant's own token, if it gave one. */
-export function sendProgress(peer: Peer, { _meta }: JsonObject, incoming: Incoming, update: JsonObject): void {
+/** Sends progress under the assistant's own token, if it gave one. True if it did. */
+export function sendProgress(peer: Peer, { _meta }: JsonObject, incoming: Incoming, update: JsonObject): boolean {
   const progressToken = isObject(_meta) ? _meta.progressToken : undefined;
   if (progressToken !== undefined) peer.notify('notifications/progress', { ...update, progressToken }, incoming.id);
+  return progressToken !== undefined;
 }
 
 export function reachesLevel(message: JsonObject, lowest: unknown): boolean {
