@@ -36,7 +36,9 @@ export interface Collector {
   collect(scene: Scene): Promise<Exhibit | undefined>;
 }
 
-export function pictureIn({ content }: ToolResult): Exhibit | undefined {
+export function pictureIn({
+  content,
+}: ToolResult): { content: Buffer; extension: string; mimeType: string } | undefined {
   const image = (Array.isArray(content) ? content.map(asObject) : []).find(({ type }) => type === 'image');
   const mimeType = String(image?.mimeType);
   const extension = Object.hasOwn(PICTURE_TYPES, mimeType) ? PICTURE_TYPES[mimeType] : undefined;

@@ -134,6 +134,9 @@ interface Window extends EventTarget {
   getComputedStyle(element: Element): Style | null;
   setTimeout(run: () => void, ms: number): number;
   clearTimeout(timer: number): void;
+  requestAnimationFrame(run: () => void): number;
+  cancelAnimationFrame(request: number): void;
+  readonly performance?: { now?(): number };
 }
 
 interface MutationRecord {
