@@ -3,29 +3,13 @@ import { mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Browser } from 'playwright-core';
-import { findBrowser, NO_BROWSER, needsNoSandbox } from '../../src/core/browser.ts';
+import { browserTempIn, findBrowser, NO_BROWSER, ownBrowserArgs } from '../../src/core/browser.ts';
 import { UserError } from '../../src/core/errors.ts';
 import { Child } from '../../src/core/processes/child.ts';
 import { safeEnvironment } from '../../src/core/processes/environment.ts';
 import { unlessAborted, withDeadline } from '../../src/core/waiting.ts';
 
 const START_MS = 45_000;
-/** Chrome makes a socket in TMPDIR, whose path must stay short. */
-const LONGEST_TEMP_PATH = 60;
-const FLAGS = [
-  '--headless=new',
-  '--remote-debugging-port=0',
-  '--no-first-run',
-  '--no-startup-window',
-  '--disable-background-networking',
-  '--disable-component-update',
-  '--disable-sync',
-  '--disable-extensions',
-  '--disable-breakpad',
-  '--disable-dev-shm-usage',
-  '--password-store=basic',
-  '--use-mock-keychain',
-];
 
 function endpointOf(child: Child): Promise<string> {
   const announced = new Promise<string>((resolve, reject) => {
@@ -49,9 +33,8 @@ export async function withBrowser<Value>(
   const command = findBrowser();
   if (!command) throw new UserError(NO_BROWSER);
   const scratchFolder = mkdtempSync(join(tmpdir(), 'qualien-page-'));
-  const args = [...FLAGS, `--user-data-dir=${join(scratchFolder, 'profile')}`];
-  if (needsNoSandbox()) args.push('--no-sandbox');
-  const env = { ...safeEnvironment(), ...(scratchFolder.length <= LONGEST_TEMP_PATH && { TMPDIR: scratchFolder }) };
+  const args = [...ownBrowserArgs(join(scratchFolder, 'profile')), '--headless=new', '--no-startup-window'];
+  const env = { ...safeEnvironment(), ...browserTempIn(scratchFolder) };
   const child = new Child({ command, args, env, cwd: tmpdir(), scratchFolder });
   child.stdout.resume();
   const work = async (): Promise<Value> => {

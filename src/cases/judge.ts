@@ -15,6 +15,7 @@ import { tvShortfall } from './tv-shortfall.ts';
 const UNREACHED =
   /\b(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|EHOSTUNREACH|ENETUNREACH|ETIMEDOUT|ERR_CONNECTION_REFUSED|ERR_NAME_NOT_RESOLVED)\b|(^|failed: )(Refused by the [\w. ]+ guard|The server ".*" (failed to start|stopped|is off)|Timed out: "|Wrong arguments for |MCP error -3260[12]|Cannot (connect|log in) to |The connection to ")/;
 const ABOUT_THE_PAGE = /^The (page (threw|reloaded|is blocked)|expression was rejected|promise did not|app is gone)/;
+const VERDICT_FIELDS = ['ok', 'match', 'passed'];
 const DIFFERENCES_NAMED = 3;
 
 function isOwn({ tool, info }: PlannedCall): boolean {
@@ -27,11 +28,13 @@ function negativeVerdict(step: PlannedCall, answer: JsonObject, show: Show): str
   // A verdict that `match` itself names is for `match` to judge.
   const isDenied = (field: string): boolean => answer[field] === false && !(field in asObject(step.match));
   const shortfall = step.tvTool && tvShortfall(step.tvTool, step.args, answer, show);
-  if (!isDenied('ok') && !isDenied('match')) return answer.ok === false ? undefined : shortfall;
+  if (!VERDICT_FIELDS.some(isDenied)) return answer.ok === false ? undefined : shortfall;
   const said = [answer.message, answer.warning, answer.reason].find((text) => typeof text === 'string');
   const listed = Array.isArray(answer.differences) && answer.differences.length > 0;
   return (
-    shortfall ?? said ?? `The verdict was negative: ${show(listed ? answer.differences : omit(answer, 'ok', 'match'))}`
+    shortfall ??
+    said ??
+    `The verdict was negative: ${show(listed ? answer.differences : omit(answer, ...VERDICT_FIELDS))}`
   );
 }
 

@@ -6,6 +6,8 @@ import { findProgram } from './processes/environment.ts';
 
 const ON_PATH = ['google-chrome-stable', 'google-chrome', 'chromium', 'chromium-browser', 'chrome', 'microsoft-edge'];
 
+const LONGEST_TEMP_PATH = 60;
+
 export const NO_BROWSER =
   'No Chrome or Chromium was found. Install one, or set QUALIEN_MCP_BROWSER to the path of its program.';
 
@@ -52,4 +54,28 @@ export function hasDisplay(): boolean {
 /** Chromium refuses to start as root with its sandbox on. */
 export function needsNoSandbox(): boolean {
   return process.getuid?.() === 0;
+}
+
+/** For a browser that we start ourselves: an inspector on a free port, and no first-run page, update or keychain. */
+export function ownBrowserArgs(profile: string): string[] {
+  return [
+    '--remote-debugging-port=0',
+    `--user-data-dir=${profile}`,
+    '--no-first-run',
+    '--no-default-browser-check',
+    '--disable-background-networking',
+    '--disable-component-update',
+    '--disable-sync',
+    '--disable-extensions',
+    '--disable-breakpad',
+    '--disable-dev-shm-usage',
+    '--password-store=basic',
+    '--use-mock-keychain',
+    ...(needsNoSandbox() ? ['--no-sandbox'] : []),
+  ];
+}
+
+/** Chrome leaves folders in TMPDIR when it is killed. It also makes a socket there, whose path must stay short. */
+export function browserTempIn(scratchFolder: string): Record<string, string> {
+  return scratchFolder.length <= LONGEST_TEMP_PATH ? { TMPDIR: scratchFolder } : {};
 }

@@ -5,7 +5,7 @@ import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
 import { CATALOG } from '../../src/config/catalog.ts';
 import { catalogEntrySchema } from '../../src/config/catalog-entry.ts';
-import { connect } from '../support/clients.ts';
+import { connect, OWN_TOOLS } from '../support/clients.ts';
 import { describeWith, program } from '../support/programs.ts';
 import { serveHttp } from '../support/web.ts';
 import { CLI, ROOT, workspace } from '../support/workspace.ts';
@@ -87,7 +87,7 @@ describeWith(['inspector'], "the MCP Inspector's CLI", () => {
           .stdout,
       );
     };
-    expect((await inspect('tools/list', '--strict')).tools).toHaveLength(15);
+    expect((await inspect('tools/list', '--strict')).tools).toHaveLength(14 + OWN_TOOLS.length);
     const result = await inspect(
       'tools/call',
       '--tool-name',

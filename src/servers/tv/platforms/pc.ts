@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from 'node:f
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { findBrowser, hasDisplay, NO_BROWSER, needsNoSandbox } from '../../../core/browser.ts';
+import { browserTempIn, findBrowser, hasDisplay, NO_BROWSER, ownBrowserArgs } from '../../../core/browser.ts';
 import { codeOf, messageOf, UserError } from '../../../core/errors.ts';
 import { resolveWritten } from '../../../core/paths.ts';
 import { Child } from '../../../core/processes/child.ts';
@@ -19,23 +19,12 @@ const START_MS = 45_000;
 const PROBE_MS = 4000;
 const SCREEN = { width: 1920, height: 1080 };
 const FLAGS = [
-  '--remote-debugging-port=0',
-  '--no-first-run',
-  '--no-default-browser-check',
-  '--disable-background-networking',
-  '--disable-component-update',
-  '--disable-sync',
-  '--disable-extensions',
-  '--disable-breakpad',
-  '--disable-dev-shm-usage',
   '--disable-background-timer-throttling',
   '--disable-backgrounding-occluded-windows',
   '--disable-renderer-backgrounding',
   '--disable-ipc-flooding-protection',
   '--disable-back-forward-cache',
   '--autoplay-policy=no-user-gesture-required',
-  '--password-store=basic',
-  '--use-mock-keychain',
   `--window-size=${SCREEN.width},${SCREEN.height}`,
 ];
 
@@ -80,16 +69,14 @@ export class PcPlatform implements Platform {
     mkdirSync(profile, { recursive: true });
     rmSync(portFile, { force: true });
     const args = [
+      ...ownBrowserArgs(profile),
       ...FLAGS,
-      `--user-data-dir=${profile}`,
       ...(webSecurity ? [] : ['--disable-web-security', '--allow-file-access-from-files']),
       ...(this.isHeadless ? ['--headless=new'] : []),
-      ...(needsNoSandbox() ? ['--no-sandbox'] : []),
       ...chromeArgs,
       'about:blank',
     ];
-    // Chrome leaves folders in TMPDIR when it is killed. It also makes a socket there, whose path must stay short.
-    const env = scratchFolder.length <= 60 ? { ...this.env, TMPDIR: scratchFolder } : this.env;
+    const env = { ...this.env, ...browserTempIn(scratchFolder) };
     const child = new Child({ command, args, env, cwd: tmpdir(), scratchFolder });
     child.stdout.resume();
     this.browser = { child };
