@@ -8,6 +8,9 @@ import { forgetPrevious } from '../sample.ts';
 import { viewOf } from '../view.ts';
 
 const LOOK_MS = 100;
+/** For this long after a key, a change of the page is looked at at once, until the key's share of time is spent. */
+const ANSWER_MS = 3000;
+const LOOKING_MS_PER_KEY = 60;
 /** With no word from the host for this many looks, it is gone, and the recorder takes itself out. */
 const MOST_UNDRAINED_LOOKS = 1200;
 /** A recorder from before a dropped socket answers this event. One from before a page load left this item. */
@@ -29,6 +32,9 @@ let lastJson = '';
 let undrainedLooks = 0;
 let timer = 0;
 let badge: Element | undefined;
+let observer: MutationObserver | undefined;
+let lastKeyAt = 0;
+let lookingMsLeft = 0;
 
 function note(event: RecorderEntry['event']): void {
   entries.push({ serial: ++serial, event });
@@ -59,6 +65,15 @@ function keepLooking(): void {
   timer = window.setTimeout(keepLooking, Math.max(LOOK_MS, 5 * (Date.now() - startedAt)));
 }
 
+/** A slow app can answer several keys between two regular looks, and the places in between would go unseen. */
+function onChange(): void {
+  const startedAt = Date.now();
+  if (startedAt - lastKeyAt > ANSWER_MS) lookingMsLeft = 0;
+  if (lookingMsLeft <= 0) return;
+  look();
+  lookingMsLeft -= Math.max(1, Date.now() - startedAt);
+}
+
 function onKey(event: Event): void {
   const isDown = event.type === 'keydown';
   const key = event.keyCode ?? 0;
@@ -71,6 +86,8 @@ function onKey(event: Event): void {
     // An app whose own listener came first has moved already, and that move is this key's.
     if (!event.defaultPrevented) look();
     expectKey();
+    lastKeyAt = Date.now();
+    lookingMsLeft = Math.min(Math.max(0, lookingMsLeft), 4 * LOOKING_MS_PER_KEY) + LOOKING_MS_PER_KEY;
     keyWatch.wasArrow = key >= 37 && key <= 40;
   }
   note({
@@ -120,11 +137,12 @@ function listen(method: 'addEventListener' | 'removeEventListener'): void {
 function stop(): void {
   listen('removeEventListener');
   window.clearTimeout(timer);
+  observer?.disconnect();
   badge?.parentNode?.removeChild(badge);
   stopExpecting();
   forgetPrevious();
   stopWatching();
-  setup = lastView = badge = undefined;
+  setup = lastView = badge = observer = undefined;
   entries = [];
   lastJson = '';
 }
@@ -146,6 +164,8 @@ export default {
     undrainedLooks = 0;
     listen('addEventListener');
     if (given.overlay) showBadge();
+    observer = new MutationObserver(onChange);
+    observer.observe(document.documentElement, { attributes: true, childList: true, subtree: true });
     keepLooking();
     return { now: Date.now(), tellsTrusted: document.createEvent('Event').isTrusted === false };
   },
