@@ -8,6 +8,15 @@ import { BUNDLE_OPTIONS, CACHE, ROOT } from './shared.mjs';
 const dist = join(ROOT, 'dist');
 rmSync(dist, { recursive: true, force: true });
 
+/** The SDK imports all of zod, which would put its sixty translations into the chunk that every start loads. */
+const englishZod = {
+  name: 'english-zod',
+  setup: (bundler) =>
+    bundler.onLoad({ filter: /zod[\\/]v4[\\/]locales[\\/]index\.js$/ }, () => ({
+      contents: "export { default as en } from './en.js';",
+    })),
+};
+
 const { metafile } = await build({
   ...BUNDLE_OPTIONS,
   entryPoints: {
@@ -17,8 +26,8 @@ const { metafile } = await build({
   },
   outdir: dist,
   splitting: true,
-  minifyWhitespace: true,
-  minifySyntax: true,
+  plugins: [englishZod],
+  minify: true,
   legalComments: 'none',
   metafile: true,
 });

@@ -20,7 +20,7 @@ export const BUNDLE_OPTIONS = {
   external: Object.keys(MANIFEST.dependencies),
   // Bundled CommonJS packages call require() for Node's own modules.
   banner: {
-    js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
+    js: "import{createRequire as __createRequire}from'node:module';const require=(id)=>__createRequire(import.meta.url)(id);",
   },
   logLevel: 'warning',
 };

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import pino from 'pino';
+import type { Logger } from 'pino';
 import { messageOf } from './errors.ts';
 import { homeFolder } from './installation.ts';
 import { MB } from './limits.ts';
@@ -32,11 +32,22 @@ function toStderr(line: string): void {
   if (process.stderr.writableLength < MB) process.stderr.write(line);
 }
 
-const options = { base: { pid: process.pid }, timestamp: pino.stdTimeFunctions.isoTime };
-const logger = pino(options, { write: toStderr });
+/** pino is set up for the first line, since a start that logs nothing should not wait for it. */
+function loggerTo(destination: { write(line: string): void }): () => Logger {
+  let made: Logger | undefined;
+  return () => {
+    if (made) return made;
+    // The bundler includes a required module, and runs it only here.
+    const pino: typeof import('pino') = require('pino');
+    made = pino({ base: { pid: process.pid }, timestamp: pino.stdTimeFunctions.isoTime }, destination);
+    return made;
+  };
+}
+
+const logger = loggerTo({ write: toStderr });
 let isAuditOnStderr = true;
 let auditFile: RotatingFile | undefined;
-const auditLogger = pino(options, {
+const auditLogger = loggerTo({
   write(line: string): void {
     auditFile ??= new RotatingFile(join(homeFolder(), 'logs', 'audit.jsonl'), (error) => {
       isAuditOnStderr = true;
@@ -52,13 +63,13 @@ export const log = {
   keepAuditOffStderr(): void {
     isAuditOnStderr = false;
   },
-  info: (message: string): void => logger.info(redact(message)),
-  warn: (message: string): void => logger.warn(redact(message)),
+  info: (message: string): void => logger().info(redact(message)),
+  warn: (message: string): void => logger().warn(redact(message)),
   /** For faults of our own. The stack goes here and never to the caller. */
-  bug: (error: unknown): void => logger.error(redact((error instanceof Error && error.stack) || String(error))),
+  bug: (error: unknown): void => logger().error(redact((error instanceof Error && error.stack) || String(error))),
 };
 
 export function audit(entry: AuditEntry): void {
   const reason = entry.reason && shorten(redact(entry.reason), 500);
-  auditLogger.info({ v: AUDIT_VERSION, ...entry, reason }, 'call');
+  auditLogger().info({ v: AUDIT_VERSION, ...entry, reason }, 'call');
 }
