@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { connect } from '../support/clients.ts';
 import { Workspace, workspace } from '../support/workspace.ts';
-import { calcProject } from '../tasks/support/tasks.ts';
+import { calcProject, tasksGateway } from '../tasks/support/tasks.ts';
 import { API, answering, echo, failing, verdictsOf } from './support/cases.ts';
 
 const SECRET = 'plum/orchard 77';
@@ -191,8 +191,11 @@ test('a case with no steps, of a later version, or that calls itself is an error
 });
 
 test('a verification that does not pass fails its step', async () => {
-  const unchanged = calcProject(workspace({ tasks: {} }));
+  const unchanged = calcProject(workspace());
   const steps = [{ call: 'tasks__verify_task', arguments: { projectPath: unchanged.project } }];
-  const result = await (await connect(unchanged)).json('qe__replay_case', { case: { steps } });
-  expect(result).toMatchObject({ verdict: 'failed', steps: [{ message: expect.stringContaining('negative') }] });
+  const result = await (await tasksGateway(unchanged, {})).json('qe__replay_case', { case: { steps } });
+  expect(result).toMatchObject({
+    verdict: 'failed',
+    steps: [{ message: expect.stringContaining('Nothing has changed') }],
+  });
 });
