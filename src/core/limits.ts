@@ -19,6 +19,7 @@ export const LIMITS = {
   inputRounds: { name: 'rounds of input in one call', max: 20, unit: 'rounds' },
   subscriptions: { name: 'subscriptions of one client', max: 1024, unit: 'entries' },
   sql: { name: 'SQL length', max: MB, unit: 'bytes' },
+  sqlSymbols: { name: 'operator characters in a row in SQL', max: 1000, unit: 'bytes' },
   queryRows: { name: 'rows of one query', max: 1_000_000, unit: 'entries' },
   apiAnswer: { name: "size of an API's answer, all pages together", max: 128 * MB, unit: 'bytes' },
   apiPages: { name: "pages of an API's answer", max: 10_000, unit: 'pages' },

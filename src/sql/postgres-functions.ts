@@ -5,6 +5,8 @@ const anyOf = (...families: string[]): RegExp => new RegExp(`^(${families.join('
 export const HAS_EFFECT: RegExp = anyOf(
   // Sequences, the session, locks and notifications
   'nextval|setval|setseed|set_config|set_limit|pg_notify|pg_(try_)?advisory_\\w+|pg_export_snapshot',
+  // These use up a transaction id, also in a read-only transaction
+  'txid_current|pg_current_xact_id',
   // Large objects and files
   'lo_(creat|create|import|export|unlink|put|from_bytea|truncate|truncate64)|lowrite',
   'pg_file_(write|rename|unlink|sync)',

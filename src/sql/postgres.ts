@@ -1,8 +1,10 @@
 // Judges a statement by the tree that PostgreSQL's own parser gives.
 import { loadModule, parsePlPgSQLSync, parseSync } from 'libpg-query';
 import { messageOf } from '../core/errors.ts';
+import { LIMITS, LimitError } from '../core/limits.ts';
 import { asObject, isObject, type JsonObject } from '../core/objects.ts';
 import { wordsOf } from '../core/text.ts';
+import { builtText, keepsItsShape, listOf, namesIn } from './postgres-built-text.ts';
 import { HAS_EFFECT, RUNS_SQL } from './postgres-functions.ts';
 import {
   callsEffect,
@@ -24,6 +26,10 @@ const STATEMENT_NAMES: Record<string, string> = {
   CopyStmt: 'COPY, other than to STDOUT,',
 };
 
+const SYMBOL = '[-+*/<>=~!@#%^&|`?]';
+/** PostgreSQL's lexer takes quadratic time over such a run, and the gateway would stand still meanwhile. */
+const TOO_MANY_SYMBOLS = new RegExp(`(?<!${SYMBOL})${SYMBOL}{${LIMITS.sqlSymbols.max + 1}}`);
+
 /** Calls `visit` for every field at any depth, until it returns a refusal. */
 function firstRefusal(tree: unknown, visit: (key: string, node: unknown) => string | undefined): string | undefined {
   for (const pending = [tree]; pending.length > 0; ) {
@@ -37,8 +43,6 @@ function firstRefusal(tree: unknown, visit: (key: string, node: unknown) => stri
   return undefined;
 }
 
-const listOf = (value: unknown): JsonObject[] => (Array.isArray(value) ? value.map(asObject) : []);
-
 function runsItsStatement(explain: JsonObject): boolean {
   return listOf(explain.options).some(({ DefElem }) => {
     const { defname, arg } = asObject(DefElem);
@@ -49,28 +53,39 @@ function runsItsStatement(explain: JsonObject): boolean {
   });
 }
 
+const runsUnknownSql = (name: string): string =>
+  `it gives ${name}() SQL that cannot be judged (give it a constant, or use format() with %I for tables and %L for values)`;
+
+/** The arguments of a function in `RUNS_SQL` that it runs. */
+function sqlArguments(name: string, args: JsonObject[]): JsonObject[] {
+  if (name === 'ts_rewrite') return args.length === 2 ? args.slice(1) : [];
+  const values = args.map((one) => asObject(one.NamedArgExpr ?? { arg: one }));
+  // The second argument of crosstab() is SQL, or a number.
+  if (name.startsWith('crosstab'))
+    return values.map(({ arg }) => asObject(arg)).filter((arg) => !asObject(arg.A_Const).ival);
+  return [asObject((values.find((value) => value.name === 'query') ?? values[0])?.arg)];
+}
+
 function judgeCall({ funcname, args }: JsonObject, verdict: Verdict): string | undefined {
-  const [name = '', schema] = listOf(funcname)
-    .map((part) => String(asObject(part.String).sval))
-    .reverse();
+  const [name = '', schema] = namesIn(funcname).reverse();
   if (HAS_EFFECT.test(name) || (schema === 'cron' && /schedule|alter_job/.test(name))) return callsEffect(name);
   verdict.functions.push({ schema, name });
   if (!RUNS_SQL.test(name)) return undefined;
-  return firstRefusal(args, (key, node) => {
-    const text = key === 'sval' ? asObject(node).sval : undefined;
-    if (typeof text !== 'string') return undefined;
-    const { statements, error } = treeOf(text);
-    if (!error) return judgeTree(statements, verdict);
-    // A piece of SQL that is put together later, as by format().
-    const called = text.toLowerCase().match(/\b\w+(?=\s*\()/g);
-    const effect = called?.find((one) => HAS_EFFECT.test(one));
-    return effect && callsEffect(effect);
-  });
+  for (const argument of sqlArguments(name, listOf(args))) {
+    const text = builtText(argument) ?? '';
+    const { statements } = treeOf(text);
+    const isKnown = statements.length > 0 && keepsItsShape(text, statements);
+    const refusal = isKnown ? judgeTree(statements, verdict) : runsUnknownSql(name);
+    if (refusal) return refusal;
+  }
+  return undefined;
 }
 
 /** `(42).f` and `t.f` call `f(42)` and `f(t)`. A table may well have a column `nextval`, but none named `pg_…`. */
 function judgeFields(fields: JsonObject[], { mayBeColumns }: { mayBeColumns: boolean }): string | undefined {
-  const names = fields.map((field) => String(asObject(field.String).sval));
+  const names = namesIn(fields);
+  const runner = names.find((name) => RUNS_SQL.test(name));
+  if (runner) return runsUnknownSql(runner);
   const effect = names.find((name) => HAS_EFFECT.test(name) && (!mayBeColumns || /^(pg|lo)_/.test(name)));
   return effect && callsEffect(effect);
 }
@@ -94,6 +109,7 @@ function judgeTree(tree: unknown, verdict: Verdict): string | undefined {
 }
 
 function treeOf(sql: string): { statements: JsonObject[]; error?: string } {
+  if (TOO_MANY_SYMBOLS.test(sql)) throw new LimitError(LIMITS.sqlSymbols, 'The SQL', 'Pass long values in params.');
   // The parser would stop at it, and a server might not.
   if (sql.includes('\0')) return { statements: [], error: 'it holds a NUL character' };
   try {
@@ -113,6 +129,8 @@ export async function inspectPostgres(sql: string): Promise<Verdict> {
   await loadModule();
   const { statements, error } = treeOf(sql);
   const [statement] = statements;
+  // A server has more stack than our parser, so this must not pass for another dialect's read.
+  if (/^(stack depth|memory exhausted)/.test(error ?? '')) return refused('it is nested too deeply to be judged');
   if (!statement) return unparsed(error ?? NO_STATEMENT);
   if (statements.length > 1) return refused(SEVERAL_STATEMENTS);
   const explain = statement.ExplainStmt;

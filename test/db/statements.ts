@@ -37,6 +37,10 @@ const MORE = {
       SELECT unmarked_count(), unmarked_name(1), atomic_count()
       SELECT t.nextval, (u).name FROM (SELECT 1 AS nextval) t, users u
       SELECT query_to_xml(format('select count(*) from %I', 'users'), false, true, '')
+      SELECT query_to_xml(format('select count(*) from %I.%I where name = %L', schemaname, tablename, 'a'), false, true, '') FROM pg_tables WHERE tablename = 'users'
+      SELECT query_to_xml('select count(*) from ' || quote_ident(t), false, true, '') FROM (VALUES ('users')) v(t)
+      SELECT query_to_xml(nulls => false, tableforest => true, targetns => '', query => 'select 1')
+      SELECT txid_current_if_assigned(), pg_current_xact_id_if_assigned(), txid_current_snapshot()
       SELECT * FROM order_stats`,
     refuse: lines`
       -- nothing but a comment
@@ -67,6 +71,15 @@ const MORE = {
       SELECT g.pg_advisory_lock FROM generate_series(1::bigint, 2) g
       SELECT query_to_xml(format('select pg_advisory_lock(%s)', 1), false, true, '')
       SELECT query_to_xml('select pg_advisory_lock(1)', false, true, '')
+      SELECT query_to_xml('select pg_advi' || 'sory_lock(1)', false, true, '')
+      SELECT query_to_xml(concat('select pg_advi', 'sory_lock(1)'), false, true, '')
+      SELECT query_to_xml(format('select pg_advi%s(1)', 'sory_lock'), false, true, '')
+      SELECT query_to_xml(format('select %I(1)', f), false, true, '') FROM (VALUES ('pg_advisory_lock')) v(f)
+      SELECT query_to_xml(format('select 1 -- %I', f), false, true, '') FROM (VALUES (chr(10) || ', setseed(0) --')) v(f)
+      SELECT query_to_xml(q, false, true, '') FROM (VALUES ('select pg_advisory_lock(1)')) v(q)
+      SELECT ('select pg_advisory_lock(1)::text::tsvector'::text).ts_stat
+      SELECT txid_current()
+      SELECT pg_current_xact_id()
       COPY (DELETE FROM orders RETURNING id) TO STDOUT
       COPY users FROM STDIN
       COPY users TO PROGRAM 'true'
