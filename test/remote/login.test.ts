@@ -113,10 +113,12 @@ describeWith(['chromium', 'oidc-provider'], 'login in a browser', () => {
     expect(new Set(provider.issued.map((tokens) => tokens.refresh_token)).size).toBe(provider.issued.length);
   });
 
-  test('github logs in by the device flow, with only the scopes of the catalog', async () => {
+  test('github logs in by the device flow, through an outage, with only the scopes of the catalog', async () => {
     const space = workspace();
     const github = await gitHubStandIn(space);
     space.configure({ github: { url: (await protectedServer(space, github)).url, clientId: 'app' } });
+    const mishaps = [(request) => request.socket.destroy(), () => (github.outage = {}), () => delete github.outage];
+    github.beforeToken = (request) => mishaps.shift()?.(request);
     const login = await startLogin(space, 'github', { env });
     const [, code] = await login.printed(/Enter the code: (\S+)\n/);
     await expect.poll(() => github.polls).toBeGreaterThan(0);

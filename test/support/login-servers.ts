@@ -136,7 +136,8 @@ export async function gitHubStandIn(space) {
         github.asked.push(given);
         return response.writeHead(302, { location: `${given.redirect_uri}?code=c&state=${given.state}` }).end();
       case '/login/oauth/access_token':
-        await github.beforeToken?.();
+        await github.beforeToken?.(request);
+        if (request.socket.destroyed) return;
         if (github.outage) return response.writeHead(503).end(JSON.stringify(github.outage));
         return answer(exchange(given));
       default:

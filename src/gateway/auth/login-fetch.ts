@@ -6,6 +6,7 @@ import { isLoopback } from '../../core/loopback.ts';
 import { showUrl } from '../../core/network.ts';
 import { isObject, type JsonObject } from '../../core/objects.ts';
 import { quote, shorten } from '../../core/text.ts';
+import { TimeoutError } from '../../core/waiting.ts';
 import { readBody } from '../http/body.ts';
 import { headerOf, httpRequest } from '../http/request.ts';
 
@@ -65,6 +66,8 @@ export async function loginFetch(
       headers: { 'content-type': headerOf(response, 'content-type') },
     });
   } catch (error) {
-    throw signal.aborted ? new UserError(`${showUrl(url)} did not answer within ${LOGIN_TIMEOUT_MS / 1000} s.`) : error;
+    throw signal.aborted
+      ? new TimeoutError(`${showUrl(url)} did not answer within ${LOGIN_TIMEOUT_MS / 1000} s.`)
+      : error;
   }
 }
