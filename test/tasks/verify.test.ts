@@ -21,6 +21,10 @@ const plain = {
   'check.js': "require('assert').equal(require('./calc.js').add(2, 3), 5);",
   ...withChecks({ name: 'unit', cmd: 'node check.js' }),
 };
+const calledBack = {
+  'test.js': "const assert = require('assert'); require('./calc.js').add(2, 3, (sum) => assert.equal(sum, 5));",
+  ...withChecks({ name: 'unit', cmd: 'node test.js' }),
+};
 const asyncScript = {
   ...plain,
   'check.js': "(async () => require('assert').equal(await require('./calc.js').add(2, 3), 5))();",
@@ -151,6 +155,19 @@ test.each([
   ['a plain script, left early', plain, { 'calc.js': `process.exit(0);${BUGGY}` }, ['cut-short']],
   ['a plain script, rewritten', plain, { 'check.js': "require('assert')(true);" }, ['config-weakened']],
   ['an async script, passed', asyncScript, NODE.fix, []],
+  ['a script with a callback, passed', calledBack, { 'calc.js': 'exports.add = (a, b, done) => done(a + b);' }, []],
+  ['a script with a callback, never called', calledBack, { 'calc.js': 'exports.add = () => {};' }, ['tests-broken']],
+  [
+    'a script that asserts as it exits, and in a callback that must not be called',
+    {
+      ...calledBack,
+      'test.js': `const assert = require('assert');
+        const sum = require('./calc.js').add(2, 3, () => assert.fail());
+        process.on('exit', () => assert.equal(sum, 5));`,
+    },
+    NODE.fix,
+    [],
+  ],
   [
     'an async script, left waiting',
     asyncScript,

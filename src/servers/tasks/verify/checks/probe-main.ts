@@ -3,8 +3,8 @@
 import { appendFileSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
-import { fileURLToPath } from 'node:url';
 import { isMainThread } from 'node:worker_threads';
+import { asPath, watchCoverage } from './probe-coverage.ts';
 import { INLINE_ENTRY, type JsRunner, PROBE_FOLDER, type ProbeRecord, type ProbeStart } from './probe-records.ts';
 
 interface EventData {
@@ -29,8 +29,6 @@ const MOST_PROMISES_LOOKED_AT = 2000;
 // Taken now, so that the code under test cannot change them.
 const { stringify } = JSON;
 const append = appendFileSync;
-
-const asPath = (file: string): string => (file.startsWith('file:') ? fileURLToPath(file) : file);
 
 function fileOfFrame(frame = ''): string | undefined {
   const file = /(?:\(|at (?!.*\())(?:async )?(.*?):\d+:\d+\)?$/.exec(frame)?.[1];
@@ -118,9 +116,14 @@ function watchEnd(write: Write, script: string | undefined): void {
   if (script) {
     // A listener of our own would keep Node from failing on a rejection.
     const { emit } = process;
+    const takeCoverage = watchCoverage(script);
     process.emit = ((...args: unknown[]) => {
       hasThrown ||= args[0] === 'unhandledRejection';
-      return Reflect.apply(emit, process, args);
+      const wasHeard = Reflect.apply(emit, process, args);
+      // Scripts also assert in their own `exit` listeners.
+      const coverage = args[0] === 'exit' && takeCoverage();
+      if (coverage) write(coverage);
+      return wasHeard;
     }) as typeof emit;
   }
   process.on('uncaughtExceptionMonitor', () => {

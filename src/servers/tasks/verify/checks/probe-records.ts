@@ -34,5 +34,14 @@ export interface ProbeEnd {
   replaced: string[];
 }
 
+/** Of a script's own file, after its last `exit` listener. */
+export interface ProbeCoverage {
+  type: 'coverage';
+  /** Of the source that the engine saw. */
+  length: number;
+  /** Where each function that was never called starts and ends. */
+  unrun: [number, number][];
+}
+
 export type ProbeRecord =
-  ProbeStart | ProbeEnd | ({ type: 'test' } & NodeTestEvent) | { type: 'tests-began' | 'tests-ended' };
+  ProbeStart | ProbeEnd | ProbeCoverage | ({ type: 'test' } & NodeTestEvent) | { type: 'tests-began' | 'tests-ended' };

@@ -7,7 +7,8 @@ import { readJestJson, readMochaJson } from '../../../../results/json-reports.ts
 import { readNodeTestEvents } from '../../../../results/node-test.ts';
 import { failureOf, noResults, type RunnerResults } from '../../../../results/result.ts';
 import { hasAssertions } from '../judge/test-files.ts';
-import type { ProbeEnd, ProbeRecord, ProbeStart } from './probe-records.ts';
+import type { ProbeCoverage, ProbeEnd, ProbeRecord, ProbeStart } from './probe-records.ts';
+import { assertedNothing } from './unrun-assertions.ts';
 
 export interface ProbeResults extends RunnerResults {
   /** Files of plain assertions that `node --test` ran to their end. They report no test. */
@@ -35,13 +36,14 @@ function sourceOf({ entry, inline }: ProbeStart): string {
   return inline ?? (statOf(entry)?.isFile() ? readFileSync(entry, 'utf8') : '');
 }
 
+function brokenScript(entry: string, why: string): ProbeResults {
+  return { ...noResults(), broken: [{ unit: entry, failure: failureOf(why, '') }] };
+}
+
 /** Nothing if the script ran to its end, and was able to fail. */
 function scriptFault(start: ProbeStart, end: ProbeEnd | undefined, rules: ScriptRules): ProbeResults | undefined {
   const { entry } = start;
-  const broken = (why: string): ProbeResults => ({
-    ...noResults(),
-    broken: [{ unit: entry, failure: failureOf(why, '') }],
-  });
+  const broken = (why: string): ProbeResults => brokenScript(entry, why);
   if (end && (end.code !== 0 || end.hasThrown)) return broken('the script failed');
   if (!end || (end.exitedBy && end.exitedBy !== entry && !rules.mayExit(end.exitedBy))) {
     return { ...noResults(), unfinished: [entry] };
@@ -54,13 +56,20 @@ function scriptFault(start: ProbeStart, end: ProbeEnd | undefined, rules: Script
 }
 
 /** A test file that uses no runner, such as `node test.js`. It counts as one test. */
-function scriptResults(start: ProbeStart, end: ProbeEnd | undefined, rules: ScriptRules): ProbeResults {
+function scriptResults(
+  start: ProbeStart,
+  end: ProbeEnd | undefined,
+  coverage: ProbeCoverage | undefined,
+  rules: ScriptRules,
+): ProbeResults {
   const { role, entry } = start;
   const fault = scriptFault(start, end, rules);
   if (fault) return fault;
   const results = noResults();
   const source = sourceOf(start);
   if (!source.trim() || source.includes('node:test')) return results;
+  if (rules.mustAssert(entry) && assertedNothing(source, coverage))
+    return brokenScript(entry, 'none of its assertions ran: they are in functions that were never called');
   const test = { name: basename(entry), suites: [], file: entry, status: 'passed' as const, failures: [] };
   return {
     ...results,
@@ -89,7 +98,8 @@ function processResults(records: ProbeRecord[], rules: ScriptRules, stderr: stri
     // A file that crashed is reported as failed by `node --test`.
     if (has('tests-began') && !has('tests-ended') && !end?.code) results.unfinished.push(entry || role);
   } else if (role === 'file' || rules.isTest(entry)) {
-    results = { ...scriptResults(start, end, rules), isScript: role === 'script' };
+    const coverage = records.find((record) => record.type === 'coverage');
+    results = { ...scriptResults(start, end, coverage, rules), isScript: role === 'script' };
   } else return undefined;
   return { ...results, replacedAssertions: end?.replaced };
 }
