@@ -107,9 +107,15 @@ describe('snapshot files, on a read-only server with no device', () => {
       ['{"nodes":[{"id":1}],"startTime":0}', 'is not a V8 heap snapshot'],
       ['{"snapshot":true}', 'is not a V8 heap snapshot'],
       [SMALL + SMALL, 'is damaged'],
+      [SMALL.replace('"strings"', '"nodes":[],"strings"'), 'is damaged'],
       [SMALL.replace('"node_count":2', '"node_count":3'), 'is damaged'],
       [SMALL.replace('"node_count":2', '"node_count":4000000000'), 'is cut off'],
       [SMALL.replace('"edges":[1,1,6]', '"edges":[1,1,600]'), 'is damaged'],
+      ...['1 2', '-12', '--12', '9'.repeat(20)].map((size) => [
+        SMALL.replace(/("nodes":\[\d+,\d+,\d+,)\d+/, `$1${size}`),
+        'is damaged',
+      ]),
+      [SMALL.replace(/"nodes":\[\d+/, '"nodes":[259'), 'is damaged'],
       [SMALL.replace(',"Window"]', ']'), 'is damaged'],
     ]) {
       const path = space.write('bad.heapsnapshot', content);

@@ -31,16 +31,13 @@ export class Census implements Visitor {
     const objectType = types.indexOf('object');
     for (let at = 0; at < length; at += width) {
       const type = values[at + column.type] as number;
-      let tally = this.byType[type];
-      if (!tally) throw new FormatError(`is damaged: a node has the unknown type ${type}`);
+      let tally = this.byType[type] as Tally;
       if (isNamed[type]) {
         const isDetached = column.detachedness >= 0 && values[at + column.detachedness] === DETACHED;
         const key = 2 * (values[at + column.name] as number) + Number(isDetached);
-        tally = this.byName.get(key);
-        if (!tally) {
-          tally = newTally();
-          this.byName.set(key, tally);
-        }
+        const known = this.byName.get(key);
+        tally = known ?? newTally();
+        if (!known) this.byName.set(key, tally);
       }
       tally.count++;
       if (type === objectType) tally.objects++;

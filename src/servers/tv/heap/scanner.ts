@@ -103,6 +103,8 @@ export class Scanner {
     const { buffer } = this;
     const values = new Float64Array(width * RECORDS_AT_ONCE);
     let [total, length, value, digits, sign] = [0, 0, 0, 0, 1];
+    /** Two numbers with only a space between must not be read as one. */
+    let digitsBeforeSpace = 0;
     this.expect('[');
     if (this.takes(']')) return 0;
     for (; ; this.refill()) {
@@ -112,8 +114,9 @@ export class Scanner {
           value = value * 10 + (byte - ZERO);
           digits++;
         } else if ((byte === COMMA || byte === CLOSE_LIST) && digits > 0) {
+          if (digitsBeforeSpace > 0 && digitsBeforeSpace !== digits) throw this.damagedAt(at);
           values[length++] = sign * value;
-          value = digits = 0;
+          value = digits = digitsBeforeSpace = 0;
           sign = 1;
           if (length < values.length && byte === COMMA) continue;
           total += length;
@@ -122,17 +125,21 @@ export class Scanner {
           if (byte === COMMA) continue;
           this.at = at + 1;
           return total / width;
-        } else if (byte === MINUS && digits === 0) sign = -1;
-        else if (byte !== 10 && byte !== 32 && byte !== 13 && byte !== 9) {
-          this.at = at;
-          throw this.damaged();
-        }
+        } else if (byte === MINUS && digits === 0 && sign > 0) sign = -1;
+        else if ((byte === 10 || byte === 32 || byte === 13 || byte === 9) && (digits > 0 || sign > 0))
+          digitsBeforeSpace ||= digits;
+        else throw this.damagedAt(at);
       }
     }
   }
 
   damaged(): FormatError {
     return new FormatError(`is damaged at byte ${this.position}`);
+  }
+
+  private damagedAt(at: number): FormatError {
+    this.at = at;
+    return this.damaged();
   }
 
   private peek(): number {

@@ -5,6 +5,7 @@ import { FormatError, type Scanner } from './scanner.ts';
 const SECTIONS = ['snapshot', 'nodes', 'edges', 'strings'] as const;
 const HEADER_BYTES = 100_000;
 const LONGEST_NAME = 1000;
+const LARGEST_NODE = 2 ** 40;
 const FOREIGN = 'is not a V8 heap snapshot';
 
 type Batch = (values: Float64Array, length: number) => void;
@@ -39,7 +40,9 @@ function tableOf<Column extends string>(header: unknown, kind: 'node' | 'edge', 
   if (!Array.isArray(names) || !isComplete || fields.length > 64) throw new FormatError(FOREIGN);
   const column = Object.fromEntries(columns.map((name) => [name, fields.indexOf(name)])) as Record<Column, number>;
   // Chromium 56 uses a type that its header does not list.
-  const allTypes = Array.from({ length: 256 }, (_none, index) => String(names[index] ?? 'other'));
+  const allTypes = Array.from({ length: 256 }, (_none, index) =>
+    typeof names[index] === 'string' ? names[index] : 'other',
+  );
   return { count: Number(count), width: fields.length, column, types: allTypes };
 }
 
@@ -53,6 +56,18 @@ function readHeader(scanner: Scanner, fileSize: number): Header {
   return { nodes, edges };
 }
 
+/** Any other number would be summed, or wrap round in a typed array, and give a figure that the heap never had. */
+function checkNodes({ width, column, types }: Header['nodes'], values: Float64Array, length: number): void {
+  for (let at = 0; at < length; at += width) {
+    const type = values[at + column.type] as number;
+    const name = values[at + column.name] as number;
+    const size = values[at + column.self_size] as number;
+    if (type < 0 || type >= types.length) throw new FormatError(`is damaged: a node has the unknown type ${type}`);
+    if (name >>> 0 !== name || size < 0 || size > LARGEST_NODE)
+      throw new FormatError('is damaged: a node has an impossible name or size');
+  }
+}
+
 /** Reads the whole file once. `begin` gets the header and returns what takes the rest. */
 export function readSnapshot<Taker extends Visitor>(
   scanner: Scanner,
@@ -63,7 +78,10 @@ export function readSnapshot<Taker extends Visitor>(
   let visitor: Taker | undefined;
   const readTable = (name: 'nodes' | 'edges'): void => {
     const { count, width } = header[name];
-    const found = scanner.records(width, (values, length) => visitor?.[name](values, length));
+    const found = scanner.records(width, (values, length) => {
+      if (name === 'nodes') checkNodes(header.nodes, values, length);
+      visitor?.[name](values, length);
+    });
     if (found !== count)
       throw new FormatError(`is damaged: it announces ${count} ${name} and holds ${Math.floor(found)}`);
   };
@@ -86,6 +104,7 @@ export function readSnapshot<Taker extends Visitor>(
   do {
     const key = scanner.smallValue(256);
     scanner.expect(':');
+    if (passed.has(key)) throw new FormatError(`is damaged: it has "${key}" twice`);
     if (SECTIONS.some((section) => section === key)) passed.set(key, scanner.position);
     if (key !== undefined && key === unread[0]) readNext();
     else scanner.skipValue();
