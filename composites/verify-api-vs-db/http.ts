@@ -1,12 +1,12 @@
 // The API's side by `url`: GET only, to allowed origins only, read as text so that no digit is lost.
 import { describeText, jsonOfText } from '../../src/compare/envelopes.ts';
-import { messageOf } from '../../src/core/errors.ts';
+import { messageOf, UNREACHED_CODE } from '../../src/core/errors.ts';
 import { LIMITS, LimitError } from '../../src/core/limits.ts';
 import { isLoopback } from '../../src/core/loopback.ts';
 import { addSecret, isSecretName } from '../../src/core/redact.ts';
 import { quote } from '../../src/core/text.ts';
 import type { ToolContext } from '../../src/core/tool.ts';
-import { Unreadable } from './sides.ts';
+import { Unreached, Unreadable } from './sides.ts';
 
 const REQUEST_TIMEOUT_MS = 30_000;
 const MOST_REDIRECTS = 10;
@@ -88,7 +88,8 @@ export class ApiReader {
       if (error instanceof Unreadable) throw error;
       if (error instanceof LimitError) throw new Unreadable(`gave too much. ${error.message}`, true);
       if (request.signal.aborted) throw new Unreadable(`gave no whole answer within ${REQUEST_TIMEOUT_MS} ms`);
-      throw new Unreadable(`cannot be read: ${messageOf((error as Error).cause ?? error)}`);
+      const cause = messageOf((error as Error).cause ?? error);
+      throw new (UNREACHED_CODE.test(cause) ? Unreached : Unreadable)(`cannot be read: ${cause}`);
     } finally {
       clearTimeout(timer);
       this.context.signal.removeEventListener('abort', abort);
@@ -113,7 +114,7 @@ export class ApiReader {
   private requireAllowed(url: URL): void {
     if (isLoopback(url.hostname) || this.context.qe.allowedOrigins.includes(url.origin)) return;
     const cure = "Only the user can allow it, in the gateway's config: qe.allowedOrigins";
-    throw new Unreadable(`is refused: ${url.origin} is not loopback or an allowed origin. ${cure}`, true);
+    throw new Unreached(`is refused: ${url.origin} is not loopback or an allowed origin. ${cure}`, true);
   }
 
   private async jsonOf(response: Response): Promise<unknown> {

@@ -11,7 +11,7 @@ import { stepsOf, valueAt } from '../../src/compare/fields.ts';
 import { stringifyJson } from '../../src/core/json.ts';
 import { asObject, isObject, type JsonObject } from '../../src/core/objects.ts';
 import { quote, shorten } from '../../src/core/text.ts';
-import type { ToolContext } from '../../src/core/tool.ts';
+import { isUnreached, type ToolContext } from '../../src/core/tool.ts';
 
 export interface Side {
   value: unknown;
@@ -29,6 +29,9 @@ export class Unreadable extends Error {
     super(message);
   }
 }
+
+/** The side was down or refused the call, so nothing was learnt about the app. */
+export class Unreached extends Unreadable {}
 
 const TRUNCATED = 'gave a truncated result. Raise its row limit (maxRows), or narrow both sides';
 
@@ -67,5 +70,6 @@ export async function readTool(
   const isRecord = source === 'api' && reading.ok && isObject(reading.json) && reading.json.truncated === true;
   if (reading.ok && !isRecord && isCutOff(result)) throw new Unreadable(TRUNCATED);
   if (reading.ok) return pick(reading.json, path, source);
-  throw new Unreadable(reading.problem, /^failed: (Refused by|Wrong arguments|Unknown tool)/.test(reading.problem));
+  const Fault = isUnreached(result, reading.problem.replace(/^failed: /, '')) ? Unreached : Unreadable;
+  throw new Fault(reading.problem, /^failed: (Refused by|Wrong arguments|Unknown tool)/.test(reading.problem));
 }

@@ -8,7 +8,7 @@ import type { ToolContext } from '../../src/core/tool.ts';
 import { sleep } from '../../src/core/waiting.ts';
 import { readUrl } from './pages.ts';
 import { ROUNDED, roundsNumbers, withoutRounded } from './rounding.ts';
-import { readTool, type Side, Unreadable } from './sides.ts';
+import { readTool, type Side, Unreached, Unreadable } from './sides.ts';
 import type { Request } from './tool.ts';
 
 const FIRST_PAUSE_MS = 100;
@@ -80,11 +80,11 @@ function compare(api: Side, db: Side, request: Request): Attempt['report'] {
 
 async function attempt(request: Request, context: ToolContext): Promise<Attempt> {
   const api = { ...request.api, path: request.api.path ?? request.path };
-  const faults: { reason: string; isFinal: boolean }[] = [];
+  const faults: { reason: string; error: Unreadable }[] = [];
   const read = (title: string, side: Promise<Side>): Promise<Side | undefined> =>
     side.catch((error: unknown) => {
       if (!(error instanceof Unreadable)) throw error;
-      faults.push({ reason: redact(`${title} ${error.message}`).replace(/\.?$/, '.'), isFinal: error.isFinal });
+      faults.push({ reason: redact(`${title} ${error.message}`).replace(/\.?$/, '.'), error });
       return undefined;
     });
   // A query, or the place of a user's name, can hold a key.
@@ -102,10 +102,11 @@ async function attempt(request: Request, context: ToolContext): Promise<Attempt>
     const reason = [report.reason ?? [], ROUNDED].flat().join(' ');
     return { report: isInDoubt ? { ...report, match: false, reason } : report, isFinal: report.match };
   }
+  const unreached = faults.some(({ error }) => error instanceof Unreached) || undefined;
   const reasons = faults.map(({ reason }) => reason).sort();
   return {
-    report: { match: false, reason: reasons.join('\n'), differences: [], totalDifferences: 0 },
-    isFinal: faults.some(({ isFinal }) => isFinal),
+    report: { match: false, reason: reasons.join('\n'), unreached, differences: [], totalDifferences: 0 },
+    isFinal: faults.some(({ error }) => error.isFinal),
   };
 }
 

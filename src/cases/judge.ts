@@ -3,7 +3,7 @@ import { compareSubset, type Difference } from '../compare/compare.ts';
 import { jsonOfResult, jsonOfText, tableIn } from '../compare/envelopes.ts';
 import { stringifyJson } from '../core/json.ts';
 import { asObject, isObject, type JsonObject, omit } from '../core/objects.ts';
-import { isUndelivered, type ToolInfo, type ToolResult } from '../core/tool.ts';
+import { blameOf, isUnreached, type ToolInfo, type ToolResult } from '../core/tool.ts';
 import type { PlannedCall } from './check.ts';
 import { isPlaywright, withoutCode } from './playwright.ts';
 import type { Show } from './privacy.ts';
@@ -11,10 +11,6 @@ import type { Judgement } from './result.ts';
 import { textOf } from './rig.ts';
 import { tvShortfall } from './tv-shortfall.ts';
 
-/** How servers say that what lies behind them, or behind another gateway, could not be reached. */
-const UNREACHED =
-  /\b(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|EHOSTUNREACH|ENETUNREACH|ETIMEDOUT|ERR_CONNECTION_REFUSED|ERR_NAME_NOT_RESOLVED)\b|(^|failed: )(Refused by the [\w. ]+ guard|The server ".*" (failed to start|stopped|is off)|Timed out: "|Wrong arguments for |MCP error -3260[12]|Cannot (connect|log in) to |The connection to ")/;
-const ABOUT_THE_PAGE = /^The (page (threw|reloaded|is blocked)|expression was rejected|promise did not|app is gone)/;
 const VERDICT_FIELDS = ['ok', 'match', 'passed'];
 const DIFFERENCES_NAMED = 3;
 
@@ -38,9 +34,9 @@ function negativeVerdict(step: PlannedCall, answer: JsonObject, show: Show): str
   );
 }
 
-/** A TV tool says the app's faults as verdicts, so its errors are the rig's unless they tell of the page. */
+/** A TV tool says the app's faults as verdicts, so its errors are the rig's unless it blames the app. */
 function isRigsError(step: PlannedCall, answer: ToolResult, text: string): boolean {
-  return step.tvTool ? !ABOUT_THE_PAGE.test(text) : isUndelivered(answer) || UNREACHED.test(text);
+  return step.tvTool ? blameOf(answer) !== 'app' : isUnreached(answer, text);
 }
 
 function describeDifferences(differences: Difference[], total: number, show: Show): string {
@@ -89,8 +85,8 @@ export function judge(step: PlannedCall, answer: ToolResult, show: Show): Judgem
   const isError = answer.isError === true;
   const said = isError ? text || 'The tool failed, and gave no reason.' : negativeVerdict(step, asObject(result), show);
   // A comparison that could not be made is negative too, and must not meet a step that expects a negative one.
-  const { reason } = asObject(result);
-  if (!isError && isOwn(step) && !step.tvTool && UNREACHED.test(String(reason))) {
+  const { reason, unreached } = asObject(result);
+  if (!isError && isOwn(step) && unreached === true) {
     return { verdict: 'error', result, message: String(reason) };
   }
   if (said === undefined) {

@@ -1,7 +1,8 @@
 // The contract for our own tools. Annotations, guard rules and the reference all derive from one `Tool` object.
 import type * as z from 'zod';
+import { UNREACHED_CODE } from './errors.ts';
 import { stringifyJson } from './json.ts';
-import type { JsonObject } from './objects.ts';
+import { asObject, type JsonObject } from './objects.ts';
 import type { GatewayStatus } from './status.ts';
 
 export type Effect = 'read' | 'write' | 'execute' | 'destructive';
@@ -85,6 +86,11 @@ export class RichAnswer {
   ) {}
 }
 
+/** Returned in place of an answer: an error that the app under test caused. A case then fails, and is no `error`. */
+export class AppFailure {
+  constructor(readonly message: string) {}
+}
+
 export interface Tool<Input extends z.ZodObject = z.ZodObject> {
   /** Without the server's prefix. */
   readonly name: string;
@@ -109,6 +115,7 @@ export function defineTool<Input extends z.ZodObject>(tool: Tool<Input>): Tool {
 
 /** The same JSON goes in both places, because some assistants show the model only one. */
 export function jsonResult(answer: object): ToolResult {
+  if (answer instanceof AppFailure) return blamed(answer.message, 'app');
   const { json, blocks } = answer instanceof RichAnswer ? answer : { json: answer, blocks: [] };
   return { content: [{ type: 'text', text: stringifyJson(json) }, ...blocks], structuredContent: json };
 }
@@ -117,15 +124,25 @@ export function errorResult(text: string): ToolResult {
   return { content: [{ type: 'text', text }], isError: true };
 }
 
-const undelivered = new WeakSet<ToolResult>();
+/** In a result's `_meta`, where it also crosses another gateway: whose fault an error is, if we know. */
+const BLAME = 'qualien-mcp/blame';
+
+type Blame = 'rig' | 'app';
+
+function blamed(text: string, blame: Blame): ToolResult {
+  return { ...errorResult(text), _meta: { [BLAME]: blame } };
+}
 
 /** An error that is not the tool's answer: the call was refused or cut off, or its server is down. */
 export function undeliveredResult(text: string): ToolResult {
-  const result = errorResult(text);
-  undelivered.add(result);
-  return result;
+  return blamed(text, 'rig');
 }
 
-export function isUndelivered(result: ToolResult): boolean {
-  return undelivered.has(result);
+export function blameOf(result: ToolResult): unknown {
+  return asObject(result._meta)[BLAME];
+}
+
+/** Also when another program's server says, in the only way it can, that it did not reach what lies behind it. */
+export function isUnreached(result: ToolResult, text: string): boolean {
+  return result.isError === true && (blameOf(result) === 'rig' || UNREACHED_CODE.test(text));
 }

@@ -126,6 +126,11 @@ describeWith(['chromium'], 'cases on devices', () => {
       device: 'lab/tv',
     });
     expect(typo).toMatchObject({ verdict: 'error', steps: [], message: expect.stringContaining('step 1: repeat') });
+    const verdictOf = async (step) =>
+      (await outer.json('qe__replay_case', { case: { steps: [step] }, device: 'lab/tv' })).verdict;
+    expect(await verdictOf({ eval: 'throw new Error("ECONNREFUSED")' })).toBe('failed');
+    expect(await verdictOf({ eval: 'new Array(2e6).join("x")' })).toBe('error');
+    expect(await verdictOf({ call: 'lab__qe__status', arguments: { x: 1 }, expectError: true })).toBe('error');
     const unmet = await outer.json('qe__replay_case', {
       case: { steps: [{ expect: { text: 'Two' }, timeoutMs: 0 }] },
       device: 'lab/tv',

@@ -70,6 +70,7 @@ test.each([
     'error',
     /never reached/,
   ],
+  ['an error that sounds like one of ours', failing('Cannot connect to your account'), 'failed', /your account/],
   ['a crash, for expectError', { call: 'fragile__crash', expectError: true }, 'error', /never reached/],
   ['a refusal', { call: 'guarded__echo' }, 'error', /readOnly guard/],
   ['a refusal, for expectError', { call: 'guarded__echo', expectError: true }, 'error', /never reached/],

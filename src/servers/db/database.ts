@@ -1,5 +1,5 @@
 // Runs one call in a session: its deadline, its cancellation, its errors, and the layer beneath the SQL guard.
-import { messageOf, UserError } from '../../core/errors.ts';
+import { messageOf, UnreachedError, UserError } from '../../core/errors.ts';
 import { shorten } from '../../core/text.ts';
 import { settlesWithin, TimeoutError, unlessAborted, withDeadline } from '../../core/waiting.ts';
 import { CONNECT_TIMEOUT_MS, type Driver, type QueryResult, type Session, type Statement } from './driver.ts';
@@ -109,14 +109,16 @@ export class Database {
       const said = this.driver.readError(error);
       const database = `the database "${this.key}" at ${this.address}`;
       const cure = `Check that it is running, and the address and TLS options in servers.${this.key}.env.`;
-      if (!said) throw new UserError(`Cannot connect to ${database}: ${messageOf(error)}. ${cure}`);
+      if (!said) throw new UnreachedError(`Cannot connect to ${database}: ${messageOf(error)}. ${cure}`);
       const what = said.kind === 'login' ? 'user and password' : 'settings';
-      throw new UserError(`Cannot log in to ${database}: ${said.text}. Check the ${what} in servers.${this.key}.env.`);
+      throw new UnreachedError(
+        `Cannot log in to ${database}: ${said.text}. Check the ${what} in servers.${this.key}.env.`,
+      );
     }
   }
 
   private refusal(reason: string): UserError {
-    return new UserError(
+    return new UnreachedError(
       `Refused by the readOnly guard: this call to "${this.key}" is read-only, and ${reason}. ` +
         `A direct call can write only if the user sets servers.${this.key}.readOnly: false in the gateway's config.`,
     );
@@ -129,7 +131,7 @@ export class Database {
     if (said && said.kind !== 'lost') return new UserError(`SQL error from "${this.key}": ${shorten(said.text, 2000)}`);
     if (!said && session.isAlive) return error;
     const doubt = readOnly ? '' : ' The statement may have had an effect, and was not repeated.';
-    return new UserError(
+    return new UnreachedError(
       `The connection to "${this.key}" at ${this.address} was lost: ${messageOf(error)}.${doubt} The next call connects anew.`,
     );
   }

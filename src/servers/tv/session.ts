@@ -1,6 +1,6 @@
 // One device while the gateway runs: its connection, what was collected from it, and its lock.
 import { join } from 'node:path';
-import { messageOf, UserError } from '../../core/errors.ts';
+import { messageOf } from '../../core/errors.ts';
 import { homeFolder } from '../../core/installation.ts';
 import { withReentrantLock } from '../../core/lock.ts';
 import { digest, quote } from '../../core/text.ts';
@@ -16,7 +16,7 @@ import { platformOf } from './platforms/index.ts';
 import type { Environment, Platform } from './platforms/platform.ts';
 import { Connection } from './protocol/connection.ts';
 import { NoInspectorError } from './protocol/discovery.ts';
-import { DisconnectedError } from './protocol/errors.ts';
+import { AppError, DisconnectedError } from './protocol/errors.ts';
 import { Page } from './protocol/page.ts';
 import { Reservation } from './reservation.ts';
 
@@ -131,7 +131,7 @@ export class Session {
     this.untoldLoss = undefined;
     // To start it again in silence would hide a crash.
     if (loss !== undefined && this.platform.start) {
-      throw new UserError(
+      throw new AppError(
         `The app is gone since the last call (${loss}). ${messageOf(error)} Read its console, or call again to launch it anew.`,
       );
     }

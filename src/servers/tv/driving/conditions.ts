@@ -1,7 +1,6 @@
 // What can be waited for. Each condition becomes a probe, which `waitUntil` polls.
 import { messageOf, UserError } from '../../../core/errors.ts';
 import { quote } from '../../../core/text.ts';
-import { TimeoutError } from '../../../core/waiting.ts';
 import { type AppProfile, namedElement, namedScene } from '../config/app-profile.ts';
 import type { Target } from '../page/api.ts';
 import { PageError, ReloadedError } from '../protocol/errors.ts';
@@ -61,9 +60,7 @@ function expression(code: string): Probe {
         return { holds: Boolean(value) && !(type && /^(NaN|-?0n?)$/.test(String(value))), actual: { value } };
       } catch (error) {
         // An app that is still starting makes a sound expression throw. One that does not parse never will hold.
-        const isPassing =
-          error instanceof PageError || (error instanceof TimeoutError && error.message.includes('promise'));
-        if (!isPassing || /threw: SyntaxError(?!.*JSON)/.test(messageOf(error))) throw error;
+        if (!(error instanceof PageError) || /threw: SyntaxError(?!.*JSON)/.test(messageOf(error))) throw error;
         return { holds: false, actual: { error: messageOf(error) } };
       }
     },

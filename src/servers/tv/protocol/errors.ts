@@ -18,10 +18,13 @@ export class ProtocolError extends UserError {
 
 export class DisconnectedError extends UserError {}
 
-/** Code in the page threw. */
-export class PageError extends UserError {}
+/** The app's doing. Any other error of a TV tool is the rig's or the caller's. */
+export class AppError extends UserError {}
 
-export class ReloadedError extends UserError {
+/** Code in the page threw, or its promise did not settle. */
+export class PageError extends AppError {}
+
+export class ReloadedError extends AppError {
   constructor() {
     super('The page reloaded or navigated during this call. Look at the state, then call again.');
   }
@@ -32,7 +35,7 @@ export interface Dialog {
   message: string;
 }
 
-export class DialogError extends UserError {
+export class DialogError extends AppError {
   constructor(readonly dialog: Dialog) {
     super(
       `The page is blocked by an open ${dialog.type}() dialog: ${quote(dialog.message)}. Press ENTER to accept it, or BACK to dismiss it.`,

@@ -1,7 +1,7 @@
 // Runs code in the page. Our modules are held by the inspector's object ids, so nothing is put on `window`.
 import { readFileSync } from 'node:fs';
 import { builtFile } from '../../../core/installation.ts';
-import { parseJson } from '../../../core/json.ts';
+import { parseJson, stringifyJson } from '../../../core/json.ts';
 import { LIMITS, LimitError } from '../../../core/limits.ts';
 import { asObject, type JsonObject } from '../../../core/objects.ts';
 import { shorten } from '../../../core/text.ts';
@@ -72,7 +72,7 @@ export class Page {
     const { awaitPromise = true, signal, timeoutMs = PROMISE_MS } = options;
     const remote = await this.run('Runtime.evaluate', { expression }, { mayLoop: true });
     const { objectId, type } = remote;
-    if (objectId === undefined) return this.checked(primitiveOf(remote), String(remote.value).length);
+    if (objectId === undefined) return withinLimit(primitiveOf(remote));
     const ticket = ++this.lastTicket;
     const release = (): void => void this.connection.send('Runtime.releaseObject', { objectId }).catch(() => {});
     if (type !== 'object') {
@@ -91,7 +91,7 @@ export class Page {
     try {
       for (const giveUpAt = Date.now() + timeoutMs; outcome.state === 'pending'; ) {
         if (Date.now() > giveUpAt)
-          throw new TimeoutError(
+          throw new PageError(
             `The promise did not settle within ${timeoutMs} ms. To go on without it, set awaitPromise to false.`,
           );
         await sleep(20, signal);
@@ -105,21 +105,12 @@ export class Page {
     if (outcome.state === 'rejected')
       throw new PageError(`The expression was rejected: ${shorten(outcome.reason, 1000)}`);
     const answer = asObject(parseJson(outcome.json));
-    return this.checked(
-      'value' in answer ? { value: answer.value } : { value: null, type: 'undefined' },
-      outcome.json.length,
-    );
+    return withinLimit('value' in answer ? { value: answer.value } : { value: null, type: 'undefined' });
   }
 
   /** Takes our listeners out of the page. */
   async leave(): Promise<void> {
     if (this.handles.has('app')) await this.module('app', { once: true }).dispose();
-  }
-
-  private checked(result: Evaluated, size: number): Evaluated {
-    if (size > LIMITS.tvValue.max)
-      throw new LimitError(LIMITS.tvValue, 'The value', 'Return only the part that you need.');
-    return result;
   }
 
   private handleOf(name: ModuleName): Promise<string> {
@@ -167,6 +158,13 @@ export class Page {
     const ending = mayLoop ? connection.send('Runtime.terminateExecution', {}, { timeoutMs: 2000 }) : undefined;
     if (!(await ending?.catch(() => undefined))) connection.close('the page stopped answering');
   }
+}
+
+function withinLimit(result: Evaluated): Evaluated {
+  const { value } = result;
+  if (Buffer.byteLength(typeof value === 'string' ? value : stringifyJson(value)) > LIMITS.tvValue.max)
+    throw new LimitError(LIMITS.tvValue, 'The value', 'Return only the part that you need.');
+  return result;
 }
 
 function primitiveOf({ type, value, unserializableValue, description }: JsonObject): Evaluated {

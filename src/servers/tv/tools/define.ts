@@ -1,8 +1,10 @@
 // Tool files hold only definitions: they are loaded at every start. What they do is imported on first use.
 import * as z from 'zod';
 import { HOLDER } from '../../../cases/holder.ts';
-import type { Tool, ToolContext } from '../../../core/tool.ts';
+import { redact } from '../../../core/redact.ts';
+import { AppFailure, type Tool, type ToolContext } from '../../../core/tool.ts';
 import type { App } from '../driving/app.ts';
+import { AppError } from '../protocol/errors.ts';
 import type { Session } from '../session.ts';
 import type { Sessions } from '../sessions.ts';
 
@@ -57,6 +59,7 @@ export function deviceTool<Shape extends z.ZodRawShape>({ input, drives, run, ..
         );
       } catch (error) {
         session.noteFailure(error);
+        if (error instanceof AppError) return new AppFailure(redact(error.message));
         throw error;
       } finally {
         clearInterval(heartbeat);
