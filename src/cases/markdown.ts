@@ -10,20 +10,21 @@ export interface MarkdownCase {
   preconditions: string | undefined;
 }
 
-const OPENING = /^[ \t]*(`{3,}|~{3,})[ \t]*([^\s`]*)[^`]*$/;
-const HAS_STEPS = /["'“]steps["'”]\s*:|^\s*\{?\s*steps\s*:/m;
+// No pattern here may cross a line from its start, or try one run of characters in several ways.
+const FENCE = /^(`{3,}|~{3,})\s*(\S*)/;
+const HAS_STEPS = /["'“]steps["'”]\s*:|(?:^|\{)[^\S\r\n\u2028\u2029]*steps\s*:/m;
 /** What gives away a case whose fence is misspelt or untagged, which must not pass for a page of prose. */
-const MEANT_AS_CASE = /^\s*\*\*devices:?\*\*|\{\s*"(?:launch|press|goto|call|expect|wait)"\s*:/im;
+const MEANT_AS_CASE = /^[^\S\r\n\u2028\u2029]*\*\*devices:?\*\*|\{\s*"(?:launch|press|goto|call|expect|wait)"\s*:/im;
 
 function labelled(lines: string[], label: string): string | undefined {
-  const pattern = new RegExp(`^\\s*(?:[-*] )?\\*\\*${label}(?::\\*\\*|\\*\\*:)(.*)$`, 'i');
+  const pattern = new RegExp(`^\\s*(?:[-*]\\s)?\\*\\*${label}(?::\\*\\*|\\*\\*:)(.*)$`, 'i');
   return lines.flatMap((line) => pattern.exec(line)?.[1]?.trim() || [])[0];
 }
 
 function describe(prose: string[]): Omit<MarkdownCase, 'json'> {
   const listed = (labelled(prose, 'devices') ?? '').replace(/\([^()]*\)|\s[—–-]\s.*/g, '');
   return {
-    title: prose.flatMap((line) => /^#[ \t]+(\S.*)/.exec(line)?.[1]?.trim() ?? [])[0],
+    title: prose.flatMap((line) => /^#\s+(\S.*)/.exec(line)?.[1]?.trim() ?? [])[0],
     devices: listed.split(/[,;]/).flatMap((name) => name.replaceAll('`', '').trim() || []),
     preconditions: labelled(prose, 'preconditions'),
   };
@@ -33,14 +34,15 @@ export function findCaseFence(text: string): MarkdownCase | undefined {
   const lines = text.split(/\r\n|\r|\n/);
   const prose: string[] = [];
   for (let at = 0; at < lines.length; at++) {
-    const [, fence, language = ''] = OPENING.exec(lines[at] ?? '') ?? [];
-    if (!fence) {
+    const line = (lines[at] ?? '').trimStart();
+    const [, fence, language = ''] = FENCE.exec(line) ?? [];
+    if (!fence || line.includes('`', fence.length)) {
       prose.push(lines[at] ?? '');
       continue;
     }
-    const closing = new RegExp(`^\\s*${fence}+\\s*$`);
+    const closes = (other = ''): boolean => other.startsWith(fence) && /^(`+|~+)$/.test(other);
     const start = ++at;
-    while (at < lines.length && !closing.test(lines[at] ?? '')) at++;
+    while (at < lines.length && !closes(lines[at]?.trim())) at++;
     const content = lines.slice(start, at).join('\n');
     if (/^json[c5]?$/i.test(language) && HAS_STEPS.test(content)) {
       return { json: '\n'.repeat(start) + content, ...describe(prose) };

@@ -5,7 +5,7 @@ import { JsonDocument } from '../core/json-document.ts';
 import { LIMITS } from '../core/limits.ts';
 import { isInside } from '../core/paths.ts';
 import { readTextFile } from '../core/text-file.ts';
-import { check, type Problem, showProblems, type ValuePath } from '../core/validation.ts';
+import { check, MOST_SHOWN, type Problem, showProblems, type ValuePath } from '../core/validation.ts';
 import { type Case, caseOutline } from './format.ts';
 import { findCaseFence } from './markdown.ts';
 
@@ -33,7 +33,9 @@ export function nameFromFile(file: string): string {
 
 /** People count steps from 1, and a path counts from 0, so a step is named by its number alone. */
 export function refusal(source: Pick<CaseSource, 'place'>, problems: Problem[]): UserError {
-  const placed = problems.map(({ path, message }): Problem => {
+  const placed = problems.map(({ path, message }, at): Problem => {
+    // Finding a place reads the file from its start.
+    if (at >= MOST_SHOWN) return { path, message };
     const [section, index, ...inside] = path;
     const isStep = typeof index === 'number' && section !== 'tags' && section !== 'checklist';
     const step = isStep ? `${section === 'finally' ? 'finally ' : ''}step ${index + 1}` : '';
@@ -63,6 +65,8 @@ export function parseCase(text: string, file: string): CaseSource {
     throw new UserError(`${file}: no case was found. Put it in a \`\`\`json fence that has "steps".`);
   }
   const document = new JsonDocument(fence?.json ?? text, file);
+  if (document.value === undefined)
+    throw document.error({ path: [], message: 'the file is empty. A case needs "steps".' });
   const place = (path: ValuePath): string => document.place(path);
   const read = outlineOf(document.value, place);
   const listed = fence?.devices ?? [];

@@ -1,4 +1,5 @@
 // Reads server entries that were written for an assistant's own config.
+import { withoutFence } from '../core/json-document.ts';
 import { isObject, type JsonObject, mapValues, omit } from '../core/objects.ts';
 
 /** They steer the assistant that the block came from, and restrict nothing. */
@@ -16,7 +17,7 @@ const HTTP_TYPE = /^streamable[-_]?http$/i;
 
 /** Drops a Markdown fence around a pasted block, and adds its outer braces if they were left behind. Lines stay put. */
 export function asWholeDocument(text: string): string {
-  const bare = /^\s*```/.test(text) ? text.replace(/^[ \t]*```\w*[ \t]*$/gm, '') : text;
+  const bare = withoutFence(text);
   return /^\s*"(mcpServers|servers)"\s*:/.test(bare) ? `{${bare}\n}` : bare;
 }
 

@@ -30,12 +30,32 @@ const SYNTAX_CURES: Record<string, string> = {
   ValueExpected: 'a value is missing',
 };
 
-// Text pasted from a web page or a chat is often indented with these.
-const ODD_SPACE =
-  /"(?:[^"\\\n]|\\.)*"?|\/\/[^\r\n]*|\/\*[\s\S]*?(?:\*\/|$)|([\u00a0\u2000-\u200b\u202f\u3000\ufeff\f\v])/g;
+/** What Python and JavaScript print. Quoting these, as the usual cure says, would be wrong. */
+const FOREIGN_WORDS: [RegExp, string][] = [
+  [/^-?(NaN|Infinity|undefined)\b/, 'JSON has no NaN, Infinity or undefined; give a value, or leave the field out'],
+  [/^(True|False|None|TRUE|FALSE|NULL)\b/, 'JSON spells these true, false and null'],
+];
 
+// Text pasted from a web page or a chat is often indented with these.
+const ODD_SPACE = /[\u00a0\u2000-\u200b\u202f\u3000\ufeff\f\v]/g;
+
+/** Strings keep their own. The scanner finds them, since a pattern runs out of stack on a long one. */
 function withPlainSpaces(text: string): string {
-  return text.replace(ODD_SPACE, (match: string, space?: string) => (space ? ' ' : match));
+  const plain = text.replace(ODD_SPACE, ' ');
+  if (plain === text) return text;
+  const scanner = createScanner(plain, true);
+  let [mended, from] = ['', 0];
+  while (scanner.getPosition() < plain.length) {
+    scanner.scan();
+    const [start, end] = [scanner.getTokenOffset(), scanner.getPosition()];
+    if (plain[start] === '"') [mended, from] = [mended + plain.slice(from, start) + text.slice(start, end), end];
+  }
+  return mended + plain.slice(from);
+}
+
+/** Drops the Markdown fence around a block that was pasted from a chat. Lines stay put. */
+export function withoutFence(text: string): string {
+  return /^\s*```/.test(text) ? text.replace(/^[ \t]*```\w*[ \t]*$/gm, '') : text;
 }
 
 /** The parser recurses, so depth is checked first. */
@@ -62,14 +82,16 @@ export class JsonDocument {
     text: string,
     readonly name: string,
   ) {
-    this.text = withPlainSpaces(text);
+    this.text = withPlainSpaces(withoutFence(text));
     refuseDeepNesting(this.text, name);
     const errors: ParseError[] = [];
     this.root = parseTree(this.text, errors, { allowTrailingComma: true, allowEmptyContent: true });
     const [first] = errors;
     if (first) {
       const code = printParseErrorCode(first.error);
-      throw new UserError(`${this.placeAt(first.offset)}: ${SYNTAX_CURES[code] ?? `this is not JSON (${code})`}.`);
+      const word = this.text.slice(first.offset, first.offset + 12);
+      const cure = FOREIGN_WORDS.find(([pattern]) => pattern.test(word))?.[1] ?? SYNTAX_CURES[code];
+      throw new UserError(`${this.placeAt(first.offset)}: ${cure ?? `this is not JSON (${code})`}.`);
     }
     this.value = this.root && this.valueOf(this.root);
   }
@@ -87,6 +109,7 @@ export class JsonDocument {
 
   /** The document's value if it fits `schema`; otherwise throws, with a line for each fault. */
   read<Schema extends z.ZodType>(schema: Schema): z.output<Schema> {
+    if (this.value === undefined) throw this.error({ path: [], message: 'the file is empty. Fill it, or remove it.' });
     const result = check(schema, this.value);
     if (!result.ok) throw this.error(...result.problems);
     return result.value;

@@ -6,6 +6,7 @@ import { isObject, type JsonObject } from './objects.ts';
 const MARK = `exact-${randomUUID()}:`;
 const MARKED = new RegExp(`"${MARK}([^"]+)"`, 'g');
 const NUMBER = /^(-?)(0|[1-9]\d*)(?:\.(\d+))?(?:[eE]([+-]?\d+))?$/;
+const LONGEST_DOUBLE = 2000;
 const SOURCE = Symbol('source');
 
 let writing: { marked: boolean } | undefined;
@@ -39,6 +40,8 @@ export function canonicalNumber(text: string): string | undefined {
 }
 
 function needsExactNumber(text: string): boolean {
+  // Arithmetic on an exponent takes more than linear time.
+  if (text.length > LONGEST_DOUBLE) return NUMBER.test(text);
   const canonical = canonicalNumber(text);
   if (canonical === undefined) return false;
   const value = Number(text);
@@ -136,13 +139,16 @@ function sourceOf(value: unknown): string | undefined {
  * for byte. Such a member must be copied, not changed in place.
  */
 export function parseJsonKeeping(text: string, members: readonly string[]): unknown {
-  const sources: [string, string][] = [];
+  // Of two members with one name, the engine keeps the last. An escape could spell that name too.
+  const sources = new Map<string, string>();
+  let hasEscapedName = false;
   const exact = scan(text, (key, value) => {
     const name = text.slice(...key);
-    if (members.includes(name)) sources.push([name, text.slice(...value)]);
+    if (members.includes(name)) sources.set(name, text.slice(...value));
+    else hasEscapedName ||= name.includes('\\');
   });
   const root = parseScanned(text, exact);
-  if (!isObject(root)) return root;
+  if (!isObject(root) || hasEscapedName) return root;
   for (const [name, source] of sources) {
     const member = root[name];
     // A line break would cut the message in two on stdio.

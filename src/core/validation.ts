@@ -55,6 +55,9 @@ function explain(issue: z.core.$ZodIssue, schema: z.ZodType): Problem[] {
     const hint = (key: string): string => didYouMean(key, valid) || ` Valid keys: ${valid.join(', ') || 'none'}.`;
     return issue.keys.map((key) => ({ path: [...path, key], message: `unknown key ${quote(key)}.${hint(key)}` }));
   }
+  // A version in quotes is not a later version.
+  if (issue.code === 'invalid_value' && typeof issue.values[0] === 'number' && typeof issue.input === 'string')
+    return [{ path, message: `expected ${EXPECTED.number}; found ${describeFound(issue.input)}.` }];
   if (issue.code === 'invalid_type') {
     const expected = EXPECTED[issue.expected] ?? issue.expected;
     const found = issue.input === undefined ? 'it is missing' : `found ${describeFound(issue.input)}`;
@@ -63,17 +66,32 @@ function explain(issue: z.core.$ZodIssue, schema: z.ZodType): Problem[] {
   return [{ path, message: issue.message }];
 }
 
+const UNITS: Record<string, string> = { string: ' characters', array: ' entries' };
+
+/** In place of zod's own words, where the schema has none. */
+function wording(issue: z.core.$ZodRawIssue): string | undefined {
+  if (issue.code === 'too_big' && issue.inclusive) {
+    const unit = UNITS[issue.origin];
+    return unit ? `is past the limit of ${issue.maximum}${unit}. Shorten it.` : `must be at most ${issue.maximum}.`;
+  }
+  if (issue.code !== 'invalid_value') return undefined;
+  const valid = issue.values.filter((value) => typeof value === 'string');
+  const hint = typeof issue.input === 'string' ? didYouMean(issue.input.normalize('NFKC'), valid) : '';
+  const listed = issue.values.map((value) => stringifyJson(value)).join(', ');
+  return `expected ${issue.values.length > 1 ? 'one of ' : ''}${listed}${issue.input === undefined ? '; it is missing' : ''}.${hint}`;
+}
+
 export type Checked<Value> = { ok: true; value: Value } | { ok: false; problems: Problem[] };
 
 /** Checks `value`, and words each fault for the person or model that wrote it. */
 export function check<Schema extends z.ZodType>(schema: Schema, value: unknown): Checked<z.output<Schema>> {
   // Compiling a parser costs more than it saves on inputs that are read once.
-  const result = schema.safeParse(value, { reportInput: true, jitless: true });
+  const result = schema.safeParse(value, { reportInput: true, jitless: true, error: wording });
   if (result.success) return { ok: true, value: result.data };
   return { ok: false, problems: result.error.issues.flatMap((issue) => explain(issue, schema)) };
 }
 
-const MOST_SHOWN = 10;
+export const MOST_SHOWN = 10;
 
 /** One line for each problem; `place` gives the start of its line. */
 export function showProblems(problems: Problem[], place: (path: ValuePath) => string = () => ''): string {

@@ -10,7 +10,7 @@ const text = z
   .string()
   .refine(
     (value) => Buffer.byteLength(value) <= LIMITS.taskText.max,
-    `is past the limit on ${LIMITS.taskText.name} (${describeLimit(LIMITS.taskText)}).`,
+    `is past the limit on ${LIMITS.taskText.name} (${describeLimit(LIMITS.taskText)}). Put it in a file, and name that.`,
   );
 const projectPath = z
   .string()

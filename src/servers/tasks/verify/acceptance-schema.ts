@@ -13,7 +13,9 @@ export const checkSchema = z.strictObject({
   runsTests: z.boolean().optional().describe('Whether it must show passed tests. Default: detected.'),
 });
 
-export const checksSchema = z.array(checkSchema).max(LIMITS.checks.max);
+export const checksSchema = z
+  .array(checkSchema)
+  .max(LIMITS.checks.max, `is past the limit on ${LIMITS.checks.name} (${LIMITS.checks.max}). Join some in a script.`);
 
 export const acceptanceSchema = z.strictObject({
   checks: checksSchema.optional(),

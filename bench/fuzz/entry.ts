@@ -1,0 +1,23 @@
+// One bundle, so that all parsers throw the same UserError.
+export { adfLines } from '../../composites/repro-from-jira/text/adf.ts';
+export { render } from '../../composites/repro-from-jira/text/lines.ts';
+export { sectionsOf, stepsIn } from '../../composites/repro-from-jira/text/sections.ts';
+export { wikiLines } from '../../composites/repro-from-jira/text/wiki.ts';
+export { caseMarkdown, isMeantAsCase } from '../../src/cases/markdown.ts';
+export { replaceReferences } from '../../src/cases/references.ts';
+export { parseCase } from '../../src/cases/source.ts';
+export { readStep } from '../../src/cases/step.ts';
+export { UserError } from '../../src/core/errors.ts';
+export { ExactNumber, parseJson, parseJsonKeeping, stringifyJson } from '../../src/core/json.ts';
+export { JsonDocument } from '../../src/core/json-document.ts';
+export { addSecret, redact, secretsIn } from '../../src/core/redact.ts';
+export { lineSplitter } from '../../src/gateway/rpc/lines.ts';
+export { Census, summarize } from '../../src/servers/tv/heap/census.ts';
+export { Graph } from '../../src/servers/tv/heap/graph.ts';
+export { findRetainers } from '../../src/servers/tv/heap/retainers.ts';
+export { FormatError, Scanner } from '../../src/servers/tv/heap/scanner.ts';
+export { readSnapshot } from '../../src/servers/tv/heap/snapshot-file.ts';
+export { inspectSql } from '../../src/sql/inspect.ts';
+export { inspectMysqlFunction, isPlanOfWrite } from '../../src/sql/mysql.ts';
+export { startsLikeSql } from '../../src/sql/statement-words.ts';
+export { snapshotOf } from '../../test/tv-diagnostics/support/snapshots.ts';
