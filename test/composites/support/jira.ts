@@ -7,7 +7,6 @@ import { serveHttp } from '../../support/web.ts';
 import { ROOT } from '../../support/workspace.ts';
 
 const [EMAIL, TOKEN] = ['qe@example.test', 'stand-in-token'];
-const COMMENTS_A_PAGE = 2;
 
 export const text = (value, ...marks) => ({ type: 'text', text: value, marks });
 export const node = (type, content = [], attrs = undefined) => ({ type, attrs, content });
@@ -26,7 +25,7 @@ export const doc = (...content) => ({ type: 'doc', version: 1, content });
 
 /** Returns the config entry for the catalog's real server, which talks to the stand-in. */
 export async function startJira(space) {
-  const jira = { issues: new Map(), methods: new Set(), acceptsLogin: true };
+  const jira = { issues: new Map(), methods: new Set(), acceptsLogin: true, commentsAPage: 2 };
   const origin = await serveHttp(space, ({ method, url, headers }, response) => {
     jira.methods.add(method);
     const answer = (status, body) => response.writeHead(status).end(JSON.stringify(body));
@@ -45,7 +44,11 @@ export async function startJira(space) {
       });
     const { comments = [], names, ...fields } = issue;
     const startAt = Number(searchParams.get('startAt') ?? 0);
-    const comment = { startAt, total: comments.length, comments: comments.slice(startAt, startAt + COMMENTS_A_PAGE) };
+    const comment = {
+      startAt,
+      total: comments.length,
+      comments: comments.slice(startAt, startAt + jira.commentsAPage),
+    };
     return answer(200, isComments ? comment : { key, names, fields: { summary: 'A bug', ...fields, comment } });
   });
   symlinkSync(program('catalog-servers'), space.path('node_modules'));
