@@ -43,12 +43,12 @@ export function fromCondaForge(...packages) {
   return folder;
 }
 
-/** Installs the packages that test/programs/<name>/ pins, and returns their node_modules. */
-export function fromNpm(name) {
+/** Installs the packages that the folder `name` in `parent` pins, and returns their node_modules. */
+export function fromNpm(name, parent = join(ROOT, 'test', 'programs')) {
   const folder = join(STORE, name);
   mkdirSync(folder, { recursive: true });
   for (const file of ['package.json', 'package-lock.json']) {
-    copyFileSync(join(ROOT, 'test', 'programs', name, file), join(folder, file));
+    copyFileSync(join(parent, name, file), join(folder, file));
   }
   installPackages(folder);
   return join(folder, 'node_modules');

@@ -54,3 +54,9 @@ export function installPackages(folder) {
   );
   writeFileSync(stampFile, stamp);
 }
+
+/** What to put before a command to give it a network with nothing but loopback. Empty where we may not. */
+export function loopbackOnly() {
+  const prefix = ['unshare', '-n', 'sh', '-c', 'ip link set lo up && exec "$@"', 'sh'];
+  return spawnSync(prefix[0], [...prefix.slice(1), 'true']).status === 0 ? prefix : [];
+}

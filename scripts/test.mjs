@@ -1,9 +1,8 @@
 // `npm test` runs every check. `npm test -- <filter>` runs only the test files that match.
-import { spawnSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { ROOT, run } from './shared.mjs';
+import { loopbackOnly, ROOT, run } from './shared.mjs';
 
 const filters = process.argv.slice(2);
 const bin = (path) => join(ROOT, 'node_modules', path);
@@ -35,12 +34,6 @@ function vitest(project, env, prefix = []) {
     ...filters,
   ];
   run(command, args, { env });
-}
-
-/** Where we may, the tests get a network with nothing but loopback, so that no browser or server can phone home. */
-function loopbackOnly() {
-  const prefix = ['unshare', '-n', 'sh', '-c', 'ip link set lo up && exec "$@"', 'sh'];
-  return spawnSync(prefix[0], [...prefix.slice(1), 'true']).status === 0 ? prefix : [];
 }
 
 try {

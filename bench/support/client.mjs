@@ -7,20 +7,24 @@ import { onLines } from './lines.mjs';
 
 export const CLI = join(ROOT, 'dist', 'cli.js');
 
-export async function startClient(args, options) {
-  const child = spawn(process.execPath, args, { stdio: ['pipe', 'pipe', 'ignore'], timeout: 20 * 60_000, ...options });
+export const startNode = (args, options) =>
+  spawn(process.execPath, args, { stdio: ['pipe', 'pipe', 'ignore'], timeout: 20 * 60_000, ...options });
+
+/** Opens an MCP session with `child`, over any way to `write` a message and to `listen` for the texts that come back. */
+export async function openSession(child, { write, listen, stop }, capabilities = {}) {
   const exited = once(child, 'exit');
   const waiting = new Map();
   let nextId = 1;
-  const send = (message) => child.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`);
-  onLines(child.stdout, (line) => {
-    const { id, result, error } = JSON.parse(line);
+  const send = (message) => write(JSON.stringify({ jsonrpc: '2.0', ...message }));
+  listen((text) => {
+    const { id, method, result, error } = JSON.parse(text);
+    if (method) return;
     if (error) waiting.get(id)?.reject(new Error(error.message));
     else if (result) waiting.get(id)?.resolve(result);
     waiting.delete(id);
   });
   exited.then(() => {
-    for (const { reject } of waiting.values()) reject(new Error(`${args[0]} exited`));
+    for (const { reject } of waiting.values()) reject(new Error(`${child.spawnargs[1]} exited`));
   });
   const request = (method, params) =>
     new Promise((resolve, reject) => {
@@ -30,17 +34,31 @@ export async function startClient(args, options) {
 
   await request('initialize', {
     protocolVersion: '2025-06-18',
-    capabilities: {},
+    capabilities,
     clientInfo: { name: 'bench', version: '1' },
   });
   send({ method: 'notifications/initialized' });
   return {
     pid: child.pid,
+    output: child.stdout,
     request,
     call: (name, callArgs = {}) => request('tools/call', { name, arguments: callArgs }),
     async close() {
-      child.stdin.end();
+      stop();
       await exited;
     },
   };
+}
+
+export function startClient(args, options, capabilities) {
+  const child = startNode(args, options);
+  return openSession(
+    child,
+    {
+      write: (text) => child.stdin.write(`${text}\n`),
+      listen: (onText) => onLines(child.stdout, onText),
+      stop: () => child.stdin.end(),
+    },
+    capabilities,
+  );
 }

@@ -3,6 +3,7 @@ import type { Logger } from 'pino';
 import { messageOf } from './errors.ts';
 import { homeFolder } from './installation.ts';
 import { MB } from './limits.ts';
+import { lineBatch } from './line-batch.ts';
 import { redact } from './redact.ts';
 import { RotatingFile } from './rotating-file.ts';
 import { shorten } from './text.ts';
@@ -32,6 +33,15 @@ function toStderr(line: string): void {
   if (process.stderr.writableLength < MB) process.stderr.write(line);
 }
 
+let stamp = { at: 0, text: '' };
+
+/** Formatting a date costs as much as the rest of a line, so lines of one millisecond share it. */
+function timestamp(): string {
+  const at = Date.now();
+  if (at !== stamp.at) stamp = { at, text: `,"time":"${new Date(at).toISOString()}"` };
+  return stamp.text;
+}
+
 /** pino is set up for the first line, since a start that logs nothing should not wait for it. */
 function loggerTo(destination: { write(line: string): void }): () => Logger {
   let made: Logger | undefined;
@@ -39,7 +49,7 @@ function loggerTo(destination: { write(line: string): void }): () => Logger {
     if (made) return made;
     // The bundler includes a required module, and runs it only here.
     const pino: typeof import('pino') = require('pino');
-    made = pino({ base: { pid: process.pid }, timestamp: pino.stdTimeFunctions.isoTime }, destination);
+    made = pino({ base: { pid: process.pid }, timestamp }, destination);
     return made;
   };
 }
@@ -48,14 +58,14 @@ const logger = loggerTo({ write: toStderr });
 let isAuditOnStderr = true;
 let auditFile: RotatingFile | undefined;
 const auditLogger = loggerTo({
-  write(line: string): void {
+  write: lineBatch((lines) => {
     auditFile ??= new RotatingFile(join(homeFolder(), 'logs', 'audit.jsonl'), (error) => {
       isAuditOnStderr = true;
       log.warn(`The audit file cannot be written (${messageOf(error)}). Calls are logged to stderr only.`);
     });
-    auditFile.append(line);
-    if (isAuditOnStderr) toStderr(line);
-  },
+    auditFile.append(lines);
+    if (isAuditOnStderr) toStderr(lines);
+  }),
 });
 
 export const log = {
@@ -69,7 +79,7 @@ export const log = {
   bug: (error: unknown): void => logger().error(redact((error instanceof Error && error.stack) || String(error))),
 };
 
-export function audit(entry: AuditEntry): void {
-  const reason = entry.reason && shorten(redact(entry.reason), 500);
-  auditLogger().info({ v: AUDIT_VERSION, ...entry, reason }, 'call');
+export function audit({ server, tool, ms, outcome, via, rule, reason }: AuditEntry): void {
+  const shown = reason && shorten(redact(reason), 500);
+  auditLogger().info({ v: AUDIT_VERSION, server, tool, ms, outcome, via, rule, reason: shown }, 'call');
 }

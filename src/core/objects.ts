@@ -16,7 +16,10 @@ export function mapValues<From, To>(
   source: Record<string, From>,
   change: (value: From, key: string) => To,
 ): Record<string, To> {
-  return Object.fromEntries(Object.entries(source).map(([key, value]) => [key, change(value, key)]));
+  // The copy makes `__proto__` an ordinary key before it is assigned.
+  const changed: Record<string, unknown> = { ...source };
+  for (const key of Object.keys(source)) changed[key] = change(source[key] as From, key);
+  return changed as Record<string, To>;
 }
 
 export function omit(source: JsonObject, ...keys: string[]): JsonObject {

@@ -12,26 +12,14 @@ export class RotatingFile {
   private descriptor: number | undefined;
   private size = 0;
   private checkedAt = 0;
-  private pending = '';
   private failed = false;
 
   constructor(
     private readonly path: string,
     private readonly onFirstFailure: (error: unknown) => void,
-  ) {
-    process.on('exit', () => this.flush());
-  }
+  ) {}
 
-  /** Lines of one turn of the event loop share a write, after the answers have gone out. */
-  append(line: string): void {
-    if (!this.pending) setImmediate(() => this.flush());
-    this.pending += line;
-  }
-
-  private flush(): void {
-    const text = this.pending;
-    this.pending = '';
-    if (!text) return;
+  append(text: string): void {
     try {
       const descriptor = this.open();
       this.size += writeSync(descriptor, text);

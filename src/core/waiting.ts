@@ -1,3 +1,4 @@
+import type { Signal } from './cancellation.ts';
 import { UserError } from './errors.ts';
 
 /** The longest delay that Node's timers take. */
@@ -8,17 +9,17 @@ export class TimeoutError extends UserError {}
 export class CancelledError extends UserError {}
 
 /** Rejects with the signal's reason as soon as it aborts. `work` itself goes on. */
-export function unlessAborted<Value>(work: Promise<Value>, signal: AbortSignal | undefined): Promise<Value> {
+export function unlessAborted<Value>(work: Promise<Value>, signal: Signal | undefined): Promise<Value> {
   if (!signal) return work;
   return new Promise((resolve, reject) => {
     const abort = (): void => reject(signal.reason);
     if (signal.aborted) abort();
-    else signal.addEventListener('abort', abort, { once: true });
+    else signal.addEventListener('abort', abort);
     work.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort));
   });
 }
 
-export function sleep(ms: number, signal?: AbortSignal): Promise<void> {
+export function sleep(ms: number, signal?: Signal): Promise<void> {
   let timer: NodeJS.Timeout;
   const elapsed = new Promise<void>((resolve) => {
     timer = setTimeout(resolve, ms);

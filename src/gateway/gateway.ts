@@ -48,6 +48,7 @@ export class Gateway implements MountHost {
   mounts: readonly Mount[] = [];
   offered: JsonObject = {};
   soleClient: Client | undefined;
+  backlog: Promise<void> | undefined;
   /** The level that servers are asked to log at. */
   logLevel: string | undefined;
   /** Set while the config files hold a broken edit. */

@@ -1,4 +1,5 @@
 // The two sides that the gateway stands between.
+import type { Signal } from '../core/cancellation.ts';
 import type { CheckOptions, Finding } from '../core/in-process-server.ts';
 import type { JsonObject } from '../core/objects.ts';
 import type { CallOptions, Tool } from '../core/tool.ts';
@@ -8,7 +9,7 @@ import type { Topic } from './protocol.ts';
 export interface Askable {
   readonly capabilities: JsonObject;
   /** `name` is what a modern server calls its question. */
-  ask(method: string, params: JsonObject, signal: AbortSignal, name?: string): Promise<JsonObject>;
+  ask(method: string, params: JsonObject, signal: Signal, name?: string): Promise<JsonObject>;
   /** Passes on a log message or another notice. */
   tell(method: string, params: JsonObject): void;
 }
@@ -28,7 +29,7 @@ export interface Client {
 /** Whoever waits for one request: an assistant, the command line, or one of our tools on their behalf. */
 export interface Caller extends Askable {
   readonly client: Client | undefined;
-  readonly signal: AbortSignal;
+  readonly signal: Signal;
   /** Passed on with the request: trace ids and the like. */
   readonly meta: JsonObject | undefined;
   /** The tools through which this call was made, outermost first. */
@@ -38,9 +39,14 @@ export interface Caller extends Askable {
   progress(params: JsonObject): void;
 }
 
-export function withOptions(caller: Caller, { signal = caller.signal, meta, readOnly }: CallOptions = {}): Caller {
+export function withOptions(caller: Caller, { signal, meta, readOnly }: CallOptions = {}): Caller {
   const heldReadOnlyBy = readOnly ? caller.via.at(-1) : caller.heldReadOnlyBy;
-  return { ...caller, signal, heldReadOnlyBy, meta: meta ? { ...caller.meta, ...meta } : caller.meta };
+  return {
+    ...caller,
+    signal: signal ?? caller.signal,
+    heldReadOnlyBy,
+    meta: meta ? { ...caller.meta, ...meta } : caller.meta,
+  };
 }
 
 export interface Exchange {
@@ -73,11 +79,13 @@ export interface DownstreamHost {
   readonly signal: AbortSignal;
   readonly startupTimeoutMs: number;
   /** `caller` is given when the server says which call its question belongs to. */
-  onAsk(method: string, params: JsonObject, signal: AbortSignal, caller?: Caller, name?: string): Promise<JsonObject>;
+  onAsk(method: string, params: JsonObject, signal: Signal, caller?: Caller, name?: string): Promise<JsonObject>;
   onNotification(method: string, params: JsonObject, caller?: Caller): void;
   /** The connection was broken and is back. The server may have changed, and forgotten what it was told. */
   onReconnected(): void;
   onWarning(text: string): void;
+  /** Defined while the assistant is far behind in reading. What the server sends should be left unread until then. */
+  backlog(): Promise<void> | undefined;
   /** The connection is gone for good. */
   onLost(reason: Error): void;
 }

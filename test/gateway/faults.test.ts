@@ -1,4 +1,5 @@
-import { expect, test } from 'vitest';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { expect, onTestFinished, test } from 'vitest';
 import { connect } from '../support/clients.ts';
 import { stillAlive } from '../support/processes.ts';
 import { openWire } from '../support/wire.ts';
@@ -135,12 +136,43 @@ test('a call times out and is cancelled, unless progress extends it', async () =
   await expect.poll(() => space.audit().map(({ outcome }) => outcome)).toEqual(['timeout', 'ok']);
 });
 
-test('a server that is stuck for good is replaced', async () => {
+test('a server that is stuck for good is replaced, also while calls keep coming', async () => {
   const gateway = await connect(watched({}, { timeoutMs: 1500 }).space);
   const { pid } = await gateway.json('a__about');
   await gateway.failure('a__freeze');
+  const calls = [];
+  const stream = setInterval(() => calls.push(gateway.call('a__echo')), 200);
+  onTestFinished(() => clearInterval(stream));
   await expect.poll(() => stillAlive([pid])).toEqual([]);
+  clearInterval(stream);
+  await Promise.all(calls);
   expect((await gateway.json('a__about')).pid).not.toBe(pid);
+});
+
+test('servers wait for a client that has stopped reading, and no answer is lost or timed out', async () => {
+  const { space } = watched({}, { timeoutMs: 2000 });
+  const wire = await openWire(space);
+  await wire.call('a__echo');
+  wire.child.stdout.pause();
+  const sizes = Array.from({ length: 40 }, (_, index) => 2 ** 20 + index);
+  const answers = Promise.all(sizes.map((bytes) => wire.call('a__big', { bytes })));
+  await expect.poll(() => space.audit().length).toBeGreaterThan(16);
+  // Past the deadline of the calls that wait.
+  await sleep(2200);
+  expect(space.audit().length).toBeLessThan(25);
+  wire.child.stdout.resume();
+  expect((await answers).map(({ result }) => result.content[0].text.length)).toEqual(sizes);
+});
+
+test('a server gets 1024 open questions through to the assistant, and is refused more', async () => {
+  const { space } = watched({ TOOLS: '["flood"]' });
+  const wire = await openWire(space, { capabilities: { sampling: {} } });
+  const { result } = await wire.call('a__flood', { kind: 'questions', bytes: 1025 * 16_000 });
+  expect(result.content[0].text).toBe('flooded');
+  expect(wire.notices('sampling/createMessage')).toHaveLength(1024);
+  await expect
+    .poll(() => space.lines('events.jsonl').filter(({ method }) => !method))
+    .toEqual([expect.objectContaining({ id: 'q1024' })]);
 });
 
 test('a config that mounts the gateway inside itself ends after one level', async () => {

@@ -8,8 +8,9 @@ import { redact } from '../../core/redact.ts';
 import { quote } from '../../core/text.ts';
 import { settlesWithin, TimeoutError } from '../../core/waiting.ts';
 import type { Downstream, DownstreamHost } from '../parties.ts';
+import { BACKLOG } from '../rpc/backlog.ts';
 import { DisconnectedError } from '../rpc/errors.ts';
-import { lineSplitter } from '../rpc/lines.ts';
+import { lineSplitter, lineWriter } from '../rpc/lines.ts';
 import { Peer } from '../rpc/peer.ts';
 import { openMcp, plainNotification } from './mcp-client.ts';
 
@@ -40,8 +41,10 @@ export async function connectStdio(launch: ProcessLaunch, host: DownstreamHost):
       );
     sawNoise = true;
   };
+  const writeLine = lineWriter(child.stdin);
   const peer = new Peer({
-    send: (text) => child.stdin.write(`${text}\n`),
+    // A server that asks and asks, and never reads, goes without our answers.
+    send: (text, about) => (about === undefined || child.stdin.writableLength <= BACKLOG) && writeLine(text),
     onRequest: async (method, params, { signal }) => (method === 'ping' ? {} : host.onAsk(method, params, signal)),
     onNotification: (method, params) => host.onNotification(method, plainNotification(params)),
     onUnreadable: onNoise,
@@ -52,10 +55,14 @@ export async function connectStdio(launch: ProcessLaunch, host: DownstreamHost):
     if (start !== 0 && line.trim()) onNoise(start === -1 ? line : line.slice(0, start));
     if (start !== -1) peer.receive(line.slice(start));
   };
-  child.stdout.on(
-    'data',
-    lineSplitter(LIMITS.message.max, { onLine, onOversized: (edges) => peer.receiveOversized(edges) }),
-  );
+  const feed = lineSplitter(LIMITS.message.max, { onLine, onOversized: (edges) => peer.receiveOversized(edges) });
+  child.stdout.on('data', (chunk: Buffer) => {
+    feed(chunk);
+    const backlog = host.backlog();
+    if (!backlog) return;
+    child.stdout.pause();
+    void backlog.then(() => child.stdout.resume());
+  });
   // A server that has closed its stdout can never answer again.
   child.stdout.on('end', async () => (await settlesWithin(child.exited, EXIT_AFTER_STDOUT_MS)) || child.stop());
 

@@ -22,6 +22,10 @@ const LOOKING_TOOL = /^(analy[sz]e|check|lint|parse|load|open|validate|scan|diff
 const INLINE_DATA = /^data:[\w/+.;=-]*,|^[\w+/\r\n]{4097,}={0,2}$/;
 const OTHER_URL = /^(?!file:)[a-z][a-z\d+.-]+:\/\//i;
 
+const REMEMBERED = { names: 2000, length: 100 };
+/** Arguments whose names say nothing of a path. Most calls have only such. */
+const otherNames = new Set<string>();
+
 export interface Guess {
   access: PathAccess;
   /** False for a value that may be no local path at all, and so is only kept from the gateway's own files. */
@@ -54,10 +58,14 @@ export function guessPath(
   tool: ToolFacts,
   server: { base: string; hasRoots: boolean },
 ): Guess | undefined {
+  if (otherNames.has(argument)) return undefined;
   const name = wordsOf(argument).join('_');
   if (ADDRESS_NAME.test(name)) return { access: 'url', isCertain: server.hasRoots };
   const isLoose = LOOSE_NAME.test(name);
-  if (!isLoose && !FILE_NAME.test(name) && !PATH_NAME.test(name)) return undefined;
+  if (!isLoose && !FILE_NAME.test(name) && !PATH_NAME.test(name)) {
+    if (otherNames.size < REMEMBERED.names && argument.length <= REMEMBERED.length) otherNames.add(argument);
+    return undefined;
+  }
   // A path padded with slashes is no base64.
   const isData = INLINE_DATA.test(value) && normalize(value).length > Math.min(value.length / 2, 4096);
   if ((isData || OTHER_URL.test(value)) && !value.includes('..')) return undefined;

@@ -28,6 +28,8 @@ export interface MountHost {
   readonly offered: JsonObject;
   /** The assistant that owns the gateway, if it serves just one. */
   readonly soleClient: Client | undefined;
+  /** Defined while that assistant is far behind in reading. Resolves when it has caught up. */
+  readonly backlog: Promise<void> | undefined;
   onListsChanged(): void;
   onStarted(mount: Mount): void;
   onResourceUpdated(mount: Mount, params: JsonObject): void;
@@ -45,6 +47,8 @@ export class Mount {
   private failure: string | undefined;
   /** Ends the present connection, or the attempt at one. */
   private connection: AbortController | undefined;
+  /** When it first left a ping unanswered, if it has answered nothing since. */
+  private silentSince: number | undefined;
   private needsLogin = false;
   private isClosed = false;
   private onIdle: (() => void) | undefined;
@@ -113,10 +117,12 @@ export class Mount {
   async request(method: string, params: JsonObject, caller: Caller): Promise<JsonObject> {
     const downstream = this.downstream ?? (await this.startFor(caller));
     const { key, timeoutMs } = this.plan;
-    const exchange = { timeoutMs, caller, isExcused: () => this.relay.mayBeAsking(caller) };
+    const isExcused = (): boolean => this.host.backlog !== undefined || this.relay.mayBeAsking(caller);
+    const exchange = { timeoutMs, caller, isExcused };
     try {
       const result = await this.relay.during(caller, () => downstream.request(method, params, exchange));
       this.backOff.noteSuccess();
+      this.silentSince = undefined;
       return result;
     } catch (error) {
       const notRepeated = 'The call may have had an effect, and was not repeated.';
@@ -211,6 +217,7 @@ export class Mount {
       signal: connection.signal,
       onAsk: (...question) => this.relay.ask(...question),
       onWarning: (text) => this.warnings.add(text),
+      backlog: () => this.downstream && this.host.backlog,
       onReconnected: () => {
         if (this.connection !== connection || !this.downstream) return;
         for (const name of LIST_NAMES) void this.renew(name);
@@ -253,19 +260,25 @@ export class Mount {
     if (this.onIdle) setImmediate(() => this.relay.isBusy || this.onIdle?.());
   }
 
-  /** After a timeout, a server that does not even answer a ping is stuck for good. */
+  /**
+   * After a timeout, a server that does not even answer a ping is stuck for good. The calls that were open by then get
+   * their full time, but later ones do not hold up its end, or a steady stream of them would for ever.
+   */
   private async dropIfHung(downstream: Downstream): Promise<void> {
+    const isExcused = (): boolean => this.host.backlog !== undefined;
     const answer = await downstream
-      .request('ping', {}, { timeoutMs: PING_TIMEOUT_MS })
+      .request('ping', {}, { timeoutMs: PING_TIMEOUT_MS, isExcused })
       .catch((error: unknown) => error);
-    if (!(answer instanceof NoAnswerError) || this.downstream !== downstream || this.relay.isBusy) return;
+    if (this.downstream !== downstream) return;
+    this.silentSince = answer instanceof NoAnswerError ? (this.silentSince ?? performance.now()) : undefined;
+    if (this.silentSince === undefined || this.relay.hasCallFrom(this.silentSince)) return;
     this.noteFailure(`The server "${this.plan.key}" stopped answering and was ended. Its next call restarts it.`);
     this.disconnect();
   }
 
   private disconnect(reason: Error = new CancelledError('The server was stopped by the gateway.')): void {
     const { connection, downstream } = this;
-    [this.connection, this.downstream] = [undefined, undefined];
+    [this.connection, this.downstream, this.silentSince] = [undefined, undefined, undefined];
     connection?.abort(reason);
     if (downstream) this.awaitClosing(downstream.close());
   }

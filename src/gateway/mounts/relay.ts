@@ -1,8 +1,11 @@
 // Carries a server's questions and log messages to the right assistant.
+
 import { basename } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { ServerPlan } from '../../config/plan.ts';
+import { Cancellation, type Signal } from '../../core/cancellation.ts';
 import { isTooWideForProject } from '../../core/installation.ts';
+import { LIMITS, LimitError } from '../../core/limits.ts';
 import type { JsonObject } from '../../core/objects.ts';
 import type { Askable, Caller, Client } from '../parties.ts';
 import { ASKS } from '../protocol.ts';
@@ -10,6 +13,7 @@ import { CODES, methodNotFound, NoAnswerError, rpcError } from '../rpc/errors.ts
 
 interface OpenCall {
   caller: Caller;
+  startedAt: number;
   asks: number;
 }
 
@@ -24,7 +28,7 @@ const GIVEN_UP_MS = 30_000;
 interface Question {
   /** The calls that it may belong to, and that have not been given up. */
   callers: Set<Caller>;
-  withdrawal: AbortController;
+  withdrawal: Cancellation;
 }
 
 function rootsResult(folders: string[]): JsonObject {
@@ -46,6 +50,12 @@ export class Relay {
     return this.calls.size > 0;
   }
 
+  /** Whether a call that was open at `time` still is. */
+  hasCallFrom(time: number): boolean {
+    const [oldest] = this.calls;
+    return oldest !== undefined && oldest.startedAt <= time;
+  }
+
   /** Whether this call may be waiting for the assistant's answer to a question. */
   mayBeAsking(caller: Caller): boolean {
     return [...this.questions].some(({ callers }) => callers.has(caller));
@@ -53,7 +63,7 @@ export class Relay {
 
   /** While `work` runs, `caller` is one of those whom the server may be talking to. */
   async during<Value>(caller: Caller, work: () => Promise<Value>): Promise<Value> {
-    const call = { caller, asks: 0 };
+    const call = { caller, startedAt: performance.now(), asks: 0 };
     this.calls.add(call);
     try {
       return await work();
@@ -69,7 +79,7 @@ export class Relay {
   async ask(
     method: string,
     params: JsonObject,
-    signal: AbortSignal,
+    signal: Signal,
     knownCaller?: Caller,
     name?: string,
   ): Promise<JsonObject> {
@@ -90,15 +100,18 @@ export class Relay {
         `No assistant can be asked for ${capability} now.`,
       );
     }
+    if (this.questions.size >= LIMITS.openQuestions.max) {
+      throw new LimitError(LIMITS.openQuestions, 'This question', 'Wait for the answers to earlier ones.');
+    }
     const callers = new Set(knownCaller ? [knownCaller] : [...this.calls].map((open) => open.caller));
-    const question = { callers, withdrawal: new AbortController() };
+    const question = { callers, withdrawal: new Cancellation() };
     const withdraw = (): void => question.withdrawal.abort(signal.reason);
     signal.throwIfAborted();
     signal.addEventListener('abort', withdraw);
     this.questions.add(question);
     if (call) call.asks++;
     try {
-      return await party.ask(method, params, question.withdrawal.signal, name);
+      return await party.ask(method, params, question.withdrawal, name);
     } finally {
       signal.removeEventListener('abort', withdraw);
       this.questions.delete(question);

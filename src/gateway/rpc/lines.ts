@@ -1,6 +1,9 @@
+import type { Writable } from 'node:stream';
+
 /** Enough of each end of an oversized line to find the message's id. */
 const EDGE_BYTES = 256;
 const NEWLINE = 10;
+const SHARED_WRITE = 64 * 1024;
 
 export interface LineListener {
   onLine(line: string): void;
@@ -31,16 +34,34 @@ export function lineSplitter(maxBytes: number, listener: LineListener): (chunk: 
     const [whole, dropped] = [parts, oversized];
     [parts, size, oversized] = [[], 0, undefined];
     if (dropped) listener.onOversized(`${dropped.head}…${dropped.tail}`);
-    else listener.onLine(String(whole.length === 1 ? whole[0] : Buffer.concat(whole)));
+    else listener.onLine(Buffer.concat(whole).toString());
   }
 
   return (chunk) => {
     let from = 0;
     for (let end = chunk.indexOf(NEWLINE); end !== -1; end = chunk.indexOf(NEWLINE, from)) {
-      add(chunk.subarray(from, end));
+      if (size === 0 && end - from <= maxBytes) {
+        listener.onLine(chunk.toString('utf8', from, end));
+      } else {
+        add(chunk.subarray(from, end));
+        finish();
+      }
       from = end + 1;
-      finish();
     }
     if (from < chunk.length) add(chunk.subarray(from));
+  };
+}
+
+/** Returns a function that writes a line. Those of one turn share a write, which saves both sides a system call each. */
+export function lineWriter(stream: Writable): (line: string) => void {
+  let pending = '';
+  function flush(): void {
+    if (pending) stream.write(pending);
+    pending = '';
+  }
+  return (line) => {
+    if (!pending) process.nextTick(flush);
+    pending += `${line}\n`;
+    if (pending.length > SHARED_WRITE) flush();
   };
 }

@@ -1,4 +1,5 @@
 // One end of a JSON-RPC connection. The SDK's own would parse and rewrite each result; ours must pass unchanged.
+import { Cancellation, type Signal } from '../../core/cancellation.ts';
 import { messageOf, UserError } from '../../core/errors.ts';
 import { stringifyJson } from '../../core/json.ts';
 import { LIMITS, LimitError } from '../../core/limits.ts';
@@ -13,7 +14,7 @@ import { glanceAt, isRequestId, type RequestId, readMessage, writeRequest, write
 export interface Incoming {
   readonly id: RequestId;
   /** Aborts when the other side cancels it or goes away. */
-  readonly signal: AbortSignal;
+  readonly signal: Signal;
 }
 
 export interface Answer {
@@ -35,7 +36,7 @@ export interface PeerHandlers {
 export interface RequestOptions {
   /** Undefined only for a stream that is meant to stay open. */
   timeoutMs: number | undefined;
-  signal?: AbortSignal | undefined;
+  signal?: Signal | undefined;
   /** Asks for progress, which also renews the deadline. */
   onProgress?: ((params: JsonObject) => void) | undefined;
   /** While true, the deadline does not pass. */
@@ -58,7 +59,7 @@ function errorBody(error: unknown): JsonObject {
 
 export class Peer {
   private readonly pending = new Map<number, Pending>();
-  private readonly incoming = new Map<string, AbortController>();
+  private readonly incoming = new Map<string, Cancellation>();
   // From 1: some SDKs take the id 0 for none, and ignore its cancellation.
   private nextId = 1;
   private closedBy: Error | undefined;
@@ -141,7 +142,7 @@ export class Peer {
   close(reason: Error): void {
     this.closedBy ??= reason;
     for (const pending of this.pending.values()) pending.settle(reason);
-    for (const controller of this.incoming.values()) controller.abort(new CancelledError('The caller went away.'));
+    for (const cancellation of this.incoming.values()) cancellation.abort(new CancelledError('The caller went away.'));
     this.incoming.clear();
   }
 
@@ -152,22 +153,18 @@ export class Peer {
       this.handlers.send(writeResponse(id, 'error', { code: CODES.invalidRequest, message }), id);
       return;
     }
-    const controller = new AbortController();
-    this.incoming.set(key, controller);
+    const cancellation = new Cancellation();
+    this.incoming.set(key, cancellation);
     const answer: Answer = {};
     let text: string;
     try {
-      text = writeResponse(
-        id,
-        'result',
-        await this.handlers.onRequest(method, params, { id, signal: controller.signal }),
-      );
+      text = writeResponse(id, 'result', await this.handlers.onRequest(method, params, { id, signal: cancellation }));
     } catch (error) {
       answer.error = errorBody(error);
       text = writeResponse(id, 'error', answer.error);
     }
     // A cancelled request gets no answer.
-    if (this.incoming.get(key) !== controller) return;
+    if (this.incoming.get(key) !== cancellation) return;
     this.incoming.delete(key);
     this.handlers.send(text, id, answer);
   }
@@ -178,9 +175,9 @@ export class Peer {
         this.pending.get(Number(params.progressToken))?.progress(params);
       } else if (method === 'notifications/cancelled') {
         const key = stringifyJson(params.requestId);
-        const controller = this.incoming.get(key);
+        const cancellation = this.incoming.get(key);
         this.incoming.delete(key);
-        controller?.abort(new CancelledError(typeof params.reason === 'string' ? params.reason : 'Cancelled.'));
+        cancellation?.abort(new CancelledError(typeof params.reason === 'string' ? params.reason : 'Cancelled.'));
       } else {
         this.handlers.onNotification(method, params);
       }

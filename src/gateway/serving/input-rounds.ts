@@ -1,6 +1,7 @@
 // In the modern era a server cannot ask. It answers `input_required`, and the assistant sends the request again with
 // the input. The call behind it stays open meanwhile, so it runs once.
 import { randomUUID } from 'node:crypto';
+import { Cancellation, type Signal } from '../../core/cancellation.ts';
 import { asObject, isObject, type JsonObject } from '../../core/objects.ts';
 import { CancelledError, TimeoutError } from '../../core/waiting.ts';
 import { ASK_TIMEOUT_MS } from '../protocol.ts';
@@ -24,7 +25,7 @@ export interface Round {
 export class OpenCall {
   /** Undefined while the assistant is gathering input. */
   round: Round | undefined;
-  readonly controller = new AbortController();
+  readonly signal = new Cancellation();
   private readonly questions = new Map<string, Question>();
   /** An assistant that knows a server's questions may bring the answers with its first request. */
   private answeredAhead = new Map<string, unknown>();
@@ -35,7 +36,7 @@ export class OpenCall {
 
   constructor(readonly subject: string) {}
 
-  ask(method: string, params: JsonObject, signal: AbortSignal, name?: string): Promise<JsonObject> {
+  ask(method: string, params: JsonObject, signal: Signal, name?: string): Promise<JsonObject> {
     return new Promise((resolve, reject) => {
       signal.throwIfAborted();
       const given = name === undefined ? undefined : this.answeredAhead.get(name);
@@ -45,7 +46,7 @@ export class OpenCall {
       }
       const key = name === undefined || this.questions.has(name) ? `input-${++this.asked}` : name;
       this.questions.set(key, { request: { method, params }, resolve, reject });
-      signal.addEventListener('abort', () => this.questions.delete(key) && reject(signal.reason), { once: true });
+      signal.addEventListener('abort', () => this.questions.delete(key) && reject(signal.reason));
       this.wake?.();
     });
   }
@@ -53,7 +54,7 @@ export class OpenCall {
   /** Resolves with the result, or with undefined when there are questions. `run` is used in the first round only. */
   async play(round: Round, run: () => Promise<JsonObject>): Promise<JsonObject | undefined> {
     this.round = round;
-    round.incoming.signal.addEventListener('abort', () => this.abort(round.incoming.signal.reason), { once: true });
+    round.incoming.signal.addEventListener('abort', () => this.abort(round.incoming.signal.reason));
     for (const [key, answer] of Object.entries(asObject(round.params.inputResponses))) {
       if (!isObject(answer)) continue;
       this.questions.get(key)?.resolve(answer);
@@ -79,7 +80,7 @@ export class OpenCall {
   }
 
   abort(reason: unknown): void {
-    this.controller.abort(reason);
+    this.signal.abort(reason);
     for (const question of this.questions.values()) question.reject(reason);
     this.questions.clear();
   }

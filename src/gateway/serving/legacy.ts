@@ -1,6 +1,7 @@
 // Revisions up to 2025-11-25: `initialize`, then a session in which either side may ask.
 
 import { randomUUID } from 'node:crypto';
+import { firstOf } from '../../core/cancellation.ts';
 import { PRODUCT } from '../../core/installation.ts';
 import { isObject, type JsonObject } from '../../core/objects.ts';
 import { sleep } from '../../core/waiting.ts';
@@ -50,8 +51,11 @@ export class LegacyEra {
     if (method === 'ping') return {};
     gateway.open(this.capabilities);
     let progressSentAt = Number.NEGATIVE_INFINITY;
+    const { capabilities, ask, tell } = this.partyAbout(incoming);
     const caller: Caller = {
-      ...this.partyAbout(incoming),
+      capabilities,
+      ask,
+      tell,
       client,
       signal: incoming.signal,
       meta: forwardedMeta(params),
@@ -114,7 +118,7 @@ export class LegacyEra {
         return this.peer.request(method, asked, {
           timeoutMs: method === 'roots/list' ? ROOTS_TIMEOUT_MS : ASK_TIMEOUT_MS,
           // Over HTTP the question travels on the request's stream, and is lost with it.
-          signal: incoming && !this.gateway.soleClient ? AbortSignal.any([signal, incoming.signal]) : signal,
+          signal: incoming && !this.gateway.soleClient ? firstOf(signal, incoming.signal) : signal,
           about,
         });
       },

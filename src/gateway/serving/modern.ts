@@ -106,7 +106,7 @@ export class ModernEra {
     return {
       client: this.client,
       capabilities,
-      signal: call.controller.signal,
+      signal: call.signal,
       meta: forwardedMeta(params),
       via: [],
       ask: (...question) => call.ask(...question),
@@ -135,7 +135,7 @@ export class ModernEra {
       if (uris.length > 0) notifications.resourceSubscriptions = uris;
       this.streams.add(stream);
       this.push(stream, 'notifications/subscriptions/acknowledged', { notifications });
-      await new Promise((resolve) => caller.signal.addEventListener('abort', resolve, { once: true }));
+      await new Promise<void>((resolve) => caller.signal.addEventListener('abort', resolve));
       this.streams.delete(stream);
     }
     for (const uri of uris)

@@ -1,8 +1,8 @@
 import { LIMITS } from '../../core/limits.ts';
 import { sleep } from '../../core/waiting.ts';
 import type { Gateway } from '../gateway.ts';
-import { lineSplitter } from '../rpc/lines.ts';
-import { BACKLOG, DROPPABLE } from './backlog.ts';
+import { BACKLOG, DROPPABLE } from '../rpc/backlog.ts';
+import { lineSplitter, lineWriter } from '../rpc/lines.ts';
 import { Session } from './session.ts';
 
 /** After stdin closes, as when requests are piped in, quick ones are still answered. */
@@ -11,11 +11,20 @@ const LAST_ANSWERS_MS = 800;
 /** Serves one assistant on stdin and stdout. Resolves when it has gone. */
 export async function serveStdio(gateway: Gateway): Promise<void> {
   const { stdin, stdout } = process;
+  const writeLine = lineWriter(stdout);
   const session = new Session(gateway, (text) => {
     const isBackedUp = stdout.writableLength > BACKLOG;
     if (isBackedUp && DROPPABLE.test(text)) return;
-    stdout.write(`${text}\n`);
-    if (isBackedUp) stdin.pause();
+    writeLine(text);
+    if (!isBackedUp || gateway.backlog) return;
+    stdin.pause();
+    gateway.backlog = new Promise((resolve) => {
+      stdout.once('drain', () => {
+        gateway.backlog = undefined;
+        stdin.resume();
+        resolve();
+      });
+    });
   });
   gateway.soleClient = session;
   const feed = lineSplitter(LIMITS.message.max, {
@@ -23,7 +32,6 @@ export async function serveStdio(gateway: Gateway): Promise<void> {
     onOversized: (edges) => session.peer.receiveOversized(edges),
   });
   stdin.on('data', feed);
-  stdout.on('drain', () => stdin.resume());
 
   await new Promise((resolve) => {
     stdin.on('end', resolve).on('error', resolve);

@@ -1,6 +1,6 @@
 import type { ServerResponse } from 'node:http';
+import { BACKLOG, DROPPABLE } from '../../rpc/backlog.ts';
 import { CODES, RpcError } from '../../rpc/errors.ts';
-import { BACKLOG, DROPPABLE } from '../backlog.ts';
 
 /** Clients and proxies give up on a response that stays silent. */
 const HEARTBEAT_MS = 15_000;

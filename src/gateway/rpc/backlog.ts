@@ -1,5 +1,5 @@
 import { MB } from '../../core/limits.ts';
 
-/** With this much that an assistant has not read, notices of progress or logs are dropped. */
+/** With this much that the other side has not read, whatever can be spared is no longer sent to it. */
 export const BACKLOG = 16 * MB;
 export const DROPPABLE = /^\{"jsonrpc":"2\.0","method":"notifications\/(progress|message)"/;
