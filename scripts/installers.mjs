@@ -2,6 +2,7 @@
 import { copyFileSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
+import { workerData } from 'node:worker_threads';
 import { installPackages, ROOT, run } from './shared.mjs';
 
 /** Outside the checkout, so that a fresh clone need not fetch everything again. */
@@ -12,7 +13,20 @@ export function onPath(...names) {
   return names.flatMap((name) => folders.map((folder) => join(folder, name))).find((path) => existsSync(path));
 }
 
-let isAptUpdated = false;
+const FLAG = { apt: 0, micromamba: 1, npm: 2, aptUpdated: 3 };
+/** Shared by the threads that install. */
+export const SHARED_FLAGS = workerData?.flags ?? new Int32Array(new SharedArrayBuffer(4 * Object.keys(FLAG).length));
+
+/** Runs `work` while no other thread uses this installer. Each command in it has a deadline, and so the wait has. */
+function alone(installer, work) {
+  while (Atomics.exchange(SHARED_FLAGS, FLAG[installer], 1) === 1) Atomics.wait(SHARED_FLAGS, FLAG[installer], 1);
+  try {
+    work();
+  } finally {
+    Atomics.store(SHARED_FLAGS, FLAG[installer], 0);
+    Atomics.notify(SHARED_FLAGS, FLAG[installer]);
+  }
+}
 
 /** Returns what `find` gives, after installing Debian packages if it gives nothing. */
 export function fromDebian(packages, find) {
@@ -24,9 +38,11 @@ export function fromDebian(packages, find) {
     run('apt-get', ['-qq', '-o', 'DPkg::Lock::Timeout=300', ...args], {
       env: { ...process.env, DEBIAN_FRONTEND: 'noninteractive' },
     });
-  if (!isAptUpdated) apt('update');
-  isAptUpdated = true;
-  apt('install', '-y', '--no-install-recommends', ...packages);
+  alone('apt', () => {
+    if (find()) return;
+    if (Atomics.exchange(SHARED_FLAGS, FLAG.aptUpdated, 1) === 0) apt('update');
+    apt('install', '-y', '--no-install-recommends', ...packages);
+  });
   const installed = find();
   if (!installed) throw new Error(`${packages.join(' and ')} installed, but the program is still missing`);
   return installed;
@@ -38,7 +54,8 @@ export function fromCondaForge(...packages) {
   const done = join(folder, '.installed');
   if (existsSync(done)) return folder;
   if (!onPath('micromamba')) throw new Error(`install micromamba, which fetches ${packages.join(' and ')}`);
-  run('micromamba', ['create', '-q', '-y', '-p', folder, '--override-channels', '-c', 'conda-forge', ...packages]);
+  const args = ['create', '-q', '-y', '-p', folder, '--override-channels', '-c', 'conda-forge', ...packages];
+  alone('micromamba', () => run('micromamba', args));
   writeFileSync(done, '');
   return folder;
 }
@@ -50,6 +67,6 @@ export function fromNpm(name, parent = join(ROOT, 'test', 'programs')) {
   for (const file of ['package.json', 'package-lock.json']) {
     copyFileSync(join(parent, name, file), join(folder, file));
   }
-  installPackages(folder);
+  alone('npm', () => installPackages(folder));
   return join(folder, 'node_modules');
 }

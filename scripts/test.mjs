@@ -1,27 +1,10 @@
 // `npm test` runs every check. `npm test -- <filter>` runs only the test files that match.
-import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { pathToFileURL } from 'node:url';
+import { installPrograms } from './install-programs.mjs';
 import { loopbackOnly, ROOT, run } from './shared.mjs';
 
 const filters = process.argv.slice(2);
 const bin = (path) => join(ROOT, 'node_modules', path);
-
-/** Each file in test/programs installs one outside program. A failure skips its suites for a user, and fails CI. */
-async function installPrograms() {
-  const folder = join(ROOT, 'test', 'programs');
-  const programs = {};
-  for (const file of readdirSync(folder).filter((name) => name.endsWith('.mjs'))) {
-    const name = file.slice(0, -'.mjs'.length);
-    try {
-      programs[name] = await (await import(pathToFileURL(join(folder, file)))).default();
-    } catch (error) {
-      if (process.env.CI) throw error;
-      console.warn(`\n${name} cannot be installed, so its suites are skipped: ${error.message}\n`);
-    }
-  }
-  return programs;
-}
 
 function vitest(project, env, prefix = []) {
   const [command, ...args] = [
@@ -37,13 +20,14 @@ function vitest(project, env, prefix = []) {
 }
 
 try {
+  const installing = installPrograms();
   if (filters.length === 0) {
     run(process.execPath, [bin('@biomejs/biome/bin/biome'), 'check', '--error-on-warnings']);
     for (const project of ['.', 'src/servers/tv/page'])
       run(process.execPath, [bin('typescript/bin/tsc'), '-p', project]);
     run(process.execPath, ['scripts/generate.mjs', '--check']);
   }
-  const env = { ...process.env, QUALIEN_TEST_PROGRAMS: JSON.stringify(await installPrograms()) };
+  const env = { ...process.env, QUALIEN_TEST_PROGRAMS: JSON.stringify(await installing) };
   const isOnline = (filter) => filter.includes('online');
   if (filters.length === 0 || filters.some(isOnline)) vitest('online', env);
   if (!filters.some(isOnline)) vitest('loopback', env, loopbackOnly());
