@@ -1,6 +1,7 @@
 // Each stated limit from both sides, through the built program. The costly ones are in bench/limits.
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { ElicitRequestSchema } from '@modelcontextprotocol/sdk/types.js';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { LIMITS } from '../src/core/limits.ts';
 import { connect, textOf } from './support/clients.ts';
@@ -46,7 +47,10 @@ beforeAll(async () => {
     tv: { devices: [{ id: 'tv', platform: 'cdp', port: 1 }] },
     postgres: { env: { DATABASE_URI: 'postgres://127.0.0.1:1/none' } },
   });
-  gateway = await connect(space);
+  gateway = await connect(space, {
+    capabilities: { elicitation: {} },
+    prepare: (client) => client.setRequestHandler(ElicitRequestSchema, () => ({ action: 'decline' })),
+  });
 });
 afterAll(() => space.dispose());
 
@@ -93,6 +97,9 @@ test('rounds of input', async () => {
   expect(await said('insistent__ask', { rounds: max - 1 })).toBe(String(max - 1));
   expect(await said('insistent__ask', { rounds: max + 1 })).toMatch(refusalBy(LIMITS.inputRounds));
 });
+
+test('unanswered questions', () =>
+  bothSides(LIMITS.openQuestions, /^1$/, (questions) => said('insistent__ask', { rounds: 1, questions })));
 
 test('subscriptions', async () => {
   const subscribe = (n) => gateway.client.subscribeResource({ uri: `qualien://notes/notes://${n}` });
