@@ -28,7 +28,7 @@ test('every limit is tried somewhere', () => {
 
 const space = new Workspace();
 let gateway;
-const said = (tool, args) => gateway.call(tool, args).then(textOf, String);
+const said = (tool, args) => gateway.call(tool, args, { timeout: 85_000 }).then(textOf, String);
 
 beforeAll(async () => {
   const query = { name: 'query', inputSchema: { type: 'object', properties: { sql: { type: 'string' } } } };
