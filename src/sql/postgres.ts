@@ -130,7 +130,7 @@ export async function inspectPostgres(sql: string): Promise<Verdict> {
   const { statements, error } = treeOf(sql);
   const [statement] = statements;
   // A server has more stack than our parser, so this must not pass for another dialect's read.
-  if (/^(stack depth|memory exhausted)/.test(error ?? '')) return refused('it is nested too deeply to be judged');
+  if (/^(stack depth|memory exhausted)/.test(error ?? '')) return refused('it cannot be parsed (nested too deeply)');
   if (!statement) return unparsed(error ?? NO_STATEMENT);
   if (statements.length > 1) return refused(SEVERAL_STATEMENTS);
   const explain = statement.ExplainStmt;
