@@ -8,7 +8,10 @@ import { CLI, startClient } from './support/client.mjs';
 import { peakMemoryOf, reportRatio, scratchFolder } from './support/measure.mjs';
 
 const MB = 1024 * 1024;
-const SMALL = 250;
+/** In MB. Above the limit on a message, and with four times as much still within what Node lets a server queue. */
+const SMALL = 160;
+/** In MB. Without a cap the peak shows how late V8 collects. With it, a gateway that kept the flood would die. */
+const HEAP_CAP = 96;
 const KINDS = ['progress', 'logs', 'noise', 'one endless line', 'stderr', 'pings', 'questions'];
 const cwd = scratchFolder();
 const off = { enabled: false };
@@ -25,7 +28,7 @@ writeFileSync(
 
 async function peakUnder(work) {
   const options = { cwd, env: { PATH: process.env.PATH, QUALIEN_MCP_HOME: join(cwd, 'home') } };
-  const client = await startClient([CLI], options, { sampling: {} });
+  const client = await startClient([`--max-old-space-size=${HEAP_CAP}`, CLI], options, { sampling: {} });
   await client.call('server__big', { bytes: 1 });
   await work(client);
   const mb = peakMemoryOf(client.pid);

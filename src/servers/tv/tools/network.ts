@@ -38,12 +38,15 @@ const input = {
   action: z.enum(['list', 'body', 'curl', 'har', 'mark']).default('list'),
   urlPattern: text.optional().describe('Substring or /regex/.'),
   method: text.optional(),
-  status: z.union([z.literal('failed'), z.int(), range], 'expected "failed", a number or {min, max}.').optional(),
+  status: z
+    .union([z.literal('failed'), z.int(), range], 'expected "failed", a number or {min, max}.')
+    .optional()
+    .describe('A code, a range, or "failed".'),
   limit: z.int().min(1).max(1000).default(50),
-  requestId: text.optional(),
+  requestId: text.optional().describe('From list.'),
   raw: z.boolean().optional().describe('Keep cookies and tokens.'),
-  path: text.optional(),
-  withBodies: z.boolean().optional(),
+  path: text.optional().describe('har: where to save it.'),
+  withBodies: z.boolean().optional().describe('har. Default: true.'),
 };
 
 export type NetworkArguments = z.output<z.ZodObject<typeof input>>;

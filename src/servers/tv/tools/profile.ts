@@ -12,10 +12,10 @@ export const profile = deviceTool({
   input: {
     action: z.enum(['start', 'stop', 'metrics']),
     samplingIntervalUs: z.int().min(50).max(1_000_000).default(1000),
-    path: text.optional(),
+    path: text.optional().describe('stop: where to save it.'),
     sourceMap: text.optional().describe('The .map file of the running build.'),
     topN: z.int().min(1).max(200).default(20),
-    collectGarbage: z.boolean().optional(),
+    collectGarbage: z.boolean().optional().describe('metrics: collect first, to see what is really kept.'),
   },
   effect: 'read',
   paths: { path: 'write', sourceMap: 'read' },
