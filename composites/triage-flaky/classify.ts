@@ -33,7 +33,7 @@ export function classify(history: History, nameOf: (run: number) => string): Ver
   const { runs, runCount, changes, failures, passes } = history;
   const { outcome, length, since, before } = history.streak as NonNullable<History['streak']>;
   if (passes.count === 0) {
-    const tentative = failures.count === 1 || undefined;
+    const tentative = failures.count === 1 || history.isGone || undefined;
     return { class: 'broken', reason: `It never passed in ${inRuns(runCount)}.`, tentative };
   }
   const earlier = runCount - length;

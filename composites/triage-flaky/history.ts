@@ -2,7 +2,7 @@
 import type { ReportEntry } from '../../src/results/report-entry.ts';
 import type { Failure } from '../../src/results/result.ts';
 import { type Hint, hintIn } from './hints.ts';
-import { detached, normalised, shown, wordsOfFailure } from './messages.ts';
+import { detached, normalised, shown, withoutName, wordsOfFailure } from './messages.ts';
 
 /** Places are kept for this many of the last runs, and failures for that many. */
 export const RUNS_WITH_PLACES = 32;
@@ -18,9 +18,16 @@ export interface MessageGroup {
 
 export interface Label {
   name: string;
+  /** 2 for the second test of this name. */
+  namesake: number | undefined;
   suite: string | undefined;
   project: string | undefined;
   file: string | undefined;
+}
+
+export interface Suite {
+  /** The last run that listed any of its tests. */
+  lastRun: number;
 }
 
 /** `mixed` is a pass and a failure in one run. */
@@ -40,6 +47,17 @@ class Attempts {
 }
 
 export class History {
+  // A plain pass touches only these. They stand in the object itself, since fetching memory is most of a triage's work.
+  readonly name: string;
+  readonly namesake: number | undefined;
+  /** Its place from 1 in the run that is being read. */
+  turn = 0;
+  lastRun = -1;
+  /** Runs with one pass that went on a streak of passes, and are in no other count yet. */
+  private calmRuns = 0;
+  private calmMs = 0;
+  private isCalm = false;
+
   readonly passes = new Attempts();
   readonly failures = new Attempts();
   readonly runs: Record<Outcome, number> = { passed: 0, failed: 0, mixed: 0 };
@@ -57,31 +75,64 @@ export class History {
   messages: Map<string, MessageGroup> | undefined;
   /** Whether one run held several entries for it, which may also be several tests of one name. */
   hasNamesakes = false;
-  /** Its place from 1 in the run that is being read. */
-  turn = 0;
+  /** How `lastRun` has gone so far, until it is counted. */
   private open: Outcome | undefined;
 
-  constructor(readonly label: Label) {}
+  constructor(
+    readonly label: Label,
+    private readonly suite: Suite,
+    private readonly runsInAll: number,
+  ) {
+    this.name = label.name;
+    this.namesake = label.namesake;
+  }
 
-  /** Returns whether this is its first entry in the run. */
-  add(entry: ReportEntry): boolean {
-    const isFirst = this.open === undefined;
-    if (!isFirst && this.open === 'passed' && entry.status === 'failed') this.hasNamesakes = true;
-    const retried = entry.retriedFailures;
-    if (retried) for (const failure of retried) this.fail(failure, failure.durationMs);
-    if (entry.status === 'failed' || entry.wasRerun) {
+  add(entry: ReportEntry, run: number): void {
+    const { durationMs, retriedFailures } = entry;
+    const hasFailed = entry.status === 'failed' || entry.wasRerun === true;
+    const isFirst = run !== this.lastRun;
+    if (this.isCalm && isFirst && !hasFailed && !retriedFailures && durationMs !== undefined) {
+      this.calmRuns++;
+      this.calmMs += durationMs;
+      this.lastRun = run;
+    } else this.addUnusual(entry, hasFailed, run);
+  }
+
+  /** Brings the counts up to date. Call it before reading them. */
+  settle(): void {
+    this.endCalm();
+    this.closeRun();
+  }
+
+  private addUnusual(entry: ReportEntry, hasFailed: boolean, run: number): void {
+    if (run === this.lastRun) this.endCalm();
+    else this.settle();
+    this.lastRun = run;
+    if (this.open === 'passed' && entry.status === 'failed') this.hasNamesakes = true;
+    for (const failure of entry.retriedFailures ?? []) this.fail(failure, failure.durationMs);
+    if (hasFailed) {
       const failure = entry.failures[0] ?? { message: '', details: '' };
       this.fail(failure, failure.durationMs ?? entry.durationMs);
     } else {
       this.passes.add(entry.durationMs);
       this.note('passed');
     }
-    return isFirst;
+    this.isCalm = this.open === 'passed' && this.streak?.outcome === 'passed';
   }
 
-  /** `fromEnd` is 0 for the last run. */
-  closeRun(run: number, fromEnd: number): void {
-    const outcome = this.open as Outcome;
+  /** The last calm run stays open, for it may list the test again. */
+  private endCalm(): void {
+    for (; this.calmRuns > 0; this.calmRuns--) {
+      this.closeRun();
+      this.open = 'passed';
+      this.passes.add(this.calmRuns === 1 ? this.calmMs : 0);
+    }
+    this.calmMs = 0;
+  }
+
+  private closeRun(): void {
+    const outcome = this.open;
+    if (!outcome) return;
     this.open = undefined;
     this.recentFailures = (this.recentFailures << 1) | Number(outcome !== 'passed');
     this.recentPasses = (this.recentPasses << 1) | Number(outcome !== 'failed');
@@ -90,8 +141,9 @@ export class History {
     if (this.streak?.outcome === outcome) this.streak.length++;
     else {
       if (this.streak) this.changes++;
-      this.streak = { outcome, length: 1, since: run, before: this.streak?.length ?? 0 };
+      this.streak = { outcome, length: 1, since: this.lastRun, before: this.streak?.length ?? 0 };
     }
+    const fromEnd = this.runsInAll - 1 - this.lastRun;
     if (outcome === 'passed' || fromEnd >= RUNS_WITH_FAILURES) return;
     this.failedIn ??= new Uint32Array(RUNS_WITH_FAILURES / 32);
     this.failedIn[fromEnd >> 5] = (this.failedIn[fromEnd >> 5] ?? 0) | (1 << fromEnd);
@@ -99,6 +151,11 @@ export class History {
 
   get runCount(): number {
     return this.runs.passed + this.runs.failed + this.runs.mixed;
+  }
+
+  /** Whether its suite ran again without it. */
+  get isGone(): boolean {
+    return this.suite.lastRun > this.lastRun;
   }
 
   hasFailedIn(fromEnd: number): boolean {
@@ -126,7 +183,7 @@ export class History {
     let group = this.messages.get(key);
     if (!group) {
       const example = shown(words);
-      const hint = hintIn(`${failure.type ?? ''} ${words}`);
+      const hint = hintIn(`${failure.type ?? ''} ${withoutName(words, this.label.name)}`);
       group = { message: key.startsWith('(') ? key : normalised(example), example, count: 0, hint };
       this.messages.set(detached(key), group);
     }

@@ -12,7 +12,10 @@ const VARYING: [RegExp, string][] = [
   [/\d+(\.\d+)?/g, '<n>'],
 ];
 /** A stack, a call log, or the source around the failure. */
-const NOISE = /^\s*(at |❯ |>? *\d* *\||Call log:|=== (RUN|PAUSE|CONT)|--- FAIL)/;
+const NOISE =
+  /^\s*(at |❯ |>? *\d* *\||Call log:|=== (RUN|PAUSE|CONT)|--- FAIL|(\[.*\] › )?\S+:\d+:\d+ › |attachment #\d|Retry #\d|─)/;
+/** Playwright has long given the test's place and title as the message. */
+const SAYS_NOTHING = /^(failed|failure|error|test failed|assertionerror)?:?$|^\S+\.[cm]?[jt]sx?:\d+:\d+ /i;
 
 /** A copy, since a slice would keep the whole of its file's text alive. */
 export function detached(text: string): string {
@@ -30,9 +33,15 @@ function withoutNoise(text: string): string {
 
 /** What a failure says. Some producers give every failure the message "Failed", or the test's own name. */
 export function wordsOfFailure({ message, details }: Failure): string {
-  const isEmpty = /^(failed|failure|error|test failed|assertionerror)?:?$/i.test(message);
+  const isEmpty = SAYS_NOTHING.test(message);
   const text = isEmpty || details.startsWith(message) ? withoutNoise(details) || message : withoutNoise(message);
   return shorten(text, LONGEST * 4) || '(the report gives no message)';
+}
+
+/** PHPUnit and Rust start a message with the test's name, and a test about timeouts is no evidence of one. */
+export function withoutName(words: string, name: string): string {
+  const [before = '', ...after] = words.split(`::${name}`);
+  return after.length > 0 && !before.includes(' ') ? after.join(' ') : words.replace(/thread '[^']*'/g, '');
 }
 
 export function normalised(words: string): string {

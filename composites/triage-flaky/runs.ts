@@ -21,6 +21,8 @@ export interface FoundRuns {
 }
 
 const REPORT_NAME = /\.(xml|json)$/i;
+/** Maven and TestNG write these beside their JUnit files, about the same tests. */
+const SUMMARY_NAME = /^(failsafe-summary|testng-results|testng-failed)\.xml$/;
 const byName = new Intl.Collator('en', { numeric: true }).compare;
 
 async function matches(pattern: string, cwd: string, onlyFiles: boolean, signal: AbortSignal): Promise<string[]> {
@@ -63,7 +65,9 @@ export async function findRuns(given: readonly string[], signal: AbortSignal): P
     if (seen.size > LIMITS.reportFiles.max) throw new LimitError(LIMITS.reportFiles, 'reports', 'Give fewer runs.');
     // `qualien-mcp run` writes the same results in several forms.
     const ours = new Set(files.filter((file) => file.isOwnResults).map((file) => dirname(file.path)));
+    const hasJUnit = files.some((file) => basename(file.path).startsWith('TEST-'));
     const isCopy = (file: string): boolean =>
+      (hasJUnit && SUMMARY_NAME.test(basename(file))) ||
       (basename(file) === 'junit.xml' && ours.has(dirname(file))) ||
       (basename(dirname(file)) === 'allure-results' && ours.has(dirname(dirname(file))));
     const kept = files.filter((file) => !isCopy(file.path));

@@ -26,6 +26,11 @@ const NOTICE_EVERY_MS = 250;
 const ONE_RUN =
   'One run cannot show flakiness, unless its report records retries, and most runners write a pass on retry as a ' +
   'plain pass. Give several runs of the same tests.';
+const SHARDS =
+  'No test is in more than one of these runs, and one run cannot show flakiness. If they are parts of one run, give ' +
+  'their folder.';
+const HIDDEN_FAILURES =
+  'Its header counts failures or errors, yet none of its tests failed. A file may not have loaded.';
 const FOLDER_OF_RUNS =
   'A folder is one run, and one held the same test in several files, which count as its retries. If each file is a ' +
   'run, give "folder/*".';
@@ -55,6 +60,7 @@ export async function fromReports(reports: string[], { signal, progress, project
           (fault) => `Tests may be missing, for it has an error outside any: ${quote(redact(fault))}`,
         );
         for (const problem of faults) unreadable.push({ file: file.path, problem });
+        if (report.hidesFailures) unreadable.push({ file: file.path, problem: HIDDEN_FAILURES });
         if (report.entries.length === 0) notes.push(`${shown(file.path)} holds no tests.`);
       } catch (error) {
         signal.throwIfAborted();
@@ -69,6 +75,7 @@ export async function fromReports(reports: string[], { signal, progress, project
   }
   if (ledger.hasRepeatsAcrossFiles) notes.unshift(FOLDER_OF_RUNS);
   if (runsRead === 1) notes.unshift(ONE_RUN);
+  else if (ledger.histories.every(({ runCount }) => runCount < 2)) notes.unshift(SHARDS);
   return {
     ledger,
     runs: runsRead,

@@ -12,6 +12,9 @@ const MESSAGES_SHOWN = 5;
 const LINES_SHOWN = 20;
 const UNREADABLE_SHOWN = 200;
 const NAMESAKES = 'One run lists it as passed and then as failed. If those are two tests of one name, rename one.';
+const NUMBERED = 'Several tests have this name, and only their order tells them apart. Rename them.';
+const GONE =
+  'Its suite ran again without it. It was skipped or removed, or it is a hook or a file, listed only when it fails.';
 
 interface Judged {
   history: History;
@@ -43,6 +46,10 @@ function worstFirst(a: Judged, b: Judged): number {
   );
 }
 
+function warningOn({ hasNamesakes, label, isGone }: History): string | undefined {
+  return [hasNamesakes && NAMESAKES, label.namesake && NUMBERED, isGone && GONE].filter(Boolean).join(' ') || undefined;
+}
+
 function describe({ history, verdict, rate }: Judged, all: History[], failing: History[], isRepeat: boolean) {
   const { label, failures, passes, messages } = history;
   const groups = [...(messages?.values() ?? [])].sort((a, b) => b.count - a.count);
@@ -52,7 +59,7 @@ function describe({ history, verdict, rate }: Judged, all: History[], failing: H
     name: redact(label.name),
     ...verdict,
     ...(isRepeat ? { reason: `It failed ${failures.count} of ${attempts} times.` } : { history: history.recent }),
-    warning: history.hasNamesakes && !isRepeat ? NAMESAKES : undefined,
+    warning: isRepeat ? undefined : warningOn(history),
     attempts,
     failed: failures.count,
     ...rate,

@@ -7,6 +7,10 @@ export interface ReportEntry extends TestResult {
   isOther?: boolean;
   /** It looks passed, but is a failed attempt that the runner went on to repeat. */
   wasRerun?: boolean;
+  /** It adds a failed teardown to the failed entry before it. */
+  isSameAttempt?: boolean;
+  /** 2 for the second test of this name, where the report is known to list no retries. */
+  namesake?: number;
 }
 
 /** A report, whole. */
@@ -18,6 +22,8 @@ export interface Report {
   isInRunOrder: boolean;
   /** Faults outside any test, such as a file that did not load. Its tests are then missing. */
   faults: string[];
+  /** Its header counts failures, and no entry has one. */
+  hidesFailures?: boolean;
 }
 
 export const objectsIn = (value: unknown): JsonObject[] => (Array.isArray(value) ? value.map(asObject) : []);

@@ -5,77 +5,55 @@ import { LIMITS } from '../core/limits.ts';
 import { asObject } from '../core/objects.ts';
 import { encodingOf, readTextFile } from '../core/text-file.ts';
 import { isCtrf, readCtrf } from './ctrf.ts';
-import { readJUnitBatches } from './junit.ts';
+import { readWholeJUnit } from './junit.ts';
+import { headerIn, type JUnitHeader, reportOfJUnit } from './junit-producers.ts';
 import { isOwnResults, readOwnResults } from './own-results.ts';
 import { isPlaywrightJson, readPlaywrightJson } from './playwright-json.ts';
-import type { Report, ReportEntry } from './report-entry.ts';
+import type { Report } from './report-entry.ts';
 
 const PEEK_BYTES = 8192;
 const FORMATS = 'Give JUnit XML, Playwright JSON, CTRF, or the results.json of `qualien-mcp run`.';
 const XML_START = /\stimestamp\s*=\s*["'](\d{4}-[^"']+)/;
 const JSON_START = /"(?:startedAt|startTime)"\s*:\s*"(\d{4}-[^"]+)"|"start"\s*:\s*(\d{12,13})\b/;
-/** Playwright's root has `id` first, and its `hostname` holds the project. */
-const PLAYWRIGHT_XML = /<testsuites id="[^"]*" name="[^"]*" tests="\d+" failures="\d+" skipped="/;
-const PYTEST_XML = /<testsuites?\s[^>]*name=["']pytest( tests)?["']/;
-/** gotestsum lists a package's failures first. */
-const GOTESTSUM_XML = /name=["']go\.version["']/;
 
 /** What the two ends of a file tell. */
 export interface Glimpse {
-  isXml: boolean;
+  /** Undefined unless it is XML. */
+  xml: JUnitHeader | undefined;
   isOwnResults: boolean;
   startedAt: number | undefined;
 }
 
-function endsOf(path: string): [start: string, end: string] {
-  const file = openSync(path, 'r');
-  try {
-    const read = (position: number): Buffer => {
-      const bytes = Buffer.allocUnsafe(PEEK_BYTES);
-      return bytes.subarray(0, readSync(file, bytes, 0, PEEK_BYTES, position));
-    };
-    const start = read(0);
-    const decoder = new TextDecoder(encodingOf(start));
-    const end = read(Math.max(0, fstatSync(file).size - PEEK_BYTES));
-    return [decoder.decode(start).trimStart(), decoder.decode(end)];
-  } finally {
-    closeSync(file);
-  }
+const peeked = Buffer.allocUnsafe(PEEK_BYTES);
+
+function glimpseOf(file: number): Glimpse {
+  const read = (position: number): Buffer => peeked.subarray(0, readSync(file, peeked, 0, PEEK_BYTES, position));
+  const first = read(0);
+  const decoder = new TextDecoder(encodingOf(first));
+  const start = decoder.decode(first).trimStart();
+  const end = (): string => decoder.decode(read(Math.max(0, fstatSync(file).size - PEEK_BYTES)));
+  const isXml = start.startsWith('<');
+  const [, text, number] = (isXml ? XML_START.exec(start) : (JSON_START.exec(start) ?? JSON_START.exec(end()))) ?? [];
+  const time = number ? Number(number) : Date.parse(text ?? '');
+  return {
+    xml: isXml ? headerIn(start) : undefined,
+    isOwnResults: !isXml && start.includes('"qualien-mcp-results"'),
+    // Go writes the year 1 for a time that it does not have.
+    startedAt: time > 0 ? time : undefined,
+  };
 }
 
 /** Never throws: reading the file will say what is wrong with it. */
 export function glimpse(path: string): Glimpse {
+  let file: number | undefined;
   try {
-    const [start, end] = endsOf(path);
-    const isXml = start.startsWith('<');
-    const [, text, number] = (isXml ? XML_START.exec(start) : (JSON_START.exec(start) ?? JSON_START.exec(end))) ?? [];
-    const time = number ? Number(number) : Date.parse(text ?? '');
-    // Go writes the year 1 for a time that it does not have.
-    return { isXml, isOwnResults: start.includes('"qualien-mcp-results"'), startedAt: time > 0 ? time : undefined };
+    file = openSync(path, 'r');
+    return glimpseOf(file);
   } catch {
-    return { isXml: false, isOwnResults: false, startedAt: undefined };
+    return { xml: undefined, isOwnResults: false, startedAt: undefined };
+  } finally {
+    if (file !== undefined) closeSync(file);
   }
-}
-
-/** pytest-rerunfailures writes a failed attempt as an entry that looks passed, just before the next attempt. */
-function markPytestReruns(entries: ReportEntry[]): void {
-  const later = new Set<string>();
-  for (const entry of entries.toReversed()) {
-    const key = `${entry.className}\n${entry.name}`;
-    if (later.has(key) && entry.status === 'passed') entry.wasRerun = true;
-    later.add(key);
-  }
-}
-
-async function readXml(path: string, signal: AbortSignal): Promise<Report> {
-  const entries: ReportEntry[] = [];
-  for await (const batch of readJUnitBatches(path)) {
-    signal.throwIfAborted();
-    for (const entry of batch) entries.push(entry);
-  }
-  const [start] = endsOf(path);
-  if (PYTEST_XML.test(start)) markPytestReruns(entries);
-  return { entries, hostIsProject: PLAYWRIGHT_XML.test(start), isInRunOrder: !GOTESTSUM_XML.test(start), faults: [] };
 }
 
 function readJson(path: string): Report {
@@ -96,6 +74,6 @@ function readJson(path: string): Report {
 }
 
 /** Throws a `UserError` for a file that is not a whole report. */
-export async function readReport(path: string, { isXml }: Glimpse, signal: AbortSignal): Promise<Report> {
-  return isXml ? readXml(path, signal) : readJson(path);
+export async function readReport(path: string, { xml }: Glimpse, signal: AbortSignal): Promise<Report> {
+  return xml ? reportOfJUnit(await readWholeJUnit(path, signal), xml) : readJson(path);
 }

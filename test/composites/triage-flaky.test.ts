@@ -1,6 +1,7 @@
 import { execFile } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import fc from 'fast-check';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { connect } from '../support/clients.ts';
 import { serveHttp } from '../support/web.ts';
@@ -159,6 +160,78 @@ test('a file that cannot be read is named and counts for nothing, and no entity 
   expect(requests).toBe(0);
   expect(await gateway.failure(TOOL, { reports: 'mixed/cut.xml' })).toMatch(/No report could be read.\nmixed\/cut.xml/);
   expect(await triage(space.write('nothing.xml', junit([])))).toMatchObject({ ok: false, totals: { total: 0 } });
+});
+
+const runsOf = (folder, ...reports) => reports.map((xml, run) => space.write(`${folder}/${run}.xml`, xml));
+
+test('any mix of passes, failures, retries and gaps is counted as a plain tally counts it', async () => {
+  const attempts = fc.constantFrom('', '.', '.', '.', '.', '.', '..', 'F', 'F.', '.F');
+  const plans = fc.sample(fc.array(attempts, { minLength: 20, maxLength: 20 }), { seed: 9, numRuns: 60 });
+  const casesIn = (run) => plans.flatMap((plan, id) => [...plan[run]].map((mark) => testCase(id, mark === 'F' && 'x')));
+  const { tests } = await triage(runsOf('tally', ...plans[0].map((_, run) => junit(casesIn(run)))), { limit: 60 });
+  const markOf = (marks) => (new Set(marks).size > 1 ? '~' : (marks[0] ?? ''));
+  const tally = plans.map((plan, id) => [`${id}`, plan.map(markOf).join(''), plan.join('').length]);
+  expect(tests.map((one) => [one.name, one.history, one.attempts]).sort()).toEqual(
+    tally.filter(([, history]) => /[F~]/.test(history)).sort(),
+  );
+});
+
+test.each([
+  ['.NET', (run) => `D:\\agent-${run}\\bin\\Shop.Tests.dll`],
+  ['PHPUnit', (run) => `/builds/${run}/phpunit.xml`],
+  ['Karma', (run) => `Chrome Headless 12${run}.0.6099 (Linux)`],
+])("a suite's name that %s changes from run to run splits no test", async (folder, nameIn) => {
+  const reports = [0, 1, 2].map(
+    (run) => `<testsuite name="${nameIn(run)}">${testCase('a', run === 1 && 'x')}</testsuite>`,
+  );
+  expect((await triage(runsOf(folder, ...reports))).tests).toMatchObject([{ class: 'flaky', history: '.F.' }]);
+});
+
+test('two tests of one name are not one flaky test', async () => {
+  const jest = `<testsuites name="jest tests">${junit([testCase('a', 'x'), testCase('a')])}</testsuites>`;
+  expect((await triage(runsOf('jest', jest, jest))).tests).toMatchObject([{ class: 'broken', history: 'FF' }]);
+  const spec = (file, failure) =>
+    `<testsuites><testsuite name="Root Suite" file="e2e/${file}/index.cy.js"/>${junit([testCase('a', failure)])}</testsuites>`;
+  runsOf('cypress', spec('cart', 'x'), spec('login'));
+  expect((await triage('cypress')).tests).toMatchObject([{ class: 'broken', file: 'e2e/cart/index.cy.js' }]);
+});
+
+test("pytest's failed teardown is no second attempt, and a second session is no rerun", async () => {
+  const session = (...cases) => `<testsuite name="pytest">${cases.join('')}</testsuite>`;
+  const first = session(testCase('a', 'assert 0'), testCase('a', 'failed on teardown with x'), testCase('b'));
+  const answer = await triage(runsOf('pytest', `<testsuites>${first}${session(testCase('b'))}</testsuites>`));
+  expect(answer).toMatchObject({ totals: { total: 4, failed: 2 }, tests: [{ name: 'a', attempts: 1 }] });
+});
+
+test('a failure outside any test is not ok', async () => {
+  const reports = [junit([testCase('a'), '<error message="no database"/>']), junit([testCase('a')], 'errors="1"')];
+  expect(await triage(runsOf('outside', ...reports))).toMatchObject({
+    ok: false,
+    unreadable: [{ problem: expect.stringContaining('no database') }, { problem: expect.stringContaining('header') }],
+  });
+});
+
+test("shards are not taken for a history, a hook's failure is tentative, and Maven's summary is no report", async () => {
+  const shards = await triage(runsOf('shards', junit([testCase('a')]), junit([testCase('b')])));
+  expect(shards.notes).toEqual([expect.stringContaining('cannot show flakiness')]);
+  const hook = junit([testCase('initializationError', 'x')]);
+  expect((await triage(runsOf('hook', hook, hook, junit([testCase('a')])))).tests).toMatchObject([
+    { tentative: true, warning: expect.stringContaining('ran again without it') },
+  ]);
+  space.write('maven/failsafe-summary.xml', '<failsafe-summary/>');
+  space.write('maven/TEST-a.xml', junit([testCase('a')]));
+  expect(await triage('maven')).toMatchObject({ ok: true, ignored: ['maven/failsafe-summary.xml'] });
+});
+
+test("a test's own name is not its message, nor evidence of a cause", async () => {
+  const cases = [
+    '<testcase name="testTimeout"><failure>App\\ClockTest::testTimeout\nFailed asserting that 1 is 2.</failure></testcase>',
+    '<testcase name="pays"><failure message="a.spec.ts:3:1 pays">  [web] › a.spec.ts:3:1 › pays ──\n\n Error: socket hang up</failure></testcase>',
+  ];
+  expect((await triage(runsOf('names', junit(cases)))).tests).toMatchObject([
+    { cause: null },
+    { failures: [{ message: 'Error: socket hang up' }], cause: { kind: 'network' } },
+  ]);
 });
 
 test('failOn gives CI its exit code', async () => {

@@ -57,6 +57,22 @@ test('reads UTF-16, a byte-order mark and a declared code page', async () => {
   }
 });
 
+test('times are read in any usual form, and outcomes from attributes', async () => {
+  const times = {
+    2: 2000,
+    0.001: 1,
+    '.5': 500,
+    '1.234,5': 1234500,
+    '0,25': 250,
+    '1e-3': 1,
+    '-1': undefined,
+    x: undefined,
+  };
+  const cases = Object.keys(times).map((time) => `<testcase time="${time}" result="failed"/>`);
+  const tests = await read(workspace().write('r.xml', `<testsuite>${cases.join('')}</testsuite>`));
+  expect(tests).toMatchObject(Object.values(times).map((durationMs) => ({ durationMs, status: 'failed' })));
+});
+
 test('refuses other XML, and a report that is cut anywhere', async () => {
   const space = workspace();
   await expect(read(space.write('r.xml', '<coverage/>'))).rejects.toThrow('Name a JUnit report');
