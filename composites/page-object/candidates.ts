@@ -1,16 +1,18 @@
 // The locators worth trying for one element, best first. None counts on an element's place in the page.
 import {
   type Element,
+  iconOf,
   isField,
   isHeading,
   looksGenerated,
+  looseLabelOf,
   roughName,
   subtreeOf,
   TEST_IDS,
   textsIn,
   typeOf,
 } from './elements.ts';
-import { type Chain, css, cssAttribute, type Step } from './locator.ts';
+import { type Chain, css, cssAttribute, cssString, type Step } from './locator.ts';
 
 /** An element's role and accessible name, as Playwright computes them. */
 export interface Aria {
@@ -62,7 +64,7 @@ export function byMeaning(element: Element, { role, name }: Aria): Step[] {
 
 /** By attributes that the app's authors chose. */
 export function byAttributes(element: Element): Step[] {
-  const { id, name, href, src } = element.attributes;
+  const { id, name, value, href, src, for: target } = element.attributes;
   const own = (attribute: string, value: string, operator?: string): Step =>
     css(tagSelector(element) + cssAttribute(attribute, value, operator));
   return [
@@ -70,10 +72,24 @@ export function byAttributes(element: Element): Step[] {
       PLAIN_TOKEN.test(text) ? css(`#${text}`) : own('id', text),
     ),
     ...when(name && !looksGenerated(name) ? name : '', (text) => own('name', text)),
+    ...when(name && !looksGenerated(name) ? value : '', (text) =>
+      css(tagSelector(element) + cssAttribute('name', name ?? '') + cssAttribute('value', text)),
+    ),
+    ...when(target && !looksGenerated(target) ? target : '', (text) => own('for', text)),
     // A query can hold a token, or change with each visit.
     ...when(href?.includes('?') ? '' : href, (text) => own('href', text)),
     ...when(src?.startsWith('data:') ? '' : src?.split(/[?#]/)[0], (text) => own('src', text, '^=')),
   ];
+}
+
+/** For a control with no name: by the label that stands before it, or by its icon. */
+export function byLooks(element: Element, { role }: Aria): Chain[] {
+  const icon = iconOf(element);
+  const kind: Step = role ? { by: 'role', role } : css(tagSelector(element));
+  if (icon) return [[kind, { by: 'has', inner: [css(icon.selector)] }]];
+  return when(looseLabelOf(element), (text) => css(`label:text-is(${cssString(text)}) + ${tagSelector(element)}`)).map(
+    (step) => [step],
+  );
 }
 
 /** For an element that is told by what it holds: its heading, else its only text. A list's content will change. */

@@ -3,10 +3,13 @@ import { quote } from '../../src/core/text.ts';
 import type { Aria } from './candidates.ts';
 import {
   type Element,
+  elementBefore,
+  iconOf,
   is,
   isField,
   isHeading,
   looksGenerated,
+  looseLabelOf,
   roughName,
   subtreeOf,
   testIdOf,
@@ -29,7 +32,7 @@ const KINDS: Record<string, string> = {
 export function kindOf(element: Element, { role }: Aria): string {
   if (typeOf(element) === 'file' || (element.tag === 'input' && role === 'combobox')) return 'input';
   if (role && !/^(paragraph|cell|listitem)$/.test(role)) return KINDS[role] ?? role;
-  if (isField(element)) return 'input';
+  if (isField(element)) return element.standIn ? typeOf(element) : 'input';
   return element.isPointer || element.attributes.onclick !== undefined || is(element, 'summary') ? 'button' : 'text';
 }
 
@@ -43,21 +46,28 @@ function ownTokens(element: Element): (string | undefined)[] {
 }
 
 export function controlWords(element: Element, { role, name }: Aria, finder: Finder): string[] {
-  const { placeholder, title } = element.attributes;
+  const { placeholder, title, 'aria-label': label } = element.attributes;
   const tokens = ownTokens(element);
   // The text of a message or a total will change.
   if (role === 'alert' || role === 'status' || kindOf(element, { role, name }) === 'text') {
     return firstWords(tokens, finder);
   }
-  const seen = [name.replace(/\(\d+\)/, ''), placeholder, title, isField(element) ? element.label : roughName(element)];
-  return firstWords([...seen, ...tokens], finder);
+  const seen = [
+    name.replace(/\(\d+\)/, ''),
+    label,
+    looseLabelOf(element),
+    placeholder,
+    title,
+    isField(element) ? element.label : roughName(element),
+  ];
+  return firstWords([...seen, ...tokens, iconOf(element)?.depicts], finder);
 }
 
 export async function containerWords(element: Element, finder: Finder): Promise<string[]> {
   const { name, role } = await finder.ariaOf(element);
   const heading =
     element.children.find(isHeading) ?? (is(element, 'form', 'section') && subtreeOf(element).find(isHeading));
-  const before = element.parent?.children[element.parent.children.indexOf(element) - 1];
+  const before = elementBefore(element);
   const titles = [heading, before && isHeading(before) && before].map((one) => (one ? roughName(one) : undefined));
   const landmark = is(element, 'header', 'footer', 'nav', 'main', 'aside', 'dialog') || element.tag.includes('-');
   const kind = landmark ? element.tag : role === 'navigation' ? role : undefined;

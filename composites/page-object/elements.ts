@@ -1,7 +1,8 @@
 // The scanned elements of one frame as a tree, and what kind of thing each is.
 import type { ScannedElement } from './page/scan.ts';
 
-export interface Element extends Omit<ScannedElement, 'parent'> {
+export interface Element extends Omit<ScannedElement, 'parent' | 'standIn'> {
+  standIn: Element | undefined;
   parent: Element | undefined;
   children: Element[];
 }
@@ -9,15 +10,19 @@ export interface Element extends Omit<ScannedElement, 'parent'> {
 const FIELD_ROLES = /^(textbox|searchbox|combobox|listbox|checkbox|switch|radio|slider|spinbutton)$/;
 const ACTION_ROLES = /^(button|link|tab|menuitem|menuitemcheckbox|menuitemradio|treeitem)$/;
 const BUTTON_TYPES = /^(submit|button|reset|image)$/;
+/** Of the usual icon sets, without their sizes and styles. */
+const ICON_CLASS =
+  /^(?:fa|bi|mdi|pi|ti|ri|lucide|feather|anticon|glyphicon|icon)-(?!(?:solid|regular|light|brands|fw|xs|sm|lg|xl|spin)$)([a-z][a-z\d-]*)$/;
 export const TEST_IDS = ['data-testid', 'data-test-id', 'data-test', 'data-cy', 'data-qa'];
 
 export function treeOf(scanned: ScannedElement[]): Element[] {
   const all: Element[] = [];
   for (const one of scanned) {
-    const element: Element = { ...one, parent: all[one.parent], children: [] };
+    const element: Element = { ...one, parent: all[one.parent], standIn: undefined, children: [] };
     element.parent?.children.push(element);
     all.push(element);
   }
+  for (const { id, standIn = -1 } of scanned) if (all[standIn]?.isShown) (all[id] as Element).standIn = all[standIn];
   return all;
 }
 
@@ -73,7 +78,7 @@ function isProperControl(element: Element): boolean {
 
 /** Something that a user can click or fill. Pages hide a file field behind a button, and Playwright fills it there. */
 export function isControl(element: Element): boolean {
-  if (!element.isShown) return element.tag === 'input' && typeOf(element) === 'file';
+  if (!element.isShown) return element.standIn !== undefined || (element.tag === 'input' && typeOf(element) === 'file');
   if (isProperControl(element)) return true;
   if (!element.isPointer && element.attributes.onclick === undefined) return false;
   if (is(element, 'html', 'body', 'tr', 'row')) return false;
@@ -98,6 +103,29 @@ export function roughName(element: Element): string {
   const { attributes, label } = element;
   const text = textsIn(element).map((leaf) => leaf.text);
   return attributes['aria-label'] || label || text.join(' ') || attributes.title || attributes.placeholder || '';
+}
+
+export function elementBefore(element: Element): Element | undefined {
+  const siblings = element.parent?.children ?? [];
+  return siblings[siblings.indexOf(element) - 1];
+}
+
+/** The text of a `<label>` that stands just before a field, and is not tied to it. */
+export function looseLabelOf(element: Element): string | undefined {
+  const before = isField(element) && !element.label ? elementBefore(element) : undefined;
+  return before?.tag === 'label' && before.children.length === 0 ? before.text : undefined;
+}
+
+/** For a control that shows nothing but an icon: the selector of the icon, and what it depicts. */
+export function iconOf(element: Element): { selector: string; depicts: string } | undefined {
+  if (isField(element) || /[\p{L}\d]/u.test(roughName(element))) return undefined;
+  for (const { classes, attributes } of subtreeOf(element).slice(1)) {
+    const [testId, named] = /^([a-z]+)Icon$/i.exec(attributes['data-testid'] ?? '') ?? [];
+    if (named) return { selector: `[data-testid="${testId}"]`, depicts: named };
+    const [name, depicts] = classes.map((one) => ICON_CLASS.exec(one)).find(Boolean) ?? [];
+    if (depicts) return { selector: `.${name}`, depicts };
+  }
+  return undefined;
 }
 
 /** Ids and classes that frameworks make up differ from build to build. */

@@ -1,7 +1,7 @@
 // Finds lasting locators in one frame. Each is tried on the live page, where every element bears its scan's mark.
 import type { Frame } from 'playwright-core';
 import { asObject } from '../../src/core/objects.ts';
-import { type Aria, byAttributes, byContent, byKind, byMeaning, classSelectors } from './candidates.ts';
+import { type Aria, byAttributes, byContent, byKind, byLooks, byMeaning, classSelectors } from './candidates.ts';
 import { ancestorsOf, type Element, is, isHeading, looksGenerated, testIdOf } from './elements.ts';
 import { type Chain, css, locate, type Role, textsOf } from './locator.ts';
 import type { DomElement } from './page/dom.ts';
@@ -95,7 +95,15 @@ export class Finder {
       ...(aria.role ? [] : byContent(element, aria, this.listed)),
     ];
     const attributes = byAttributes(element).map((step) => [step]);
-    return (await this.anywhere(element, meaning)) ?? this.anywhere(element, attributes);
+    return (
+      (await this.anywhere(element, meaning)) ?? this.anywhere(element, [...attributes, ...byLooks(element, aria)])
+    );
+  }
+
+  /** The label that takes the clicks for `input`. */
+  async standIn(label: Element, input: Element): Promise<Found | undefined> {
+    const around = byAttributes(input).map((step): Chain => [css('label'), { by: 'has', inner: [step] }]);
+    return (await this.control(label)) ?? this.anywhere(label, around);
   }
 
   /** A form, table, frame or other element that holds controls. */

@@ -11,7 +11,9 @@ export interface Control {
   element: Element;
   aria: Aria;
   words: Words;
-  /** Undefined if it has no lasting locator. */
+  /** With the words that tell it from others of its name. */
+  fullWords: Words;
+  /** What to act on. Undefined if it has no lasting locator. */
   property: Property | undefined;
 }
 
@@ -19,7 +21,10 @@ type Located = Control & { property: Property };
 
 const SUBMITS = /^(submit|save|send|(log|sign) ?(in|on|up)|register|continue|next|search|create|apply|pay|confirm)\b/i;
 
-const isRadio = ({ aria }: Control): boolean => aria.role === 'radio';
+const MOST_BETWEEN = 5;
+const DESTROYS = /\b(delete|remove|clear|reset|cancel|discard|close|(log|sign) ?out)\b/i;
+
+const isRadio = ({ element, aria }: Control): boolean => aria.role === 'radio' || typeOf(element) === 'radio';
 
 function declaredForm(element: Element, all: Element[]): Element | undefined {
   return all[element.form ?? -1] ?? ancestorsOf(element).find((above) => is(above, 'form', 'search'));
@@ -32,13 +37,21 @@ function submitOf(buttons: Control[], isDeclared: boolean): Control | undefined 
   const implicit = buttons.filter(({ element }) => element.tag === 'button' && !typeOf(element));
   const worded = (some: Control[]): Control[] => some.filter(({ aria }) => SUBMITS.test(aria.name));
   if (explicit.length > 0) return only(explicit) ?? only(worded(explicit));
-  return only(worded(buttons)) ?? (isDeclared ? only(implicit) : only(buttons) && only(implicit));
+  const harmless = implicit.filter(({ aria }) => !DESTROYS.test(aria.name));
+  return only(worded(buttons)) ?? ((isDeclared ? only(implicit) : only(buttons)) && only(harmless));
+}
+
+/** With no `<form>` to say so, a button beyond other fields, or a whole menu, is not theirs. */
+function isNear(button: Control, fields: Control[], controls: Control[]): boolean {
+  const between = controls.slice(controls.indexOf(fields.at(-1) as Control) + 1, controls.indexOf(button));
+  return between.length <= MOST_BETWEEN && !between.some(({ element, property }) => property && isField(element));
 }
 
 function fieldOf({ element, aria: { role }, property: target }: Located, name: Words, finder: Finder): FormField {
   if (element.tag === 'select') return { name, action: 'select', target };
   if (typeOf(element) === 'file') return { name, action: 'upload', target };
-  if (role === 'checkbox' || role === 'switch') return { name, action: 'check', target };
+  if (role === 'checkbox' || role === 'switch' || typeOf(element) === 'checkbox')
+    return { name, action: 'check', target };
   if (role !== 'combobox' || element.tag === 'input') return { name, action: 'fill', target };
   return { name, action: 'pick', target, option: [...finder.root, { by: 'role', role: 'option', name: 0 }] };
 }
@@ -53,16 +66,24 @@ async function fieldsOf(controls: Located[], finder: Finder): Promise<FormField[
   const groupOf = ({ element }: Control) => ancestorsOf(element).find((above) => is(above, 'radiogroup', 'fieldset'));
   const keyOf = (control: Control) =>
     isRadio(control) ? (control.element.attributes.name ?? groupOf(control)) : control;
+  const namesakes = groupBy(controls, ({ words }) => words.join());
   const fields: FormField[] = [];
   for (const group of groupBy(controls, keyOf).values()) {
     const [first] = group as [Located];
     if (!isRadio(first)) {
-      fields.push(fieldOf(first, take(first.words), finder));
+      const isAlone = namesakes.get(first.words.join())?.length === 1;
+      fields.push(fieldOf(first, take(isAlone ? first.words : first.fullWords), finder));
       continue;
     }
     const holder = groupOf(first);
     const words = holder ? await containerWords(holder, finder) : [];
-    const choices = group.map(({ aria, property }) => ({ label: aria.name, target: property }));
+    const labels = group.map(({ aria, element }) => aria.name || element.label || element.attributes.value || '');
+    // Where labels cannot tell the choices apart, the names of their locators do.
+    const areTelling = new Set(labels).size === labels.length && !labels.some(finder.holdsSecret);
+    const choices = group.map(({ property }, index) => ({
+      label: (areTelling && labels[index]) || property.name.join(' '),
+      target: property,
+    }));
     fields.push({
       name: take(words.length ? words : wordsIn(first.element.attributes.name ?? '')),
       action: 'choose',
@@ -97,7 +118,7 @@ export async function findForms(controls: Control[], all: Element[], finder: Fin
       ? buttons.filter(({ element }) => declaredForm(element, all) === form)
       : loose.filter(({ element }) => ancestorsOf(element).includes(form));
     const button = submitOf(inside, isDeclared);
-    if (!isDeclared && !button?.property) continue;
+    if (!isDeclared && !(button?.property && isNear(button, own, controls))) continue;
     const title = await containerWords(form, finder);
     const verb = button?.property ? button.words : ['fill'];
     const isPlain = verb.length < 2 && /^(submit|save|send|fill|ok|go|next|continue|)$/.test(verb[0] ?? '');

@@ -9,13 +9,14 @@ import { pythonCode } from './code/python.ts';
 import { scriptCode } from './code/script.ts';
 import type { PageModel } from './model.ts';
 import { camelCase, isClassName, Names, pascalCase, snakeCase, wordsIn } from './names.ts';
-import { openPage, parseUrl, readStorageState, reasonOf, withoutSecrets } from './open-page.ts';
+import { isLoading, openPage, parseUrl, readStorageState, reasonOf, withoutSecrets } from './open-page.ts';
 import { surveyPage } from './survey.ts';
 import type { PageObjectArguments } from './tool.ts';
 
 const LANGUAGES: Record<string, PageObjectArguments['language']> = { '.js': 'js', '.mjs': 'js', '.py': 'python' };
 const NOTICE_EVERY_MS = 500;
 const UNSTABLE_SHOWN = 50;
+const STILL_LOADING = 'The page still showed that it was loading, so parts of it may be missing.';
 
 function classNameFrom(title: string): string {
   const words = wordsIn(title).slice(0, 4);
@@ -72,10 +73,11 @@ export async function generatePageObject(
     progress({ progress: ++notices, message: 'Checking locators' });
   };
   progress({ progress: 0, message: 'Starting the browser' });
-  const { model, title, reached } = await withBrowser(signal, async (browser) => {
+  const { model, title, reached, wasLoading } = await withBrowser(signal, async (browser) => {
     progress({ progress: 1, message: 'Opening the page' });
     const page = await openPage(browser, url, storageState);
-    const survey = await surveyPage(page, onCheck).catch((error: unknown) => {
+    const read = async () => ({ wasLoading: await isLoading(page), ...(await surveyPage(page, onCheck)) });
+    const survey = await read().catch((error: unknown) => {
       if (error instanceof UserError || error instanceof TypeError) throw error;
       throw new UserError(`The page changed while it was read (${reasonOf(error)}). Give the address that it ends on.`);
     });
@@ -98,7 +100,7 @@ export async function generatePageObject(
     lists: model.lists.map((list) => ({ ...list, name: nameOf(list.name) })),
     unstable: model.unstable.slice(0, UNSTABLE_SHOWN),
     unstableTotal: model.unstable.length,
-    warnings: warningsOf(model, url, reached),
+    warnings: [...warningsOf(model, url, reached), ...(wasLoading ? [STILL_LOADING] : [])],
     ...(path && save(path, code, overwrite)),
   };
 }

@@ -1,7 +1,7 @@
 // Turns one repeat into locators: all of its items, one item by its text, and each control within an item.
-import { type Aria, byKind, byMeaning, byTestId, classSelectors, tagSelector } from './candidates.ts';
+import { type Aria, byKind, byLooks, byMeaning, byTestId, classSelectors, tagSelector } from './candidates.ts';
 import { containerWords, controlWords, describe, kindOf } from './describe.ts';
-import { ancestorsOf, type Element, isButton, roughName, testIdOf } from './elements.ts';
+import { ancestorsOf, type Element, iconOf, isButton, roughName, testIdOf } from './elements.ts';
 import type { Finder } from './finder.ts';
 import { type Chain, css, cssAttribute, type Step } from './locator.ts';
 import type { Lookup, PageModel } from './model.ts';
@@ -11,6 +11,7 @@ import { controlsIn, groupBy, keysOf, type Repeat, type Slot, uniqueItems } from
 /** Each check reads the whole list, so a long one is sampled. */
 const ITEMS_CHECKED = 25;
 const KEYS_TRIED = 4;
+const ACTIONS_HEADER = /^(actions?|options|operations|)$/i;
 
 interface Item {
   element: Element;
@@ -24,6 +25,8 @@ interface Member {
   /** Its name without the item's own text: "Delete", of "Delete Ann". */
   common: string;
   column: number | undefined;
+  /** Its name says what it does, and is not the item's data. */
+  isAction: boolean;
 }
 
 /** Not `:scope > :nth-child()`, for which Playwright walks the whole page once for each row. */
@@ -35,8 +38,14 @@ function inColumn({ items }: Repeat, column: number | undefined): Step[] {
   return [css(`${role ? cssAttribute('role', role) : tagSelector(cell)}:nth-child(${column})`)];
 }
 
+/** The longest part of `text` between `values`, as whole words: "Edit" does not hold the name "Ed". */
 function without(text: string, values: string[]): string {
-  const parts = values.reduce((rest, value) => rest.flatMap((part) => part.split(value)), [text]);
+  const edge = (value: string, side: RegExp, guard: string): string => (side.test(value) ? guard : '');
+  const patterns = values.map(
+    (value) =>
+      edge(value, /^\w/, '(?<!\\w)') + value.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&') + edge(value, /\w$/, '(?!\\w)'),
+  );
+  const parts = text.split(new RegExp(patterns.join('|')));
   return parts.map((part) => part.trim()).sort((a, b) => b.length - a.length)[0] ?? '';
 }
 
@@ -100,21 +109,23 @@ async function chooseKey(repeat: Repeat, all: Chain, finder: Finder) {
 }
 
 /** Controls that do the same in each item: by a name that repeats, else by their column. */
-async function memberGroups(items: Item[], isTable: boolean, finder: Finder): Promise<Member[][]> {
+async function memberGroups(items: Item[], { headers }: Repeat, finder: Finder): Promise<Member[][]> {
   const members: Member[] = [];
   for (const item of items) {
     for (const control of controlsIn(item.element)) {
       const aria = await finder.ariaOf(control);
       const cell = [control, ...ancestorsOf(control)].find(({ parent }) => parent === item.element);
       const common = without(aria.name || (aria.role ? '' : roughName(control)), item.values);
-      members.push({ item, control, aria, common, column: isTable ? cell?.position : undefined });
+      const column = headers && cell?.position;
+      const isAction = isButton(control) || ACTIONS_HEADER.test(headers?.get(column ?? 0) ?? 'none');
+      members.push({ item, control, aria, common, column, isAction });
     }
   }
   const nameOf = ({ aria, common, control }: Member): string =>
-    `${aria.role} ${common || testIdOf(control)?.replace(/\d+/g, '')}`;
+    `${aria.role} ${common || (testIdOf(control)?.replace(/\d+/g, '') ?? iconOf(control)?.selector)}`;
   const byName = groupBy(members, nameOf);
   const keyOf = (member: Member): string => {
-    const isFixed = (byName.get(nameOf(member))?.length ?? 0) > 1 || isButton(member.control);
+    const isFixed = (byName.get(nameOf(member))?.length ?? 0) > 1 || member.isAction;
     if (isFixed) return `${member.column} ${nameOf(member)}`;
     // Each has a name of its own, as the links in a column of e-mail addresses have.
     return `${member.column} ${member.aria.role}`;
@@ -123,34 +134,39 @@ async function memberGroups(items: Item[], isTable: boolean, finder: Finder): Pr
 }
 
 function memberTails(repeat: Repeat, group: Member[]): Chain[] {
-  const [{ control, aria, common, column, item }] = group as [Member];
+  const [{ control, aria, common, column, item, isAction }] = group as [Member];
   const { role, name } = aria;
-  const isShared = group.every((member) => member.common === common) && (group.length > 1 || isButton(control));
+  const isShared = group.every((member) => member.common === common) && (group.length > 1 || isAction);
   const steps: Step[] = isShared && name === common ? byMeaning(control, aria) : [];
   if (isShared && !role) steps.push(...byMeaning(control, aria));
   if (role && name !== common && isShared && common) steps.push({ by: 'role', role, name: common, isPart: true });
   if (role && name === item.values[0]) steps.push({ by: 'role', role, name: 0 });
   if (group.length > 1) steps.push(...byTestId(control));
   // By its kind alone only if it has no name to go by: today's only button may not be tomorrow's.
-  if (!(isShared && common)) steps.push(...byKind(control, aria));
-  return [...steps.map((step) => [step]), ...(column ? steps.map((step) => [...inColumn(repeat, column), step]) : [])];
+  const byItsKind = isShared && common ? [] : byKind(control, aria);
+  const tails = [...steps.map((step) => [step]), ...byLooks(control, aria), ...byItsKind.map((step) => [step])];
+  return [...tails, ...(column ? tails.map((tail) => [...inColumn(repeat, column), ...tail]) : [])];
 }
 
-export async function addList(repeat: Repeat, finder: Finder, model: PageModel, names: Names): Promise<void> {
+/** Returns whether an item can be found by its text. */
+export async function addList(repeat: Repeat, finder: Finder, model: PageModel, names: Names): Promise<boolean> {
   const { holder, headers } = repeat;
   const words = await containerWords(holder, finder);
   const noun = headers ? 'row' : 'item';
   const subject = `${repeat.items.length} ${noun}s${words.length ? ` of "${words.join(' ')}"` : ''}`;
   const report = (element: string, reason: string): void => void model.unstable.push({ element, reason });
   const all = await locateItems(repeat, finder);
-  if (!all) return report(subject, 'Nothing tells this list from others. Give it an aria-label or a data-testid.');
+  if (!all) {
+    report(subject, 'Nothing tells this list from others. Give it an aria-label or a data-testid.');
+    return false;
+  }
   const collection = { name: names.take(words, `${noun}s`), chain: all };
   model.properties.push(collection);
 
   const chosen = await chooseKey(repeat, all, finder);
   const untold = repeat.items.length - (chosen?.told ?? 0);
   if (untold > 0) report(subject, `No text tells ${untold} of them from the others. Show an id or a name in each.`);
-  if (!chosen) return;
+  if (!chosen) return false;
   const { key, filters, items } = chosen;
   const parameterNames = new Names();
   const headerOf = (column: number | undefined): Words => wordsIn(headers?.get(column ?? 0) ?? '');
@@ -161,8 +177,8 @@ export async function addList(repeat: Repeat, finder: Finder, model: PageModel, 
   model.lookups.push(one);
   model.lists.push({ name: one.name, items: repeat.items.length, checked: items.length });
 
-  for (const group of await memberGroups(items, headers !== undefined, finder)) {
-    const [{ control, aria, common, column }] = group as [Member];
+  for (const group of await memberGroups(items, repeat, finder)) {
+    const [{ control, aria, common, column, isAction }] = group as [Member];
     const fits = (tail: Chain): Promise<boolean> =>
       holdsForAll(items, async (item) => {
         const own = group.filter((member) => member.item === item).map((member) => member.control);
@@ -175,9 +191,11 @@ export async function addList(repeat: Repeat, finder: Finder, model: PageModel, 
       report(`${describe(control, aria, finder)} in the ${subject}`, cure);
       continue;
     }
-    const isNamed = common && group.every((member) => member.common === common) && (group[1] || isButton(control));
-    const fallback = aria.name ? headerOf(column) : controlWords(control, aria, finder);
-    const own = isNamed ? wordsIn(common) : fallback.length ? fallback : headerOf(column);
+    const isNamed = common && group.every((member) => member.common === common) && (group[1] || isAction);
+    const hasWords = wordsIn(aria.name).length > 0;
+    const choices = [isNamed ? wordsIn(common) : [], hasWords ? [] : controlWords(control, aria, finder)];
+    const own = choices.find(({ length }) => length > 0) ?? headerOf(column);
     model.lookups.push({ name: names.take([...words, ...own], kindOf(control, aria)), parameters, from: one, chain });
   }
+  return true;
 }

@@ -20,11 +20,15 @@ type Scope = Page | Locator | FrameLocator;
 
 export const css = (selector: string): Step => ({ by: 'css', selector });
 
-export function cssAttribute(name: string, value: string, operator = '='): string {
+export function cssString(value: string): string {
   const escaped = value
     .replace(/["\\]/g, '\\$&')
     .replace(/\p{Cc}/gu, (char) => `\\${char.charCodeAt(0).toString(16)} `);
-  return `[${name}${operator}"${escaped}"]`;
+  return `"${escaped}"`;
+}
+
+export function cssAttribute(name: string, value: string, operator = '='): string {
+  return `[${name}${operator}${cssString(value)}]`;
 }
 
 export function locate(page: Page, chain: Chain, values: readonly string[] = []): Locator {

@@ -5,13 +5,25 @@ const MOST_WORDS = 6;
 const LONGEST_WORD = 30;
 // Compilers know fewer letters than Node does, and those that they lack lie beyond the first plane.
 const WORD = /(?:(?=\p{XID_Continue})(?![\u{10000}-\u{10ffff}]|\p{Variation_Selector})[\p{L}\p{Mn}\p{Mc}\p{Nd}])+/gu;
-const SYMBOLS = new Map(Object.entries({ '×': 'close', '✕': 'close', '+': 'plus', '-': 'minus', '−': 'minus' }));
+const SYMBOLS = new Map(
+  Object.entries({
+    '×': 'close',
+    '✕': 'close',
+    '+': 'plus',
+    '-': 'minus',
+    '−': 'minus',
+    '«': 'previous',
+    '‹': 'previous',
+    '»': 'next',
+    '›': 'next',
+  }),
+);
 const RESERVED = new Set(
   `and arguments as assert async await break case catch class const constructor continue debugger def default del
   delete do elif else enum eval except export extends false finally for from function global goto if implements import
   in instanceof interface is lambda let new none nonlocal not null or package page pass private protected prototype
   public raise return self static super switch then this throw true try typeof values var void while with yield
-  tostring valueof`.split(/\s+/),
+  tostring valueof tolocalestring hasownproperty isprototypeof propertyisenumerable`.split(/\s+/),
 );
 
 export function wordsIn(text: string): string[] {

@@ -1,4 +1,4 @@
-import type { Browser, BrowserContextOptions, Page } from 'playwright-core';
+import type { Browser, BrowserContextOptions, Locator, Page } from 'playwright-core';
 import * as z from 'zod';
 import { messageOf, UserError } from '../../src/core/errors.ts';
 import { JsonDocument } from '../../src/core/json-document.ts';
@@ -11,6 +11,10 @@ import { waitForQuiet } from './page/quiet.ts';
 
 const LOAD_MS = 30_000;
 const SETTLE_MS = 5000;
+const RENDER_MS = 10_000;
+const CONTENT = 'a[href], button, input, select, textarea, iframe, frame, table, h1, [role], [onclick]';
+const BUSY = '[aria-busy=true], [role=progressbar]:not([aria-valuenow]), .spinner, .spinner-border, .skeleton';
+const SAYS_BUSY = /^\s*(loading|please wait)( [\w ]{1,30}(\.\.\.|…)|[.…\s]*)$/i;
 
 const entries = z.array(z.looseObject({})).optional();
 const storageStateSchema = z
@@ -49,6 +53,19 @@ export function reasonOf(error: unknown): string {
   return redact(messageOf(error).split('\n', 1)[0] ?? '').replace(/^\w+\.\w+: /, '');
 }
 
+const signsOfLoading = (page: Page): Locator =>
+  page.locator(BUSY).or(page.getByText(SAYS_BUSY)).filter({ visible: true });
+
+export async function isLoading(page: Page): Promise<boolean> {
+  return (await signsOfLoading(page).count()) > 0;
+}
+
+/** An app can draw itself well after its last request. */
+async function waitForContent(page: Page): Promise<void> {
+  await page.locator(CONTENT).filter({ visible: true }).first().waitFor();
+  await signsOfLoading(page).first().waitFor({ state: 'detached' });
+}
+
 export async function openPage(browser: Browser, url: URL, storageState: StorageState): Promise<Page> {
   const context = await browser.newContext({ storageState, acceptDownloads: false }).catch((error: unknown) => {
     if (!storageState) throw error;
@@ -66,6 +83,7 @@ export async function openPage(browser: Browser, url: URL, storageState: Storage
   }
   // A page that polls or animates never comes to rest, and is read as it is.
   await settlesWithin(page.waitForLoadState('networkidle'), SETTLE_MS);
+  await settlesWithin(waitForContent(page), RENDER_MS);
   await settlesWithin(page.evaluate(waitForQuiet), SETTLE_MS);
   return page;
 }

@@ -45,6 +45,8 @@ const NEVER_ITEMS = [
 ];
 const MOST_SLOTS = 12;
 const TELLING_HEADER = /\b(name|title|subject|product|user|customer|e-?mail)\b/i;
+/** Times and prices tell today's rows apart, and not tomorrow's. */
+const CHANGES = /\bago\b|\b(just now|today|yesterday)\b|\d:\d\d|\d ?%|\p{Sc} ?\d|\d ?\p{Sc}/iu;
 
 export const controlsIn = (item: Element): Element[] => subtreeOf(item).filter(isControl);
 const isEntry = (element: Element): boolean => isField(element) && !/^(checkbox|number)$/.test(typeOf(element));
@@ -69,6 +71,19 @@ function sharesControl(items: Element[]): boolean {
   return [...groupBy(words, String).values()].some(({ length }) => length > 1 && length * 2 >= items.length);
 }
 
+/** By the position of each cell of `row`. Cells of either row can span several columns. */
+function headersOf(head: Element | undefined, row: Element): Map<number, string> {
+  const byColumn = (head?.children ?? []).flatMap((cell) => Array<string>(cell.span ?? 1).fill(roughName(cell)));
+  const headers = new Map<number, string>();
+  let column = 0;
+  for (const { position, span = 1 } of row.children) {
+    const header = byColumn[column];
+    if (header !== undefined) headers.set(position, header);
+    column += span;
+  }
+  return headers;
+}
+
 function tables(all: Element[]): Repeat[] {
   const rows = all.filter((element) => element.isShown && is(element, 'tr', 'row'));
   const tableOf = (row: Element) => ancestorsOf(row).find((above) => is(above, 'table', 'grid', 'treegrid'));
@@ -78,7 +93,7 @@ function tables(all: Element[]): Repeat[] {
     const [items, head] = [own.filter(isData), own.find((row) => !isData(row))];
     // A table with neither a header nor repeated controls lays a page out.
     if (!holder || items.length === 0 || !(head || sharesControl(items))) return [];
-    return [{ holder, items, headers: new Map(head?.children.map((cell) => [cell.position, roughName(cell)])) }];
+    return [{ holder, items, headers: headersOf(head, items[0] as Element) }];
   });
 }
 
@@ -145,7 +160,7 @@ function isFormPart({ items }: Repeat): boolean {
   return names.length > 0 && new Set(names).size === names.length;
 }
 
-/** Best first: a heading or a column of names, then words, then numbers. */
+/** Best first: a heading or a column of names, then words, then numbers, then what changes. */
 export function slotsOf({ items, headers }: Pick<Repeat, 'items' | 'headers'>): Slot[] {
   const slots = new Map<string, Slot>();
   for (const [index, item] of items.entries()) {
@@ -164,6 +179,7 @@ export function slotsOf({ items, headers }: Pick<Repeat, 'items' | 'headers'>): 
     }
   }
   const rank = ({ column, isHeading, texts }: Slot): number => {
+    if (!isHeading && texts.filter((text) => CHANGES.test(text ?? '')).length * 2 > texts.length) return 3;
     if (isHeading || TELLING_HEADER.test(headers?.get(column ?? 0) ?? '')) return 0;
     return texts.some((text) => /\p{L}/u.test(text ?? '')) ? 1 : 2;
   };

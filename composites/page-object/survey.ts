@@ -3,18 +3,20 @@ import type { Frame, Page } from 'playwright-core';
 import { LIMITS, LimitError } from '../../src/core/limits.ts';
 import { redact } from '../../src/core/redact.ts';
 import { containerWords, controlWords, describe, kindOf } from './describe.ts';
-import { type Element, is, isControl, isReadout, subtreeOf, treeOf } from './elements.ts';
-import { Finder, MARK } from './finder.ts';
+import { type Element, is, isControl, isReadout, subtreeOf, treeOf, typeOf } from './elements.ts';
+import { Finder, type Found, MARK } from './finder.ts';
 import { type Control, findForms } from './forms.ts';
 import { addList } from './lists.ts';
 import type { Chain } from './locator.ts';
-import type { PageModel } from './model.ts';
-import { Names, type Words } from './names.ts';
+import type { PageModel, Property } from './model.ts';
+import { Names, type Words, wordsIn } from './names.ts';
 import { type Scan, scanFrame } from './page/scan.ts';
-import { findRepeats } from './repeats.ts';
+import { controlsIn, findRepeats } from './repeats.ts';
 
 /** A shorter password counts only where it stands alone: it would turn up in ordinary labels. */
 const SHORTEST_INSIDE_WORDS = 6;
+/** The controls of a list that cannot be located count one by one, up to this many items. */
+const MOST_TAKEN_SINGLY = 10;
 const SMALLER_PAGE = 'Open a smaller page, such as one page of the list.';
 
 class Survey {
@@ -58,7 +60,10 @@ class Survey {
     const controls: Control[] = [];
     for (const element of wanted) controls.push(await this.addControl(element, finder, prefix));
     this.model.forms.push(...(await findForms(controls, all, finder, this.names)));
-    for (const repeat of repeats) await addList(repeat, finder, this.model, this.names);
+    for (const repeat of repeats) {
+      if ((await addList(repeat, finder, this.model, this.names)) || repeat.items.length > MOST_TAKEN_SINGLY) continue;
+      for (const element of repeat.items.flatMap(controlsIn)) await this.addControl(element, finder, prefix);
+    }
     for (const child of frame.childFrames()) await this.addChildFrame(child, all, finder);
   }
 
@@ -70,16 +75,20 @@ class Survey {
       const fault = aria.name ? 'Nothing lasting tells it from others like it' : 'It has no label';
       const reason = `${fault}. Give it an aria-label or a data-testid.`;
       this.model.unstable.push({ element: describe(element, aria, finder), reason });
-      return { element, aria, words, property: undefined };
+      return { element, aria, words, fullWords: words, property: undefined };
     }
-    const scope = found.scope ? await containerWords(found.scope, finder) : prefix;
-    const name = this.names.take(
-      [...scope.slice(0, 3).filter((word) => !words.includes(word)), ...words],
-      kindOf(element, aria),
-    );
-    const property = { name, chain: found.chain };
-    this.model.properties.push(property);
-    return { element, aria, words, property };
+    const isRadioOfGroup = typeOf(element) === 'radio' && found.chain.at(-1)?.by === 'css';
+    const group = isRadioOfGroup ? wordsIn(element.attributes.name ?? '') : prefix;
+    const scope = found.scope ? await containerWords(found.scope, finder) : group;
+    const fullWords = [...scope.slice(0, 3).filter((word) => !words.includes(word)), ...words];
+    const add = (kind: string, { chain }: Found): Property => {
+      const property = { name: this.names.take(fullWords, kind), chain };
+      this.model.properties.push(property);
+      return property;
+    };
+    const property = add(kindOf(element, aria), found);
+    const label = element.standIn && (await finder.standIn(element.standIn, element));
+    return { element, aria, words, fullWords, property: label ? add('label', label) : property };
   }
 
   private async addChildFrame(frame: Frame, all: Element[], finder: Finder): Promise<void> {

@@ -12,11 +12,13 @@ import { ROOT, Workspace } from '../support/workspace.ts';
 
 const TOOL = 'qe__page_object_from_url';
 const PAGES = join(ROOT, 'test', 'data', 'pages');
+const ACCOUNT = 'account?tab=1&access_token=abcd1234';
 const SLOW = { timeout: 180_000 };
 
 describeWith(['chromium', 'component-library', 'playwright-test'], TOOL, () => {
   const space = new Workspace();
   const made = {};
+  const notices = [];
   let [gateway, origin, bundle, stalled] = [];
 
   function serve({ url, headers }, response) {
@@ -36,7 +38,10 @@ describeWith(['chromium', 'component-library', 'playwright-test'], TOOL, () => {
   }
 
   async function node(script, ...args) {
-    const running = promisify(execFile)(process.execPath, [script, ...args], { cwd: space.project, env: space.env });
+    const running = promisify(execFile)(process.execPath, [script, ...args], {
+      cwd: space.project,
+      env: { ...space.env, ORIGIN: origin },
+    });
     return (await running.catch(({ stdout, stderr }) => Promise.reject(new Error(stdout + stderr)))).stdout;
   }
 
@@ -53,16 +58,27 @@ describeWith(['chromium', 'component-library', 'playwright-test'], TOOL, () => {
     space.configure({});
     symlinkSync(program('playwright-test'), space.path('node_modules'));
     gateway = await connect(space);
-    const pages = {
-      login: 'login.html',
-      table: 'table.html',
-      frames: 'frames.html',
-      components: 'components',
-      labels: 'labels.html',
+    space.write('settings.mjs', 'mine');
+    space.write('labels.py', 'mine');
+    const cookie = { name: 'session', value: 'open-sesame', domain: '127.0.0.1', path: '/', expires: -1 };
+    space.write('state.json', `\ufeff${JSON.stringify({ cookies: [cookie], origins: [] })}`);
+    const typed = (name, page = `${name}.html`) => [name, page, { path: `pages/${name}.ts` }];
+    const waiting = [
+      ['settings', 'settings.html', { className: 'Settings', path: 'settings.mjs' }],
+      ['account', ACCOUNT, { storageState: 'state.json' }],
+      typed('components', 'components'),
+      ...['login', 'table', 'frames', 'labels'].map((name) => typed(name)),
+      ['python', 'labels.html', { className: 'Labels', path: 'labels.py', overwrite: true }],
+    ];
+    const generate = async () => {
+      while (waiting.length > 0) {
+        const [name, page, args] = waiting.shift();
+        const onprogress = ({ message }) => name === 'account' && notices.push(message);
+        made[name] = await gateway.json(TOOL, { url: `${origin}/${page}`, ...args }, { ...SLOW, onprogress });
+      }
     };
-    for (const [name, page] of Object.entries(pages)) {
-      made[name] = await gateway.json(TOOL, { url: `${origin}/${page}`, path: `pages/${name}.ts` }, SLOW);
-    }
+    // Much of a call is waiting for the page to come to rest.
+    await Promise.all([generate(), generate(), generate()]);
   }, 400_000);
   afterAll(() => space.dispose());
 
@@ -75,7 +91,8 @@ describeWith(['chromium', 'component-library', 'playwright-test'], TOOL, () => {
         'playwright.config.mjs',
         `export default ${JSON.stringify({ use, workers: 1, reporter: 'line', timeout: 90_000 })};`,
       );
-      space.write('pages.spec.ts', readFileSync(join(PAGES, 'pages.spec.ts')));
+      for (const spec of ['pages.spec.ts', 'settings.spec.mjs']) space.write(spec, readFileSync(join(PAGES, spec)));
+      space.write('pages/settings.mjs', made.settings.code);
       const strict = [
         '--strict',
         '--noEmit',
@@ -86,8 +103,11 @@ describeWith(['chromium', 'component-library', 'playwright-test'], TOOL, () => {
         '--module',
         'preserve',
       ];
-      await node(join(ROOT, 'node_modules', 'typescript', 'bin', 'tsc'), ...strict, 'pages.spec.ts');
-      expect(await node(space.path('node_modules/@playwright/test/cli.js'), 'test')).toContain('5 passed');
+      const [, report] = await Promise.all([
+        node(join(ROOT, 'node_modules', 'typescript', 'bin', 'tsc'), ...strict, 'pages.spec.ts'),
+        node(space.path('node_modules/@playwright/test/cli.js'), 'test'),
+      ]);
+      expect(report).toContain('6 passed');
     },
   );
 
@@ -95,41 +115,33 @@ describeWith(['chromium', 'component-library', 'playwright-test'], TOOL, () => {
     expect(made.login.unstable.map(({ element }) => element)).toEqual(Array(3).fill('button with no name'));
     expect(JSON.stringify(made.login)).not.toContain('hunter2');
     for (const { code } of Object.values(made)) expect(code).not.toMatch(/\.nth\(|\.first\(|:r\d|qualien/);
-    for (const name of ['table', 'frames', 'components', 'labels']) expect(made[name].unstable).toEqual([]);
+    for (const name of ['table', 'frames', 'components', 'labels', 'settings']) expect(made[name].unstable).toEqual([]);
   });
 
-  test('JavaScript and Python compile, and a file is replaced only when asked', SLOW, async () => {
-    const args = { url: `${origin}/labels.html`, className: 'Labels' };
-    space.write('labels.mjs', 'mine');
-    const kept = await gateway.json(TOOL, { ...args, path: 'labels.mjs' }, SLOW);
-    expect(kept).toMatchObject({ language: 'js', written: false, conflict: expect.stringContaining('overwrite') });
-    expect(readFileSync(space.path('labels.mjs'), 'utf8')).toBe('mine');
-    expect(await node(space.write('check.mjs', `${kept.code}console.log(typeof Labels.prototype.送信)`))).toBe(
-      'function\n',
-    );
+  test('a row is not keyed by a time, and a field is not submitted by a button that deletes', () => {
+    expect(made.settings.code).toContain('jobsRow(owner)');
+    expect(made.settings).toMatchObject({ forms: ['saveChanges', '送信'], warnings: [] });
+  });
 
-    space.write('labels.py', 'mine');
-    const { code } = await gateway.json(TOOL, { ...args, path: 'labels.py', overwrite: true }, SLOW);
+  test('Python compiles, and a file is replaced only when asked', async () => {
+    expect(made.settings).toMatchObject({
+      language: 'js',
+      written: false,
+      conflict: expect.stringContaining('overwrite'),
+    });
+    expect(readFileSync(space.path('settings.mjs'), 'utf8')).toBe('mine');
+    const { code } = made.python;
     expect(readFileSync(space.path('labels.py'), 'utf8')).toBe(code);
     expect(code).toContain('self.größe_ändern_button = page.get_by_role("button", name="Größe ändern", exact=True)');
     await promisify(execFile)('python3', ['-m', 'py_compile', space.path('labels.py')]);
   });
 
   test('storageState opens a page behind a login, and a long table is sampled with its odd row', SLOW, async () => {
-    const url = `${origin}/account?tab=1&access_token=abcd1234`;
-    const cookie = { name: 'session', value: 'open-sesame', domain: '127.0.0.1', path: '/', expires: -1 };
-    space.write('state.json', `\ufeff${JSON.stringify({ cookies: [cookie], origins: [] })}`);
-    const notices = [];
-    const answer = await gateway.json(
-      TOOL,
-      { url, storageState: 'state.json' },
-      { ...SLOW, onprogress: (notice) => notices.push(notice) },
-    );
-    expect(answer.lists).toEqual([{ name: 'accountRow', items: 300, checked: 25 }]);
-    expect(answer.code).toContain('accountUndoButton(order: string)');
-    expect(answer.code).toContain(`'${origin}/account?tab=1'`);
-    expect(notices.map(({ message }) => message)).toContain('Checking locators');
-    expect(await gateway.failure(TOOL, { url }, SLOW)).toMatch(/HTTP 403.*storageState/);
+    expect(made.account.lists).toEqual([{ name: 'accountRow', items: 300, checked: 25 }]);
+    expect(made.account.code).toContain('accountUndoButton(order: string)');
+    expect(made.account.code).toContain(`'${origin}/account?tab=1'`);
+    expect(notices).toContain('Checking locators');
+    expect(await gateway.failure(TOOL, { url: `${origin}/${ACCOUNT}` }, SLOW)).toMatch(/HTTP 403.*storageState/);
   });
 
   test('bad input is refused before a browser starts', async () => {

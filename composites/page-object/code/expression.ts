@@ -13,8 +13,11 @@ export interface Dialect {
   contentFrame: string;
 }
 
-/** Line separators end a string in older parsers, and direction marks can make code read as what it is not. */
-const UNSEEN = /[\u007f-\u009f\u200e\u200f\u2028-\u202e\u2066-\u2069\ufeff]/g;
+/**
+ * Line separators end a string in older parsers, and direction marks can make code read as what it is not.
+ * Icon fonts put private characters into names, which editors show as nothing.
+ */
+const UNSEEN = /[\u007f-\u009f\u200e\u200f\u2028-\u202e\u2066-\u2069\ue000-\uf8ff\ufeff]/g;
 
 export function doubleQuoted(text: string): string {
   return JSON.stringify(text).replace(UNSEEN, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);

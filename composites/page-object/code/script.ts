@@ -13,7 +13,7 @@ const SCRIPT: Dialect = {
 const METHODS = { fill: 'fill', check: 'setChecked', select: 'selectOption', upload: 'setInputFiles' };
 
 function typeOf(field: FormField): string {
-  if (field.action === 'choose') return [...new Set(field.choices.map(({ label }) => singleQuoted(label)))].join(' | ');
+  if (field.action === 'choose') return field.choices.map(({ label }) => singleQuoted(label)).join(' | ');
   if (field.action === 'check') return 'boolean';
   return field.action === 'upload' || field.action === 'select' ? 'string | string[]' : 'string';
 }
@@ -22,9 +22,8 @@ function setField(field: FormField): string[] {
   const value = `values.${camelCase(field.name)}`;
   const ifGiven = `if (${value} !== undefined)`;
   if (field.action === 'choose') {
-    const choices = field.choices.filter(({ label }, at, all) => all.findIndex((one) => one.label === label) === at);
     return [
-      ...choices.map(
+      ...field.choices.map(
         ({ label, target }, index) =>
           `${index ? 'else ' : ''}if (${value} === ${singleQuoted(label)}) await ${memberCode(SCRIPT, target)}.check();`,
       ),

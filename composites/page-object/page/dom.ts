@@ -12,6 +12,10 @@ export interface DomElement extends DomNode {
   value?: unknown;
   form?: DomElement | null;
   labels?: Iterable<DomElement> | null;
+  colSpan?: number;
+  assignedNodes?(options: { flatten: boolean }): DomNode[];
+  querySelectorAll(selector: string): Iterable<DomElement>;
+  getBoundingClientRect(): { width: number; height: number; right: number };
   getAttributeNames(): string[];
   getAttribute(name: string): string | null;
   setAttribute(name: string, value: string): void;
@@ -21,6 +25,6 @@ export interface DomElement extends DomNode {
 
 export interface DomWindow {
   document: { documentElement: DomElement };
-  getComputedStyle(element: DomElement): { cursor: string; display: string };
+  getComputedStyle(element: DomElement): Record<'cursor' | 'display' | 'pointerEvents' | 'zIndex' | 'clip', string>;
   MutationObserver: new (onChange: () => void) => { observe(node: unknown, options: object): void };
 }

@@ -19,6 +19,10 @@ export interface ScannedElement {
   label?: string | undefined;
   /** The form that owns it, also from afar. */
   form?: number | undefined;
+  /** For a checkbox or radio that the page hides behind a drawing of its own: the label that takes its clicks. */
+  standIn?: number | undefined;
+  /** The columns of a cell that has several. */
+  span?: number | undefined;
 }
 
 export interface Scan {
@@ -30,7 +34,7 @@ export interface Scan {
 export function scanFrame({ mark, most }: { mark: string; most: number }): string {
   const { document, getComputedStyle } = globalThis as unknown as DomWindow;
   const KEPT =
-    /^(id|name|type|role|href|src|title|alt|placeholder|contenteditable|onclick|tabindex|aria-(label|labelledby|live)|data-(testid|test-id|test|cy|qa))$/;
+    /^(id|name|for|type|role|href|src|title|alt|placeholder|contenteditable|onclick|tabindex|aria-(label|labelledby|live)|data-(testid|test-id|test|cy|qa))$/;
   const tidy = (text: string | null): string =>
     (text ?? '')
       .replace(/[\u200b\u00ad]/g, '')
@@ -38,7 +42,21 @@ export function scanFrame({ mark, most }: { mark: string; most: number }): strin
       .trim();
   const scan: Scan = { elements: [], passwords: [], isCut: false };
   const ids = new Map<DomElement, number>();
-  const owners: [ScannedElement, DomElement][] = [];
+  const links: [ScannedElement, 'form' | 'standIn', DomElement][] = [];
+
+  function takesNoClick(input: DomElement): boolean {
+    const { pointerEvents, zIndex, clip } = getComputedStyle(input);
+    const { width, height, right } = input.getBoundingClientRect();
+    const isAway = Math.min(width, height) <= 1 || right < 0 || !input.checkVisibility({ visibilityProperty: true });
+    return isAway || pointerEvents === 'none' || Number(zIndex) < 0 || clip !== 'auto';
+  }
+
+  /** A web component's button gets its text from outside. */
+  function slottedText(element: DomElement): string | undefined {
+    const slots = element.matches('button, a') ? [...element.querySelectorAll('slot')] : [];
+    const nodes = slots.flatMap((slot) => slot.assignedNodes?.({ flatten: true }) ?? []);
+    return tidy(nodes.map((node) => node.textContent).join(' ')).slice(0, 500) || undefined;
+  }
 
   function visit(element: DomElement, parent: number, position: number, above: { hidden: boolean; cursor: string }) {
     if (element.matches('head, script, style, template, noscript, option, optgroup, svg *')) return;
@@ -65,12 +83,17 @@ export function scanFrame({ mark, most }: { mark: string; most: number }): strin
       isShadowHost: element.shadowRoot !== null,
       isPointer: cursor === 'pointer' && above.cursor !== 'pointer',
       text: hasOwnText && element.localName !== 'textarea' ? tidy(element.textContent).slice(0, 500) : undefined,
-      label: label && tidy(label.textContent).slice(0, 500),
+      label: label ? tidy(label.textContent).slice(0, 500) : slottedText(element),
+      span: Number(element.colSpan) > 1 ? element.colSpan : undefined,
     };
     scan.elements.push(scanned);
     ids.set(element, id);
     element.setAttribute(mark, String(id));
-    if (element.form) owners.push([scanned, element.form]);
+    if (element.form) links.push([scanned, 'form', element.form]);
+    if (element.matches('input[type=checkbox i], input[type=radio i]')) {
+      attributes.value = (element.getAttribute('value') ?? '').slice(0, 500);
+      if (label && takesNoClick(element)) links.push([scanned, 'standIn', label]);
+    }
     if (element.matches('input[type=password i], input[autocomplete*=password i]') && element.value) {
       scan.passwords.push(String(element.value));
       // The name of an element can take in the value of a field inside its label.
@@ -87,7 +110,7 @@ export function scanFrame({ mark, most }: { mark: string; most: number }): strin
   }
 
   visit(document.documentElement, -1, 1, { hidden: false, cursor: '' });
-  for (const [scanned, form] of owners) scanned.form = ids.get(form);
+  for (const [scanned, link, other] of links) scanned[link] = ids.get(other);
   // Playwright passes one long text far faster than many small objects.
   return JSON.stringify(scan);
 }
