@@ -20,6 +20,17 @@ export interface DraftStep {
 
 const PASSWORD = new RegExp(String.raw`(\b(?:password|passcode|pwd|pin)(?::| is| =)? )(?:${QUOTED}|\S*\d\S*)`, 'giu');
 const NO_SURFACE = 'Give baseUrl for a web app, or device for a TV.';
+const MAY_BE_THE_BUG = 'It says what is seen, which may be the bug or the right result.';
+
+/** A check on the way only shows that the steps are on track. One at the end gives the verdict, so it must be meant as one. */
+function asStep(pieces: Piece[] | string, isAtEnd: boolean, text: string, expected: readonly Line[]): Piece[] | string {
+  if (typeof pieces === 'string') return pieces;
+  const end = isAtEnd ? pieces.findLastIndex(({ isCheck }) => !isCheck) + 1 : pieces.length;
+  const wordsOf = (said: string): string => said.toLowerCase().replace(/\.$/, '');
+  const isExpected = (): boolean => expected.some((one) => wordsOf(text).endsWith(wordsOf(one.text)));
+  if (pieces.slice(end).some(({ isObservation }) => isObservation) && !isExpected()) return MAY_BE_THE_BUG;
+  return pieces.map((piece, index) => (index < end ? { ...piece, isCheck: false } : piece));
+}
 
 export class Draft {
   readonly steps: DraftStep[] = [];
@@ -36,10 +47,16 @@ export class Draft {
     private readonly surfaces: readonly Surface[],
   ) {
     for (const { text } of report.preconditions) this.checklist.push(`Precondition: ${text}`);
-    const isMidway = ({ afterStep = 0 }: Line): boolean => afterStep > 0 && afterStep < report.steps.length;
+    for (const text of report.remarks) this.checklist.push(`After the steps, the issue says: ${text}`);
+    const isMidway = ({ afterStep = 0 }: { afterStep: number | undefined }): boolean =>
+      afterStep > 0 && afterStep < report.steps.length;
     const midway = report.expected.filter(isMidway);
+    const readings = report.steps.map((text) => (surfaces.length > 0 ? ground(text, surfaces) : NO_SURFACE));
+    const lastAction = readings.findLastIndex(
+      (pieces) => typeof pieces !== 'string' && pieces.some(({ isCheck, steps }) => !isCheck && !steps[0]?.sleep),
+    );
     for (const [index, text] of report.steps.entries()) {
-      const pieces = surfaces.length > 0 ? ground(text, surfaces) : NO_SURFACE;
+      const pieces = asStep(readings[index] ?? '', index >= lastAction, text, report.expected);
       const isOpen = typeof pieces === 'string';
       this.issueSteps.push({ text, grounded: !isOpen, ...(isOpen && { reason: pieces }) });
       if (isOpen) this.steps.push({ written: { todo: text } });

@@ -1,9 +1,11 @@
 // What an issue says, gathered from its description, its custom fields and its comments.
+import { LIMITS, LimitError } from '../../src/core/limits.ts';
 import { asObject, isObject, type JsonObject } from '../../src/core/objects.ts';
 import { objectsIn, textIn } from '../../src/results/report-entry.ts';
 import { adfLines } from './text/adf.ts';
 import { type Line, render } from './text/lines.ts';
-import { type Section, type Sections, sectionNamed, sectionsOf, stepsIn } from './text/sections.ts';
+import { type Section, type Sections, sectionNamed, sectionsOf } from './text/sections.ts';
+import { type Steps, stepsIn } from './text/steps.ts';
 import { wikiLines } from './text/wiki.ts';
 
 interface Source {
@@ -37,17 +39,30 @@ function fieldSources({ fields, names }: JsonObject): Source[] {
   });
 }
 
-function findSteps(sources: Source[], description: Source): { steps: string[]; stepsFrom: string | undefined } {
+function findSteps(sources: Source[], description: Source): Steps & { stepsFrom: string | undefined } {
   for (const { name, sections } of sources) {
-    const steps = stepsIn(sections.steps ?? []);
-    if (steps.length > 0) return { steps, stepsFrom: name };
+    const found = stepsIn(sections.steps ?? []);
+    if (found.steps.length > 0) return { ...found, stepsFrom: name };
   }
   const loose = description.sections.unlabelled ?? [];
   const start = loose.findIndex(({ number }) => number !== undefined);
-  if (start < 0) return { steps: [], stepsFrom: undefined };
-  const end = loose.findIndex(({ depth }, index) => index > start && depth === 0);
-  const steps = stepsIn(loose.slice(start, end < 0 ? undefined : end));
-  return { steps, stepsFrom: 'a numbered list in the description, with no label' };
+  if (start >= 0) {
+    // A picture or a remark can stand between two numbers of one list.
+    let [end, number] = [start, (loose[start]?.number ?? 1) - 1];
+    for (const [index, one] of loose.entries()) {
+      const isNext = one.depth === 1 && one.number === number + 1;
+      if (index < start || !(isNext || (index === end && one.depth > 0))) continue;
+      end = index + 1;
+      if (isNext) number++;
+    }
+    return { ...stepsIn(loose.slice(start, end)), stepsFrom: 'a numbered list in the description, with no label' };
+  }
+  const scenario = loose.filter(({ text }) => /^(Given|When|Then|And|But) /.test(text));
+  const isScenario = ['Given ', 'When '].every((word) => scenario.some(({ text }) => text.startsWith(word)));
+  return {
+    ...stepsIn(isScenario ? scenario : []),
+    stepsFrom: isScenario ? 'a scenario in the description' : undefined,
+  };
 }
 
 /** A bracket or full stop at the end belongs to the sentence. */
@@ -83,12 +98,17 @@ export function reportOf(issue: JsonObject, comments: JsonObject[]) {
   const textOf = (lines: Line[]): string | null => render(lines) || null;
   const environments = own.flatMap(({ sections }) => sections.environment ?? []);
   const addresses = new Set([...own, ...said].flatMap(({ lines }) => addressesIn(render(lines))));
-  const { steps, stepsFrom } = findSteps(sources, description);
+  const { steps, begun, remarks, stepsFrom } = findSteps(sources, description);
+  if (steps.length > LIMITS.issueSteps.max) throw new LimitError(LIMITS.issueSteps, 'This issue', 'Shorten its steps.');
   const isWithSteps = sources.find(({ name }) => name === stepsFrom)?.sections.expected === linesIn('expected');
   return {
     steps,
+    remarks,
     // A place among steps means nothing if the steps come from elsewhere.
-    expected: linesIn('expected').map((one) => (isWithSteps ? one : { ...one, afterStep: undefined })),
+    expected: linesIn('expected').map((one) => ({
+      ...one,
+      afterStep: isWithSteps ? begun[(one.stepLinesBefore ?? 0) - 1] : undefined,
+    })),
     actual: linesIn('actual'),
     preconditions: linesIn('preconditions'),
     summary: textIn(fields.summary) ?? '',

@@ -42,6 +42,7 @@ export const LIMITS = {
   pageElements: { name: "elements of a page object's page", max: 100_000, unit: 'entries' },
   pageControls: { name: "controls of a page object's page, outside lists", max: 2000, unit: 'entries' },
   issueComments: { name: 'comments of one Jira issue', max: 1000, unit: 'entries' },
+  issueSteps: { name: 'steps of one Jira issue', max: 500, unit: 'entries' },
   jiraCalls: { name: 'calls to read one Jira issue', max: 200, unit: 'calls' },
   taskText: { name: "a task's text or plan", max: MB, unit: 'bytes' },
   agentLog: { name: "an agent's log, after which lines are dropped", max: 64 * MB, unit: 'bytes' },

@@ -7,7 +7,8 @@ import { addressWithin, browserSurface } from '../../composites/repro-from-jira/
 import { ground } from '../../composites/repro-from-jira/grounding/ground.ts';
 import { TV } from '../../composites/repro-from-jira/grounding/tv.ts';
 import { render } from '../../composites/repro-from-jira/text/lines.ts';
-import { sectionsOf, stepsIn } from '../../composites/repro-from-jira/text/sections.ts';
+import { sectionsOf } from '../../composites/repro-from-jira/text/sections.ts';
+import { stepsIn } from '../../composites/repro-from-jira/text/steps.ts';
 import { wikiLines } from '../../composites/repro-from-jira/text/wiki.ts';
 
 const SEEDED = { seed: 9, numRuns: 300 };
@@ -55,6 +56,10 @@ test('no mix of wiki markup loses a word', () => {
     '{quote}',
     '{panel}',
     'h2. ',
+    '+',
+    '{*}',
+    '## ',
+    '\r',
     '!',
     '\\\\',
   ];
@@ -92,6 +97,8 @@ test.each([
   'Open /login and sign in',
   'Open javascript:alert(1)',
   'Press F5',
+  'Click Settings > Profile',
+  'Click OK to confirm',
   'Press OK quickly',
   'Press RIGHT several times',
   '~~Click "Save"~~',
@@ -111,6 +118,16 @@ test.each([
   ['|Steps|Open /a|\n|Actual result|Nothing|', ['Open /a']],
   ['Steps\n1. Open /a\nExpected: A\n2. Click B\nExpected:\n1. A\n2. B\n3. C', ['Open /a', 'Click B']],
   ['Steps\n# Open /a\nExpected: A\n# Click B', ['Open /a', 'Click B']],
+  ['Steps:\n# Open /a\n\nThen log in again.', ['Open /a', 'Then log in again.']],
+  ['Steps:\n1. Open /a\nNote: slow\n2. Click B\nResult: spinner\n3. Click C', ['Open /a', 'Click B', 'Click C']],
+  ['Steps:\n1. Open /a\nNotes:\n1. Slow\n2. Ugly', ['Open /a']],
+  ['Steps:\n* Open /a\nh4. As an admin\n* Click B', ['Open /a', 'As an admin', 'Click B']],
+  ['h2. Steps\nh3. Scenario A\n# Open /a\nh2. Cause\n# Click handler', ['Open /a']],
+  ['||#||Step||Test data||\n|1|Open /a| |\n|2|Click B|qty=5|', ['Open /a', 'Click B\nData: qty=5']],
+  ['||Steps|# Open /a\n# Click B|\n||Expected|C|', ['Open /a', 'Click B']],
+  ['## Steps to reproduce\n1. Click **B**\n\n## Expected\nC', ['Click B']],
+  ['+*Steps\u00a0to reproduce：*+\n# Click {*}B{*}\n# Type {{{}x{}}} in C', ['Click B', 'Type `x` in C']],
+  ['Steps:\nN/A', []],
 ])('the steps of %j', (written, steps) => {
-  expect(stepsIn(sectionsOf(wikiLines(written)).steps)).toEqual(steps);
+  expect(stepsIn(sectionsOf(wikiLines(written)).steps).steps).toEqual(steps);
 });

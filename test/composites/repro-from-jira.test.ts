@@ -111,7 +111,7 @@ describeWith(['catalog-servers', 'chromium'], TOOL, () => {
       'Tick "Gift"',
       `Click "Say it's (a/b) >> ok"`,
       'Verify that "${env.HOME}/XL/true" is shown',
-      '"Total: 5" is not shown',
+      'Verify that "Total: 5" is not shown',
     ];
     const answer = await repro(wiki(steps, 'Expected: I see "Total: 5"'), { run: true });
     expect(answer.run.steps.filter(({ verdict }) => verdict !== 'passed')).toEqual([

@@ -8,13 +8,15 @@ export interface Piece extends Grounded {
 /** No sentence that we understand is this long, and patterns are slow on long ones. */
 const LONGEST = 500;
 const JOINT = new RegExp(`(?<=^|\\s)(?:${QUOTED})|([.;] (?:then )?|,? (?:and then|and|then) |, | -> | → |\\n)`, 'giu');
+const SPACES = new RegExp(`(?<=^|\\s)(?:${QUOTED})|[^\\S\\n]+`, 'gu');
+const DEMANDS = /^(verify|check|confirm|ensure|wait)\b|\b(should|must)\b/i;
 const LEAD_IN = /^(?:(?:then|now|next|finally|and|please),? )+/i;
 const CHECK_LEAD_IN = /^(?:observe|verify|check|confirm|notice|note|ensure|see) (?:that )?(?=.)/i;
 
 function tidy(text: string): string {
   return text
-    .replace(/\[attachment: [^\]\n]*\]/g, '')
-    .replace(/[^\S\n]+/g, ' ')
+    .replace(/\[attachment: [^[\]\n]*\]/g, '')
+    .replace(SPACES, (found) => (found.trim() ? found : ' '))
     .trim()
     .replace(/[.!]$/, '');
 }
@@ -32,7 +34,9 @@ function readSentence(sentence: string, surfaces: readonly Surface[], onlyChecks
       (onlyChecks ? undefined : read(plain, surface.actions)) ??
       read(plain, surface.checks) ??
       read(plain.replace(CHECK_LEAD_IN, ''), surface.checks);
-    if (reading) return typeof reading === 'string' ? reading : { ...reading, surface };
+    if (typeof reading === 'string') return reading;
+    const isDemand = (): boolean => DEMANDS.test(plain.replace(new RegExp(QUOTED, 'gu'), ''));
+    if (reading) return { ...reading, surface, isObservation: reading.isCheck === true && !isDemand() };
   }
   return undefined;
 }

@@ -5,6 +5,8 @@ export interface Grounded {
   steps: JsonObject[];
   /** Its last step checks, and does not act. */
   isCheck?: boolean;
+  /** The check only says what is seen, which in a bug report is often the bug. */
+  isObservation?: boolean;
   /** The check is wider than the sentence: it looks at the whole page, where the sentence names a part. */
   isLoose?: boolean;
   /** It opens the app afresh. */
@@ -31,7 +33,7 @@ export const TIMES = String.raw`(?: (?<times>once|twice|(?:\d{1,2}|two|three|fou
 const NUMBER_WORDS = ['zero', 'once', 'tw', 'three', 'four', 'five', 'six', 'seven', 'eight', 'nine', 'ten'];
 /** Words that make a name a description: "Edit in the second row", "Save or Cancel". */
 const DESCRIBES =
-  /\b(and|or|then|if|when|until|while|with|without|after|before|again|twice|times|first|second|third|last|next to|any|each|some|other|same|random|quickly|of|for|from|under|near|(in|on|at|to) the)\b|[,;:()]|\. /i;
+  /\b(and|or|then|if|when|until|while|with|without|after|before|again|twice|times|first|second|third|last|next to|any|each|some|other|same|random|quickly|of|for|from|under|near|(in|on|at|to) the|to (confirm|continue|proceed|submit|save|close|open))\b|[,;:()>→|]|\. /i;
 const NEGATES =
   /\b(no|not|never|nothing|neither|only|if|when|unless|until|after|before|and|or|but|instead|still)\b|n't/i;
 

@@ -51,7 +51,7 @@ function listLines(list: JsonObject, depth: number): Line[] {
   const start = Number(asObject(list.attrs).order ?? 1);
   return objectsIn(list.content).flatMap((item, index) => {
     if (LISTS.test(String(item.type))) return listLines(item, depth + 1);
-    const lines = childLines(item, depth);
+    const lines = adfLines(item, depth);
     const first = lines[0]?.kind === 'more' ? lines.shift() : undefined;
     const number = list.type === 'orderedList' ? start + index : undefined;
     return [{ ...line('item', first?.text ?? '', depth), number }, ...lines];
@@ -69,13 +69,18 @@ export function adfLines(node: JsonObject, depth = 0): Line[] {
   if (LISTS.test(String(node.type))) return listLines(node, depth + 1);
   switch (node.type) {
     case 'heading':
-      return [line(depth > 0 ? 'more' : 'heading', inlineText(children).trim(), depth)];
+      return [
+        {
+          ...line(depth > 0 ? 'more' : 'heading', inlineText(children).trim(), depth),
+          level: Number(asObject(node.attrs).level),
+        },
+      ];
     case 'codeBlock':
       return [line('code', inlineText(children), depth)];
     case 'tableRow':
       return [
         rowOf(
-          children.map((cell) => childLines(cell, 0)),
+          children.map((cell) => adfLines(cell)),
           depth,
         ),
       ];

@@ -7,14 +7,18 @@ export interface Line {
   depth: number;
   /** An item's number, in a numbered list. */
   number?: number | undefined;
+  /** A heading's level. */
+  level?: number | undefined;
   cells?: Line[][];
-  /** For an expected result that stands between steps: how many come before it. */
-  afterStep?: number | undefined;
+  /** In a section: how many lines of steps came before it. */
+  stepLinesBefore?: number | undefined;
 }
 
 export function line(kind: Line['kind'], text: string, depth = 0): Line {
   return { kind, text, depth };
 }
+
+export const isAttachment = (text: string): boolean => text.startsWith('[attachment: ');
 
 /** People also type their lists by hand: "1. Open", "2) Click", "Step 3: Pay", "- Open". */
 export function typedLine(text: string): Line {
