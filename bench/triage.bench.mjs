@@ -26,14 +26,16 @@ for (let run = 0; run < RUNS; run++) {
   writeFileSync(join(cwd, 'runs', `${String(run).padStart(4, '0')}.xml`), `${suite}\n${cases}\n</testsuite>`);
 }
 const peak = join(cwd, 'peak.cjs');
-writeFileSync(peak, "process.on('exit', () => console.log(process.resourceUsage().maxRSS / 1024));");
+writeFileSync(peak, "process.on('exit', () => console.log(JSON.stringify(process.resourceUsage())));");
 
 function measure(args) {
   const startedAt = performance.now();
   const lines = execFileSync(process.execPath, ['-r', peak, ...args], { cwd, env, encoding: 'utf8', stdio: 'pipe' })
     .trim()
     .split('\n');
-  return { ms: performance.now() - startedAt, answer: JSON.parse(lines[0]), mb: Number(lines.at(-1)) };
+  const ms = performance.now() - startedAt;
+  const { maxRSS, userCPUTime, systemCPUTime } = JSON.parse(lines.at(-1));
+  return { ms, cpuMs: (userCPUTime + systemCPUTime) / 1000, mb: maxRSS / 1024, answer: JSON.parse(lines[0]) };
 }
 
 const triage = (reports) => measure([CLI, 'call', 'qe__triage_flaky', JSON.stringify({ reports })]);
@@ -54,6 +56,7 @@ reportRatio('triage against parsing alone', {
   unit: 'ms',
   target: 2,
 });
+reportRatio('the same in CPU time', { ours: of(all, 'cpuMs'), baseline: of(parsing, 'cpuMs'), unit: 'ms', target: 2 });
 reportRatio('peak memory, 1,000 runs against 200', {
   ours: of(all, 'mb'),
   baseline: of(fifth, 'mb'),

@@ -31,6 +31,7 @@ const SHARDS =
   'their folder.';
 const HIDDEN_FAILURES =
   'Its header counts failures or errors, yet none of its tests failed. A file may not have loaded.';
+const NOT_UTF8 = 'Some names hold bytes that are not UTF-8, so tests may be mixed up. Declare the encoding in the XML.';
 const FOLDER_OF_RUNS =
   'A folder is one run, and one held the same test in several files, which count as its retries. If each file is a ' +
   'run, give "folder/*".';
@@ -73,6 +74,7 @@ export async function fromReports(reports: string[], { signal, progress, project
     ledger.closeRun();
     if (hasRead) runsRead++;
   }
+  if (ledger.histories.some(({ name }) => name.includes('\uFFFD'))) notes.unshift(NOT_UTF8);
   if (ledger.hasRepeatsAcrossFiles) notes.unshift(FOLDER_OF_RUNS);
   if (runsRead === 1) notes.unshift(ONE_RUN);
   else if (ledger.histories.every(({ runCount }) => runCount < 2)) notes.unshift(SHARDS);

@@ -203,6 +203,11 @@ test("pytest's failed teardown is no second attempt, and a second session is no 
   expect(answer).toMatchObject({ totals: { total: 4, failed: 2 }, tests: [{ name: 'a', attempts: 1 }] });
 });
 
+test('names in a code page that the report does not declare are not garbled in silence', async () => {
+  const { notes } = await triage(runsOf('latin', Buffer.from(junit([testCase('größe')]), 'latin1')));
+  expect(notes).toContainEqual(expect.stringContaining('not UTF-8'));
+});
+
 test('a failure outside any test is not ok', async () => {
   const reports = [junit([testCase('a'), '<error message="no database"/>']), junit([testCase('a')], 'errors="1"')];
   expect(await triage(runsOf('outside', ...reports))).toMatchObject({
