@@ -85,5 +85,8 @@ export async function openPage(browser: Browser, url: URL, storageState: Storage
   await settlesWithin(page.waitForLoadState('networkidle'), SETTLE_MS);
   await settlesWithin(waitForContent(page), RENDER_MS);
   await settlesWithin(page.evaluate(waitForQuiet), SETTLE_MS);
+  // Otherwise a page that redraws itself would replace its elements between our checks.
+  const inspector = await context.newCDPSession(page);
+  await settlesWithin(inspector.send('Emulation.setScriptExecutionDisabled', { value: true }), SETTLE_MS);
   return page;
 }

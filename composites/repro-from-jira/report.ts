@@ -3,7 +3,7 @@ import { LIMITS, LimitError } from '../../src/core/limits.ts';
 import { asObject, isObject, type JsonObject } from '../../src/core/objects.ts';
 import { objectsIn, textIn } from '../../src/results/report-entry.ts';
 import { adfLines } from './text/adf.ts';
-import { type Line, render } from './text/lines.ts';
+import { isAttachment, type Line, render } from './text/lines.ts';
 import { type Section, type Sections, sectionNamed, sectionsOf } from './text/sections.ts';
 import { type Steps, stepsIn } from './text/steps.ts';
 import { wikiLines } from './text/wiki.ts';
@@ -51,7 +51,8 @@ function findSteps(sources: Source[], description: Source): Steps & { stepsFrom:
     let [end, number] = [start, (loose[start]?.number ?? 1) - 1];
     for (const [index, one] of loose.entries()) {
       const isNext = one.depth === 1 && one.number === number + 1;
-      if (index < start || !(isNext || (index === end && one.depth > 0))) continue;
+      const goesOn = index === end && (one.depth > 0 || one.kind === 'code' || isAttachment(one.text));
+      if (index < start || !(isNext || goesOn)) continue;
       end = index + 1;
       if (isNext) number++;
     }

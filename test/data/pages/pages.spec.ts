@@ -1,12 +1,17 @@
 // Run by Playwright's own test runner, against page objects that were just generated.
-import { expect, type Locator, test } from '@playwright/test';
+import { expect, type Locator, type Page, test } from '@playwright/test';
 import { OrdersPage } from './pages/components';
 import { CheckoutPage } from './pages/frames';
 import { ログインPage } from './pages/labels';
 import { SignInPage } from './pages/login';
 import { StaffPage } from './pages/table';
 
-test('a login form', async ({ page }) => {
+let page: Page;
+test.beforeAll(async ({ browser }) => {
+  page = await browser.newPage();
+});
+
+test('a login form', async () => {
   const login = new SignInPage(page);
   await login.goto();
   await login.signIn({ email: 'qe@example.test', password: 'pw', rememberMe: true, shop: 'South', role: 'Seller' });
@@ -14,7 +19,7 @@ test('a login form', async ({ page }) => {
   await expect(login.footerHelpLink.locator('xpath=parent::footer')).toHaveCount(1);
 });
 
-test('tables and cards with repeated buttons', async ({ page }) => {
+test('tables and cards with repeated buttons', async () => {
   const staff = new StaffPage(page);
   await staff.goto();
   const clicks: [Locator, string][] = [
@@ -37,9 +42,10 @@ test('tables and cards with repeated buttons', async ({ page }) => {
   await expect(staff.filmsItem('Film 2')).toHaveCount(1);
 });
 
-test('a frame of another origin, and shadow roots', async ({ page }) => {
+test('a frame of another origin, and shadow roots', async () => {
   const checkout = new CheckoutPage(page);
   await checkout.goto();
+  await page.evaluate('location.hash = "still"');
   await checkout.pay({ cardNumber: '4242' });
   await expect(checkout.status).toHaveText('card 4242');
   await checkout.payButton.click();
@@ -50,7 +56,7 @@ test('a frame of another origin, and shadow roots', async ({ page }) => {
   await expect(checkout.status).toHaveText('terms');
 });
 
-test('Material UI', async ({ page }) => {
+test('Material UI', async () => {
   const orders = new OrdersPage(page);
   await orders.goto();
   await orders.logIn({ userName: 'qe', password: 'pw', team: 'Blue', staySignedIn: true });
@@ -61,7 +67,7 @@ test('Material UI', async ({ page }) => {
   await expect(orders.alert).toHaveText('picked Green tea');
 });
 
-test('labels in other scripts, and with quotes', async ({ page }) => {
+test('labels in other scripts, and with quotes', async () => {
   const labels = new ログインPage(page);
   await labels.goto();
   for (const [name, locator] of Object.entries(labels)) {
