@@ -96,7 +96,7 @@ test('connections over HTTP: one more is closed unanswered', async () => {
   expect(await isAnswered()).toBe(false);
 });
 
-test("a Jira issue's comments, and the calls to read it", async () => {
+test("a Jira issue's comments and steps, and the calls to read it", async () => {
   const space = workspace();
   const jira = await startJira(space);
   space.configure({ jira: jira.entry });
@@ -112,6 +112,10 @@ test("a Jira issue's comments, and the calls to read it", async () => {
   await measured(LIMITS.jiraCalls, 'Open the shop', (calls) => read(2 * (calls - 1)));
   jira.commentsAPage = 100;
   await measured(LIMITS.issueComments, 'Open the shop', read);
+  await measured(LIMITS.issueSteps, 'Open the shop', (steps) => {
+    jira.issues.set('SHOP-1', { description: `h2. Steps to reproduce\n${'# Open the shop\n'.repeat(steps)}` });
+    return call(space, 'qe__repro_from_jira', { issue: 'SHOP-1' });
+  });
 });
 
 test('open tasks', async () => {
