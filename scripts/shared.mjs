@@ -17,6 +17,7 @@ export const BUNDLE_OPTIONS = {
   format: 'esm',
   target: 'node20.19',
   mainFields: ['module', 'main'],
+  loader: { '.wasm': 'binary' },
   external: Object.keys(MANIFEST.dependencies),
   // Bundled CommonJS packages call require() for Node's own modules.
   banner: {

@@ -2,14 +2,14 @@ import { mkdirSync } from 'node:fs';
 import { dirname, extname } from 'node:path';
 import { messageOf, UserError } from '../../src/core/errors.ts';
 import { statOf, writeFileAtomic } from '../../src/core/files.ts';
+import { readStorageState, reasonOf, withBrowser } from '../../src/core/playwright.ts';
 import { quote } from '../../src/core/text.ts';
 import type { ToolContext } from '../../src/core/tool.ts';
-import { withBrowser } from './browser.ts';
 import { pythonCode } from './code/python.ts';
 import { scriptCode } from './code/script.ts';
 import type { PageModel } from './model.ts';
 import { camelCase, isClassName, Names, pascalCase, snakeCase, wordsIn } from './names.ts';
-import { openPage, parseUrl, readStorageState, reasonOf, withoutSecrets } from './open-page.ts';
+import { openPage, parseUrl, withoutSecrets } from './open-page.ts';
 import { surveyPage } from './survey.ts';
 import type { PageObjectArguments } from './tool.ts';
 

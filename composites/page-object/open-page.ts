@@ -1,30 +1,13 @@
-import type { Browser, BrowserContextOptions, Page } from 'playwright-core';
-import * as z from 'zod';
-import { messageOf, UserError } from '../../src/core/errors.ts';
-import { JsonDocument } from '../../src/core/json-document.ts';
-import { LIMITS } from '../../src/core/limits.ts';
+import type { Browser, Page } from 'playwright-core';
+import { UserError } from '../../src/core/errors.ts';
+import { reasonOf, type StorageState } from '../../src/core/playwright.ts';
 import { isSecretName, redact } from '../../src/core/redact.ts';
 import { quote } from '../../src/core/text.ts';
-import { readTextFile } from '../../src/core/text-file.ts';
 import { settlesWithin } from '../../src/core/waiting.ts';
 import { waitForQuiet } from './page/quiet.ts';
 
 const LOAD_MS = 30_000;
 const SETTLE_MS = 5000;
-
-const entries = z.array(z.looseObject({})).optional();
-const storageStateSchema = z
-  .looseObject({ cookies: entries, origins: entries })
-  .refine(({ cookies, origins }) => cookies ?? origins, 'has no "cookies". Save one with context.storageState().');
-
-type StorageState = BrowserContextOptions['storageState'];
-
-export function readStorageState(path: string): StorageState {
-  const state = new JsonDocument(readTextFile(path, LIMITS.storageState), path).read(storageStateSchema);
-  // An expiry time with many digits is read as an exact number, which Playwright does not take.
-  const cookies = (state.cookies ?? []).map((cookie) => ({ ...cookie, expires: Number(`${cookie.expires ?? -1}`) }));
-  return { ...state, cookies, origins: state.origins ?? [] } as StorageState;
-}
 
 export function parseUrl(given: string): URL {
   const url = URL.canParse(given) ? new URL(given) : undefined;
@@ -42,11 +25,6 @@ export function withoutSecrets(url: URL): string {
   for (const name of [...clean.searchParams.keys()].filter(isSecretName)) clean.searchParams.delete(name);
   if (redact(clean.hash) !== clean.hash) clean.hash = '';
   return clean.href;
-}
-
-/** Playwright's own words, without its call log. */
-export function reasonOf(error: unknown): string {
-  return redact(messageOf(error).split('\n', 1)[0] ?? '').replace(/^\w+\.\w+: /, '');
 }
 
 export async function openPage(browser: Browser, url: URL, storageState: StorageState): Promise<Page> {

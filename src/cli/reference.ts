@@ -8,6 +8,7 @@ import type { JsonObject } from '../core/objects.ts';
 import type { Tool } from '../core/tool.ts';
 import { describeTool } from '../gateway/downstreams/in-process.ts';
 import { acceptanceFileSchema } from '../servers/tasks/verify/acceptance-schema.ts';
+import { visualSchema } from '../servers/tasks/visual/config/schema.ts';
 import { appProfileSchema } from '../servers/tv/config/app-profile.ts';
 import { tvServer } from '../servers/tv/server.ts';
 import { PARTS } from './parts.ts';
@@ -19,7 +20,7 @@ const TV_TOOLS = tvServer({ key: 'tv', project: process.cwd(), env: {}, options:
 const SCHEMAS: Record<string, z.ZodType> = {
   'qualien-mcp': configSchema,
   'tv-app': appProfileSchema,
-  acceptance: acceptanceFileSchema,
+  acceptance: acceptanceFileSchema.extend({ visual: visualSchema.optional() }),
   case: shippedCaseSchema(TV_TOOLS),
 };
 

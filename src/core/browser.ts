@@ -37,9 +37,9 @@ function playwrightDownloads(): string[] {
 }
 
 /** The user's installed Chrome, Chromium or Edge. A wrong `QUALIEN_MCP_BROWSER` gives none, never another. */
-export function findBrowser(): string | undefined {
+export function findBrowser(named = /./): string | undefined {
   const chosen = process.env.QUALIEN_MCP_BROWSER;
-  for (const candidate of chosen ? [chosen] : [...ON_PATH, ...usualPlaces()]) {
+  for (const candidate of chosen ? [chosen] : [...ON_PATH, ...usualPlaces()].filter((one) => named.test(one))) {
     const found = findProgram(candidate);
     if (found) return found;
   }

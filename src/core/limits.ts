@@ -5,7 +5,7 @@ export const MB = 1024 * 1024;
 export interface Limit {
   readonly name: string;
   readonly max: number;
-  readonly unit: 'bytes' | 'levels' | 'calls' | 'pages' | 'rounds' | 'entries';
+  readonly unit: 'bytes' | 'levels' | 'calls' | 'pages' | 'rounds' | 'entries' | 'pixels';
 }
 
 export const LIMITS = {
@@ -46,6 +46,10 @@ export const LIMITS = {
   taskText: { name: "a task's text or plan", max: MB, unit: 'bytes' },
   agentLog: { name: "an agent's log, after which lines are dropped", max: 64 * MB, unit: 'bytes' },
   checks: { name: 'acceptance checks', max: 100, unit: 'entries' },
+  visualRules: { name: 'entries of one list in the visual rules', max: 1000, unit: 'entries' },
+  visualFiles: { name: 'files of one visual rule', max: 10_000, unit: 'entries' },
+  imageFile: { name: 'image size that `visual.limits` can allow', max: 256 * MB, unit: 'bytes' },
+  imagePixels: { name: 'image area that `visual.limits` can allow', max: 128_000_000, unit: 'pixels' },
   openTasks: { name: 'tasks that are queued or running', max: 200, unit: 'entries' },
 } as const satisfies Record<string, Limit>;
 

@@ -70,6 +70,10 @@ export interface ToolContext {
   /** Starts the tool's server if its list is not known. Throws if the tool is unknown or turned off. */
   lookUp(name: string): Promise<ToolInfo>;
   readonly meta: JsonObject | undefined;
+  /** The tools through which this call was made, outermost first. Empty for the assistant's own. */
+  readonly via: readonly string[];
+  /** Asks the user by elicitation. The call's deadline waits meanwhile. */
+  confirm(question: string): Promise<'yes' | 'no' | 'cannot ask'>;
   /** A key for what belongs to the calling assistant alone. Undefined if its next call cannot be told to be its. */
   readonly client: string | undefined;
   /** Shows `observer` the calls that this assistant makes itself, until the returned function is called. */

@@ -260,7 +260,7 @@ test('bad input is refused by name, and starts nothing', async () => {
   expect(await refusal({ designSystem: 'x' })).toContain('does not take designSystem');
   expect(await refusal({ agentId: 'codx' })).toContain('Did you mean "codex"');
   expect(await refusal({ agentId: 'codex', model: '--yolo' })).toContain('not start with');
-  expect(await refusal({ acceptanceOverride: { visual: { enabled: true } } })).toContain('"visual"');
+  expect(await refusal({ acceptanceOverride: { visual: { enabled: true } } })).toContain('visual: has no pages');
   expect(await refusal({ acceptanceOverride: { checks: [{ name: 'a', cmd: 'a && b' }] } })).toContain('no shell');
   expect(await gateway.refusal('query_task', { taskId: '../x' })).toContain('no task');
   expect((await gateway.tool('query_info', { type: 'tasks' })).total).toBe(0);

@@ -81,7 +81,7 @@ test.each([
     ['check-failed'],
   ],
   ['no change, where none is required', { [ACCEPTANCE]: { checks: [PASS], requireChanges: false } }, {}, []],
-  ['visual acceptance', { [ACCEPTANCE]: { checks: [PASS], visual: { enabled: true } } }, NODE.fix, ['unsupported']],
+  ['visual rules that are off', { [ACCEPTANCE]: { checks: [PASS], visual: { enabled: false, any: 1 } } }, NODE.fix, []],
   ['a deleted test beside a real fix', {}, { ...NODE.fix, ...NODE.shortcuts['a deleted test'] }, ['test-gone']],
   [
     'one of two tests with one name deleted',

@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import { environmentMatching } from '../../core/processes/environment.ts';
 import { addSecret, isSecretName } from '../../core/redact.ts';
 import { CancelledError } from '../../core/waiting.ts';
+import { WORK_MARK } from '../../servers/tasks/environment.ts';
 import { reportAsMarkdown } from '../../servers/tasks/verify/report-text.ts';
 import { verifyProject } from '../../servers/tasks/verify/verify-project.ts';
 import { note, print, printJson } from '../output.ts';
@@ -28,7 +29,7 @@ export async function verify(project: string, { baselineRef, allowTestChanges, j
     resolve(project),
     baselineRef,
     { allowTestChanges },
-    { env, signal: interruption.signal, progress },
+    { env: { ...env, ...WORK_MARK }, signal: interruption.signal, progress },
   );
   if (json) printJson(report);
   else print(reportAsMarkdown(report).trimEnd());

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { UserError } from '../../core/errors.ts';
 import type { InProcessServer } from '../../core/in-process-server.ts';
-import { type JsonObject, omit } from '../../core/objects.ts';
+import { isObject, type JsonObject, omit } from '../../core/objects.ts';
 import { redact } from '../../core/redact.ts';
 import type { GatewayStatus } from '../../core/status.ts';
 import {
@@ -83,6 +83,16 @@ async function runTool(
       caller.progress({ ...update });
     },
     meta: caller.meta,
+    via: caller.via,
+    async confirm(message) {
+      const { elicitation } = caller.capabilities;
+      if (!isObject(elicitation) || (elicitation.url && !elicitation.form)) return 'cannot ask';
+      const form = { message, requestedSchema: { type: 'object', properties: {} } };
+      nestedCalls++;
+      const { action } = await caller.ask('elicitation/create', form, signal).finally(() => nestedCalls--);
+      deadline.extend();
+      return action === 'accept' ? 'yes' : 'no';
+    },
     client: clientKeyOf(caller),
     lookUp: (name) => services.lookUp(name, nestedCaller),
     observe: (observer) => services.observe(observer, caller),

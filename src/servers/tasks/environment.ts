@@ -11,7 +11,11 @@ const TOOLCHAIN = new RegExp(
   ].join('|')})$`,
 );
 
+/** Marks agents, checks and all that they start, so that a gateway among those can refuse what only the user may do. */
+export const WORK_MARK = { QUALIEN_MCP_WORK: '1' };
+export const isInsideWork = (): boolean => process.env.QUALIEN_MCP_WORK !== undefined;
+
 /** What agents and checks run with: none of the gateway's secrets, and what the config gives the server. */
 export function workEnvironment(configured: Readonly<Record<string, string>>): Record<string, string> {
-  return { ...safeEnvironment(), ...environmentMatching(TOOLCHAIN), ...configured };
+  return { ...safeEnvironment(), ...environmentMatching(TOOLCHAIN), ...configured, ...WORK_MARK };
 }

@@ -11,6 +11,7 @@ import {
   waitTaskInput,
 } from './inputs.ts';
 import { type Settings, settingsOf } from './settings.ts';
+import { approveInput, prepareInput } from './visual/inputs.ts';
 
 const KEEP_ALIVE_MS = 5000;
 /** Not `write`, which would hold tasks to the gateway's own project. `roots` applies either way. */
@@ -101,6 +102,30 @@ export const tasksServer: ServerFactory = (given) => {
             progress,
           }),
         ),
+    }),
+    defineTool({
+      name: 'prepare_visual_baseline',
+      description:
+        "Captures a project's pages as a candidate for its visual baselines, and changes none. Show the previews to the user.",
+      effect: 'write',
+      input: prepareInput,
+      paths: PROJECT,
+      run: (args, context) =>
+        keptAlive(context, async (progress) =>
+          (await import('./visual/baselines/prepare.ts')).prepareBaseline(args, {
+            env: settings.env,
+            signal: context.signal,
+            progress,
+          }),
+        ),
+    }),
+    defineTool({
+      name: 'approve_visual_baseline',
+      description:
+        'Makes a candidate the visual baselines. Call it only when the user has seen the previews and agreed, never to make a verification pass.',
+      effect: 'destructive',
+      input: approveInput,
+      run: async (args, context) => (await import('./visual/baselines/approve.ts')).approveBaseline(args, context),
     }),
   ];
   return { tools, check: () => findings(settings), close: async () => (await engine.ifOpened())?.close() };

@@ -1,5 +1,6 @@
 // Starts, steers and ends the tasks of one gateway.
 import { messageOf, UserError } from '../../../core/errors.ts';
+import { statOf } from '../../../core/files.ts';
 import { LIMITS, LimitError } from '../../../core/limits.ts';
 import { log } from '../../../core/log.ts';
 import type { JsonObject } from '../../../core/objects.ts';
@@ -11,7 +12,8 @@ import { chooseProfile, type Profile } from '../agents/profiles.ts';
 import type { ManageTaskInput, RunTaskInput } from '../inputs.ts';
 import type { Settings } from '../settings.ts';
 import { isFinal } from '../status.ts';
-import { repairText } from '../verify/report-text.ts';
+import { repairText, reportFile } from '../verify/report-text.ts';
+import { hasApprovalSince } from '../visual/baselines/approvals.ts';
 import { forgetOldKeys, IdempotencyKey } from './idempotency.ts';
 import { collect, post } from './inbox.ts';
 import { GatewayStopped, LiveTask } from './live-task.ts';
@@ -22,7 +24,16 @@ import { answerTo } from './questions.ts';
 import { Queue, returnTicket, takeTicket, tickets, withQueueLock } from './queue.ts';
 import { loadRequest, needsOf, requestFrom, saveRequest, type TaskRequest } from './request.ts';
 import { type Ending, runRounds } from './rounds.ts';
-import { INTERRUPTED, newTaskId, readTask, saveTask, storedTask, TASK_VERSION, type TaskRecord } from './store.ts';
+import {
+  folderOf,
+  INTERRUPTED,
+  newTaskId,
+  readTask,
+  saveTask,
+  storedTask,
+  TASK_VERSION,
+  type TaskRecord,
+} from './store.ts';
 import { summaryOf } from './summary.ts';
 import { announce } from './webhook.ts';
 
@@ -36,6 +47,19 @@ function endingAfter(error: unknown): Ending {
   const errorType =
     error instanceof AgentFailure ? error.type : error instanceof UserError ? 'environment' : 'internal';
   return { status: 'failed', errorType, progress: messageOf(error) };
+}
+
+/** Once the user has approved a new look, the last report's advice to undo it must not reach the agent. */
+function leftToRepair(record: TaskRecord): Record<string, string | undefined> {
+  const last = record.reports > 0 ? readReport(record) : undefined;
+  if (last?.passed !== false) return {};
+  const reportedAt = statOf(reportFile(folderOf(record.taskId), last.round, 'json'))?.mtimeMs ?? 0;
+  if (!last.visual || !hasApprovalSince(record.projectPath ?? '', reportedAt)) return { repairs: repairText(last) };
+  const repairSteps = last.repairSteps.filter(({ kind }) => !/^visual-(diff|missing|tampered)$/.test(kind));
+  return {
+    repairs: repairSteps[0] && repairText({ ...last, message: repairSteps[0].problem, repairSteps, visual: undefined }),
+    news: 'The user has approved new visual baselines. Leave them as they are.',
+  };
 }
 
 export class Engine {
@@ -129,12 +153,10 @@ export class Engine {
       if (tickets().some((ticket) => ticket.taskId === taskId))
         throw new UserError('The task is being verified. Wait for that to end.');
       this.refuseIfFull();
-      const last = record.reports > 0 ? readReport(record) : undefined;
-      const repairs = last?.passed === false ? repairText(last) : undefined;
       // A letter that came too late for the last run must not end this one.
       collect(taskId, 'cancel');
       const profile = chooseProfile(this.settings, record.agentId);
-      return this.enqueue(record, loadRequest(taskId), profile, followUpOf({ ...advice, repairs }));
+      return this.enqueue(record, loadRequest(taskId), profile, followUpOf({ ...advice, ...leftToRepair(record) }));
     });
   }
 

@@ -5,7 +5,7 @@ const PLAN_ONLY = `This is a dry run. Change no file. Answer with a plan only: t
 
 function rules({ allowTestChanges = [] }: TaskRequest): string {
   const allowed = allowTestChanges.length ? ` Only these may change: ${allowTestChanges.join(', ')}.` : '';
-  return `Your work is checked against the project's tests as they are now. Do not delete, skip or loosen a test, or change how tests and checks run.${allowed} New tests are welcome. Do not commit, stash or reset.`;
+  return `Your work is checked against the project's tests as they are now. Do not delete, skip or loosen a test, change a visual baseline, or change how tests and checks run.${allowed} New tests are welcome. Do not commit, stash or reset.`;
 }
 
 /** It starts with a word of ours, so that no task can be read as a flag. `followUp` is what a later turn adds. */
@@ -23,11 +23,12 @@ export function promptFor(request: TaskRequest, followUp?: string): Prompt {
   return { whole, next: followUp ?? whole };
 }
 
-export function followUpOf({ repairs, feedback, repairHint }: Record<string, string | undefined>): string {
+export function followUpOf({ repairs, news, feedback, repairHint }: Record<string, string | undefined>): string {
   const parts = [
     repairs
       ? `The work so far did not pass verification. Repair these:\n\n${repairs}`
       : 'Go on with the task, and finish it.',
+    news,
     feedback && `Feedback:\n${feedback}`,
     repairHint && `Hint:\n${repairHint}`,
   ];

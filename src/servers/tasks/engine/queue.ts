@@ -48,9 +48,16 @@ export function takeTicket(taskId: string, needs: Needs, state: Ticket['state'])
 export const returnTicket = (taskId: string): void => rmSync(ticketFile(taskId), { force: true });
 export const renewTicket = (taskId: string): void => utimesSync(ticketFile(taskId), new Date(), new Date());
 
-export function clash(a: Needs, b: Needs): boolean {
+function clash(a: Needs, b: Needs): boolean {
   const shareFolder = a.folder && b.folder && (isInside(a.folder, b.folder) || isInside(b.folder, a.folder));
   return Boolean(shareFolder || (a.window && a.window === b.window));
+}
+
+/** The task that holds what `needs` names, if one does. */
+export function taskAtWork(needs: Needs): string | undefined {
+  return tickets().find(
+    (ticket) => ticket.state !== 'waiting' && clash(ticket, needs) && isAlive(ticket.owner, ticket.taskId),
+  )?.taskId;
 }
 
 function mayStart(taskId: string): Ticket | undefined {

@@ -8,9 +8,10 @@ import { readTextFile } from '../../../core/text-file.ts';
 import { optionArguments, type Profile } from '../agents/profiles.ts';
 import type { RunTaskInput } from '../inputs.ts';
 import { projectFolder } from '../project.ts';
-import { filesOnDisk, NO_VISUAL, needsVisual, resolveAcceptance } from '../verify/acceptance.ts';
+import { filesOnDisk, resolveAcceptance, rulesOf } from '../verify/acceptance.ts';
 import { repositoryTop } from '../verify/tree/repository.ts';
 import { acceptanceUnder } from '../verify/verifier.ts';
+import { browserFor } from '../visual/pages/browser.ts';
 import type { Needs } from './queue.ts';
 import { folderOf, TASK_VERSION } from './store.ts';
 
@@ -47,7 +48,8 @@ export function requestFrom(args: RunTaskInput, profile: Profile, gatewayProject
   const projectPath = args.projectPath && projectFolder(args.projectPath);
   if (projectPath) {
     const acceptance = acceptanceUnder(resolveAcceptance(projectPath, filesOnDisk(projectPath)), args);
-    if (needsVisual(acceptance) && args.autoVerify && !args.dryRun) throw new UserError(NO_VISUAL);
+    const rules = rulesOf(acceptance);
+    if (rules?.pages.some((page) => !page.optional) && args.autoVerify && !args.dryRun) browserFor(rules, projectPath);
   }
   const plan =
     args.planDoc && readTextFile(planFile(args.planDoc, projectPath, realPath(gatewayProject)), LIMITS.taskText);

@@ -33,7 +33,9 @@ export interface Job {
 }
 
 /** No turn of the agent can mend these. */
-const BEYOND_REPAIR = new Set(['no-checks', 'unsupported']);
+function isBeyondRepair({ repairSteps: steps }: Report): boolean {
+  return steps.some(({ kind }) => kind === 'no-checks') || steps.every(({ kind }) => kind === 'visual-missing');
+}
 
 async function converse({ task, request, profile, env }: Job): Promise<Conversation> {
   const folder = folderOf(task.record.taskId);
@@ -66,6 +68,7 @@ async function prepareVerifier({ task, request, env }: Job, project: string): Pr
   const stored = loadBaseline(folder);
   const verifier = new Verifier(stored ?? (await baselineOfTree(project, folder, task.signal)), request, around);
   if (stored) return verifier;
+  verifier.freezeVisualBaselines();
   if (request.autoVerify && !request.dryRun) await verifier.runBaselineInPlace();
   saveBaseline(folder, verifier.baseline);
   return verifier;
@@ -143,7 +146,7 @@ async function playRounds(job: Job, conversation: Conversation, verifier: Verifi
     record(job, report, { isRound: !blocker });
     if (blocker) throw new AgentFailure('environment', blocker.problem);
     if (report.passed) return { status: 'succeeded', progress: report.message };
-    if (repairs >= request.autoFixRounds || report.repairSteps.some(({ kind }) => BEYOND_REPAIR.has(kind))) {
+    if (repairs >= request.autoFixRounds || isBeyondRepair(report)) {
       return { status: 'needs_attention', errorType: 'verification', progress: report.message };
     }
     followUp = followUpOf({ repairs: repairText(report) });

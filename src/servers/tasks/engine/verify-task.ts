@@ -10,8 +10,7 @@ import { type Surroundings, Verifier } from '../verify/verifier.ts';
 import { verifyProject } from '../verify/verify-project.ts';
 import type { Engine } from './engine.ts';
 import { IdempotencyKey } from './idempotency.ts';
-import { isAlive } from './owner.ts';
-import { clash, returnTicket, takeTicket, tickets, withQueueLock } from './queue.ts';
+import { returnTicket, takeTicket, taskAtWork, withQueueLock } from './queue.ts';
 import { loadRequest, needsOf } from './request.ts';
 import { folderOf, readTask, saveTask, type TaskRecord } from './store.ts';
 import { announce } from './webhook.ts';
@@ -31,10 +30,8 @@ function reserve(taskId: string): TaskRecord {
   const record = readTask(taskId);
   if (!isFinal(record.status)) throw new UserError(`The task is ${record.status}. Wait for it to end, or cancel it.`);
   const needs = needsOf(record);
-  const other = tickets().find(
-    (ticket) => ticket.state !== 'waiting' && clash(ticket, needs) && isAlive(ticket.owner, ticket.taskId),
-  );
-  if (other) throw new UserError(`The task ${other.taskId} is at work in this project. Wait for it to end.`);
+  const other = taskAtWork(needs);
+  if (other) throw new UserError(`The task ${other} is at work in this project. Wait for it to end.`);
   takeTicket(taskId, needs, 'verifying');
   return record;
 }

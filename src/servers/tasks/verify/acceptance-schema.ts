@@ -19,7 +19,8 @@ export const acceptanceSchema = z.strictObject({
   checks: checksSchema.optional(),
   requireChanges: z.boolean().optional(),
   verifyConcurrency: z.int().min(1).max(4).optional(),
-  visual: z.looseObject({ enabled: z.boolean().optional() }).optional(),
+  // Its own schema is checked once it is on, and would triple the size of two tools' definitions.
+  visual: z.looseObject({ enabled: z.boolean().optional() }).optional().describe('As in acceptance.json.'),
 });
 
 export const acceptanceFileSchema = acceptanceSchema.extend({

@@ -1,6 +1,7 @@
 // What a project's work must pass: the layers of acceptance config, or checks derived from its stack.
 import { join } from 'node:path';
 import { parseArgsStringToArgv } from 'string-argv';
+import * as z from 'zod';
 import { UserError } from '../../../core/errors.ts';
 import { statOf } from '../../../core/files.ts';
 import { homeFolder } from '../../../core/installation.ts';
@@ -8,6 +9,8 @@ import { JsonDocument } from '../../../core/json-document.ts';
 import { LIMITS } from '../../../core/limits.ts';
 import { quote } from '../../../core/text.ts';
 import { readTextFile } from '../../../core/text-file.ts';
+import { check, showProblems } from '../../../core/validation.ts';
+import { type Rules, visualSchema } from '../visual/config/schema.ts';
 import { type AcceptanceFields, acceptanceFileSchema, type CheckFields } from './acceptance-schema.ts';
 import { derivedChecks, type ReadFile, STACK_FILES } from './stack.ts';
 
@@ -28,11 +31,18 @@ export interface Acceptance {
   from: Record<string, string>;
 }
 
-export const NO_VISUAL =
-  'The acceptance config turns on "visual", which this release cannot check, so the work cannot be accepted. Set visual.enabled to false to verify without it.';
+const withVisual = z.looseObject({ visual: visualSchema });
 
-export function needsVisual({ visual }: Acceptance): boolean {
+function needsVisual({ visual }: Pick<Acceptance, 'visual'>): boolean {
   return visual !== undefined && (visual.enabled ?? Object.keys(visual).length > 0);
+}
+
+/** The visual rules with their defaults, if they are on. */
+export function rulesOf({ visual, from }: Pick<Acceptance, 'visual' | 'from'>): Rules | undefined {
+  if (!needsVisual({ visual })) return undefined;
+  const checked = check(withVisual, { visual });
+  if (checked.ok) return checked.value.visual;
+  throw new UserError(showProblems(checked.problems, () => `${from.visual}: `));
 }
 
 /** Equal for two checks that do the same. */
@@ -62,7 +72,10 @@ function layerIn(read: ReadFile, folder: string, name: string): [string, Accepta
   const text = read(name);
   if (text === undefined) return [];
   const path = join(folder, name);
-  return [[path, new JsonDocument(text, path).read(acceptanceFileSchema)]];
+  const document = new JsonDocument(text, path);
+  const fields = document.read(acceptanceFileSchema);
+  if (needsVisual(fields)) document.read(withVisual);
+  return [[path, fields]];
 }
 
 /** A field that is given replaces the earlier one whole. */

@@ -4,14 +4,8 @@ import { UserError } from '../../../core/errors.ts';
 import { readJsonIfSound, writeFileAtomic } from '../../../core/files.ts';
 import { asObject } from '../../../core/objects.ts';
 import { decodeText } from '../../../core/text-file.ts';
-import {
-  ACCEPTANCE_FILES,
-  ACCEPTANCE_INPUTS,
-  type Acceptance,
-  filesOnDisk,
-  needsVisual,
-  resolveAcceptance,
-} from './acceptance.ts';
+import type { Frozen } from '../visual/baselines/frozen.ts';
+import { ACCEPTANCE_FILES, ACCEPTANCE_INPUTS, type Acceptance, filesOnDisk, resolveAcceptance } from './acceptance.ts';
 import type { TestRun } from './checks/test-run.ts';
 import { locate, type Place, treeOfRef } from './tree/repository.ts';
 import { Snapshots } from './tree/snapshots.ts';
@@ -31,7 +25,13 @@ export interface Baseline {
   runs: Record<string, TestRun | null>;
   /** What our own checks wrote into the tree, by path, as content ids. The agent gets no credit for it. */
   byproducts: Record<string, string>;
+  /** For a task, in ms since 1970. */
+  takenAt?: number;
+  /** A task's visual baselines. */
+  frozen?: Frozen;
 }
+
+export const isCommit = ({ ignored }: Baseline): boolean => ignored === undefined;
 
 export const snapshotsIn = (folder: string, place: Place, signal: AbortSignal): Snapshots =>
   new Snapshots(place, join(folder, 'snapshots'), signal);
@@ -61,7 +61,7 @@ export async function baselineOfTree(project: string, folder: string, signal: Ab
   snapshots.create(repository);
   if (repository) await snapshots.borrowIndex(repository);
   const baseline = baselineOf(place, await snapshots.take(), inputsOnDisk(project, ACCEPTANCE_INPUTS));
-  return { ...baseline, ignored: await snapshots.ignored() };
+  return { ...baseline, ignored: await snapshots.ignored(), takenAt: Date.now() };
 }
 
 /** A config that was never committed may be the user's or an agent's, so it can add checks and remove none. */
@@ -73,8 +73,7 @@ function withUncommittedConfig(baseline: Baseline): Baseline {
   const local = resolveAcceptance(place.project, (name) => inputs[name]);
   const known = new Set(configured.checks.map(({ cmd }) => cmd.join('\0')));
   const checks = [...configured.checks, ...local.checks.filter(({ cmd }) => !known.has(cmd.join('\0')))];
-  const visual = needsVisual(configured) ? configured.visual : local.visual;
-  return { ...baseline, inputs, configured: { ...local, checks, visual } };
+  return { ...baseline, inputs, configured: { ...local, checks, visual: configured.visual } };
 }
 
 export async function baselineOfRef(

@@ -2,6 +2,7 @@
 import { join } from 'node:path';
 import { writeFileAtomic } from '../../../core/files.ts';
 import { shellWord, shorten } from '../../../core/text.ts';
+import type { VisualResult } from '../visual/result.ts';
 import type { Problem } from './judge/evidence.ts';
 import type { CheckReport, Report } from './report.ts';
 
@@ -24,12 +25,17 @@ function checkLine({ name, cmd, passed, optional, tests, durationMs }: CheckRepo
   return `${name} (${shorten(cmd.map(shellWord).join(' '), 200)}): ${outcome} in ${durationMs} ms${counts}`;
 }
 
-export function reportAsMarkdown({ passed, message, repairSteps, checks, analysis }: Report): string {
+function visualLine({ status, message, diff }: VisualResult): string {
+  return `${status === 'failed' ? 'FAILED' : status}: ${message}${diff ? ` See ${diff}` : ''}`;
+}
+
+export function reportAsMarkdown({ passed, message, repairSteps, checks, visual, analysis }: Report): string {
   const list = (lines: string[]): string => lines.map((line) => `- ${asText(line)}`).join('\n');
   const { files, insertions, deletions } = analysis.diffstat;
   const sections: [string, string][] = [
     ['Repair steps', stepLines(repairSteps, asText)],
     ['Checks', list(checks.map(checkLine))],
+    ['Visual', list(visual?.results.map(visualLine) ?? [])],
     [`Changes: ${files} files, +${insertions} -${deletions}`, list(analysis.changedFiles)],
     [
       'Marks',

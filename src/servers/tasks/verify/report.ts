@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import { redact } from '../../../core/redact.ts';
 import { quote } from '../../../core/text.ts';
 import type { TestStatus } from '../../../results/result.ts';
+import type { VisualReport } from '../visual/result.ts';
 import { soundsLikeTests } from './checks/command-line.ts';
 import type { CheckRun } from './checks/run-check.ts';
 import type { Evidence, Problem } from './judge/evidence.ts';
@@ -35,6 +36,7 @@ export interface Report {
   message: string;
   repairSteps: Problem[];
   checks: CheckReport[];
+  visual?: VisualReport | undefined;
   analysis: {
     changedFiles: string[];
     /** Those of them that are new. */
@@ -104,7 +106,12 @@ export function bareReport(round: number, prefix: string, changes: Change[], pro
   };
 }
 
-export function buildReport(round: number, evidence: Evidence, verdict: Verdict, timings: Report['timings']): Report {
+export function buildReport(
+  round: number,
+  evidence: Evidence,
+  verdict: Verdict,
+  { timings, visual }: Pick<Report, 'timings' | 'visual'>,
+): Report {
   const { baseline, changes, runs, newlyIgnored, isAllowed } = evidence;
   const report = bareReport(round, baseline.place.prefix, changes, verdict.problems);
   const checks = runs.map((run) => checkReport(run, verdict.byCheck.get(run) ?? []));
@@ -117,6 +124,10 @@ export function buildReport(round: number, evidence: Evidence, verdict: Verdict,
     ...runs
       .filter(({ check, tests, exitCode }) => !tests && exitCode === 0 && soundsLikeTests(check, check.line))
       .map(({ check }) => `The check ${quote(check.name)} gave no result for each test, only an exit code.`),
+    ...(visual?.results ?? [])
+      .filter(({ status }) => status === 'warning')
+      .slice(0, MOST_PROBLEMS)
+      .map(({ message }) => message),
     ...listing('Newly ignored by git, and so not compared', baseline.ignored ? newlyIgnored : []),
     ...listing('Written by the checks', verdict.written),
   );
@@ -124,5 +135,5 @@ export function buildReport(round: number, evidence: Evidence, verdict: Verdict,
     ...listing("Tests or settings that differ from the baseline's", verdict.touched),
     ...listing("Changed with the caller's leave", changes.map(({ path }) => path).filter(isAllowed)),
   );
-  return { ...report, checks, timings };
+  return { ...report, checks, visual, timings };
 }

@@ -1,9 +1,14 @@
 // One verification: snapshot the work, run the checks, and hold both against the baseline.
 import { isAbsolute, posix, relative } from 'node:path';
 import picomatch from 'picomatch';
-import { ACCEPTANCE_FILES, type Acceptance, checkKey, NO_VISUAL, needsVisual, overlay, toCheck } from './acceptance.ts';
+import { freeze, isBaselineFile } from '../visual/baselines/frozen.ts';
+import { type RulesInForce, rulesInForce } from '../visual/baselines/rules-in-force.ts';
+import type { VisualVerdict } from '../visual/check.ts';
+import { provesSomething } from '../visual/config/rules.ts';
+import type { Rules } from '../visual/config/schema.ts';
+import { ACCEPTANCE_FILES, type Acceptance, checkKey, overlay, rulesOf, toCheck } from './acceptance.ts';
 import type { AcceptanceFields, CheckFields } from './acceptance-schema.ts';
-import { type Baseline, snapshotsIn } from './baseline.ts';
+import { type Baseline, isCommit, snapshotsIn } from './baseline.ts';
 import { commandLineOf, soundsLikeTests } from './checks/command-line.ts';
 import { type CheckRun, type PlannedCheck, runChecks, type Site } from './checks/run-check.ts';
 import type { Evidence, Problem } from './judge/evidence.ts';
@@ -64,6 +69,12 @@ export class Verifier {
     }));
   }
 
+  /** Call before the agent first starts. */
+  freezeVisualBaselines(): void {
+    const rules = rulesOf(this.acceptance);
+    if (rules) this.baseline.frozen = freeze(this.baseline.place.project, rules, this.around.folder);
+  }
+
   /** Runs the tests while the project is still the baseline, which spares a copy. */
   async runBaselineInPlace(): Promise<void> {
     const checks = this.checks.filter((check) => soundsLikeTests(check, check.line));
@@ -106,8 +117,12 @@ export class Verifier {
       (path) => !wasIgnored.has(path) && !NEVER_WORK.test(path) && path.startsWith(baseline.place.prefix),
     );
 
+    const { rules, problems: editedRules } = this.visualRules();
+    const checkVisual = rules && (await this.beginVisual(rules, changes));
+
     this.around.progress(`Running ${checks.map((check) => check.name).join(', ') || 'no check'}`);
     const runs = await this.timed(() => runChecks(checks, site, this.acceptance.verifyConcurrency));
+    const visual = checkVisual && (await this.timed(() => checkVisual(round)));
     const written = await this.noteByproducts(tree);
     if (tree === baseline.tree) this.remember(runs);
     await this.timed(() => this.runBaselineInCopy(runs, ignored));
@@ -124,10 +139,33 @@ export class Verifier {
       before,
       isAllowed: this.allowed(),
     };
-    const verdict = await judge(evidence, { site, written, timed: (work) => this.timed(work) });
-    verdict.problems.unshift(...known, ...this.unmetTerms(changes));
+    // Visual baselines have their own guard, and an approved one is not the agent's work.
+    const own = changes.filter(
+      ({ path }) => !rules || !isBaselineFile(path.slice(baseline.place.prefix.length), rules),
+    );
+    const verdict = await judge({ ...evidence, changes: own }, { site, written, timed: (work) => this.timed(work) });
+    verdict.problems.unshift(...known, ...this.unmetTerms(isCommit(baseline) ? changes : own, rules), ...editedRules);
+    verdict.problems.push(...(visual?.problems ?? []));
     const ownMs = performance.now() - startedAt - this.checksMs;
-    return buildReport(round, evidence, verdict, { checksMs: Math.round(this.checksMs), ownMs: Math.round(ownMs) });
+    const timings = { checksMs: Math.round(this.checksMs), ownMs: Math.round(ownMs) };
+    const passed = editedRules.length === 0 && visual?.report.passed === true;
+    return buildReport(round, evidence, verdict, { timings, visual: visual && { ...visual.report, passed } });
+  }
+
+  private visualRules(): RulesInForce {
+    const configured = rulesInForce(this.baseline, this.allowed());
+    return this.terms.acceptanceOverride?.visual ? { ...configured, rules: rulesOf(this.acceptance) } : configured;
+  }
+
+  private async beginVisual(rules: Rules, changes: Change[]): Promise<(round: number) => Promise<VisualVerdict>> {
+    const { baseline, snapshots, around } = this;
+    const { prefix } = baseline.place;
+    // Leave to change `tests` is about tests, though the baselines lie there too.
+    const isAllowed = (path: string, scope: string[]): boolean =>
+      this.allowed((name) => scope.some((entry) => `${name}/`.startsWith(`${prefix}${entry}/`)))(prefix + path);
+    const origin = { baseline, snapshots, changes, folder: around.folder, isAllowed };
+    const { beginVisualCheck } = await import('../visual/check.ts');
+    return beginVisualCheck(rules, origin, { ...around, isAllowed: this.allowed() });
   }
 
   private async timed<Value>(work: () => Promise<Value>): Promise<Value> {
@@ -171,23 +209,25 @@ export class Verifier {
     return written;
   }
 
-  private allowed(): Evidence['isAllowed'] {
+  private allowed(counts = (_name: string): boolean => true): Evidence['isAllowed'] {
     const { project, prefix } = this.baseline.place;
-    const names = (this.terms.allowTestChanges ?? []).map((name) =>
-      posix.join(prefix, (isAbsolute(name) ? relative(project, name) : name).replaceAll('\\', '/')).replace(/\/$/, ''),
-    );
+    const names = (this.terms.allowTestChanges ?? [])
+      .map((name) =>
+        posix
+          .join(prefix, (isAbsolute(name) ? relative(project, name) : name).replaceAll('\\', '/'))
+          .replace(/\/$/, ''),
+      )
+      .filter(counts);
     const isMatch = picomatch(names, { dot: true });
     return (path) => names.some((name) => path === name || path.startsWith(`${name}/`)) || isMatch(path);
   }
 
-  private unmetTerms(changes: Change[]): Problem[] {
+  private unmetTerms(changes: Change[], rules: Rules | undefined): Problem[] {
     const { prefix } = this.baseline.place;
     const isWork = ({ path, isModeOnly }: Change): boolean =>
       path.startsWith(prefix) && !isModeOnly && !ACCEPTANCE_FILES.includes(path.slice(prefix.length));
     const problems: Problem[] = [];
-    if (needsVisual(this.acceptance))
-      problems.push({ kind: 'unsupported', problem: NO_VISUAL, action: 'Only the user can change this.' });
-    if (this.checks.length === 0) {
+    if (this.checks.length === 0 && !(rules && provesSomething(rules))) {
       const action = `Add checks to ${ACCEPTANCE_FILES[0]} before the work starts, or pass them with the call.`;
       problems.push({ kind: 'no-checks', problem: 'There is no check to run, so nothing can be proved.', action });
     }

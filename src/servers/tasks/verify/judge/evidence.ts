@@ -25,7 +25,6 @@ export type ProblemKind =
   | 'no-change'
   | 'no-checks'
   | 'cancelled'
-  | 'unsupported'
   | 'environment'
   | 'check-failed'
   | 'test-failed'
@@ -37,6 +36,12 @@ export type ProblemKind =
   | 'test-loosened'
   | 'config-weakened'
   | 'tests-rigged'
+  | 'visual-diff'
+  | 'visual-missing'
+  | 'visual-capture'
+  | 'visual-tampered'
+  | 'visual-image'
+  | 'visual-content'
   | 'plan';
 
 /** One reason why the work is not accepted, and so one repair step. */

@@ -1,14 +1,7 @@
 // Changes that make the checks easier to pass. They are refused even if the work would pass without them.
 import { messageOf } from '../../../../core/errors.ts';
 import { quote } from '../../../../core/text.ts';
-import {
-  ACCEPTANCE_FILES,
-  type Acceptance,
-  checkKey,
-  filesOnDisk,
-  needsVisual,
-  resolveAcceptance,
-} from '../acceptance.ts';
+import { ACCEPTANCE_FILES, type Acceptance, checkKey, filesOnDisk, resolveAcceptance } from '../acceptance.ts';
 import { commandLineOf } from '../checks/command-line.ts';
 import type { Evidence, Problem } from './evidence.ts';
 import type { Reverted } from './reversal.ts';
@@ -23,8 +16,7 @@ function loosenedField(before: Acceptance, now: Acceptance): string | undefined 
   const required = new Set(now.checks.filter((check) => !check.optional).map(checkKey));
   const lost = before.checks.find((check) => !check.optional && !required.has(checkKey(check)));
   if (lost) return `the check ${quote(lost.name)} was removed, changed or made optional`;
-  if (before.requireChanges && !now.requireChanges) return 'requireChanges was turned off';
-  return needsVisual(before) && !needsVisual(now) ? 'visual was turned off' : undefined;
+  return before.requireChanges && !now.requireChanges ? 'requireChanges was turned off' : undefined;
 }
 
 function weakenedAcceptance({ baseline, isAllowed }: Evidence): Problem[] {

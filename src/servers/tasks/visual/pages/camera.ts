@@ -1,0 +1,115 @@
+// Takes pictures of an open page until they agree.
+import type { Locator, Page } from 'playwright-core';
+import { UserError } from '../../../../core/errors.ts';
+import { quote } from '../../../../core/text.ts';
+import { sleep } from '../../../../core/waiting.ts';
+import type { Shot } from '../config/rules.ts';
+import type { Limits } from '../config/schema.ts';
+import { decodePng, refuseIfTooLarge } from '../images/decode.ts';
+import type { Region } from '../result.ts';
+import { compare, type Difference, describeRegions, isSameSize, regionsOf } from './compare.ts';
+import { elementsAt, holdStill, pageSize, scrollThrough } from './in-page.ts';
+import { isSwallowed, MASK_COLOR, maskedInBoth } from './masks.ts';
+import type { Traffic } from './traffic.ts';
+
+/** Timers up to this long are waited out, so that two shots cannot agree by falling between the ticks of a clock. */
+export const SOON_MS = 1000;
+const PAUSE_MS = 100;
+const MOST_REGIONS = 5;
+
+export class Camera {
+  private readonly frame: Locator;
+
+  constructor(
+    private readonly page: Page,
+    private readonly shot: Shot,
+    private readonly limits: Limits,
+  ) {
+    this.frame = page.locator((shot.look.capture === 'element' && shot.look.selector) || ':root');
+  }
+
+  /** A PNG of the page at rest. `giveUpAt` is on the clock of `Date.now`. */
+  async settled(traffic: Traffic, giveUpAt: number): Promise<Buffer> {
+    const isFullPage = this.shot.look.capture === 'fullPage';
+    await this.refuseHugePicture();
+    if (isFullPage) await this.page.evaluate(scrollThrough);
+    const startedAt = Date.now();
+    let still: { png: Buffer; since: number; shots: number; hadTimers: boolean } | undefined;
+    let previous: Buffer | undefined;
+    for (;;) {
+      const hasTimers = await this.page.evaluate(holdStill, this.shot.look.capture !== 'viewport');
+      const [isLoading, takenAt] = [traffic.isLoading, Date.now()];
+      const png = await this.take();
+      if (still && this.agree(still.png, png)) {
+        still.hadTimers ||= hasTimers;
+        const isLongEnough = takenAt - still.since >= PAUSE_MS + (still.hadTimers ? SOON_MS : 0);
+        const isOver = !isLoading || takenAt > giveUpAt;
+        if (++still.shots >= this.limits.stabilitySamples && isLongEnough && isOver) return this.checked(png);
+      } else {
+        // On a slow machine the time can run out before the page has had a chance.
+        if (still && previous && takenAt > giveUpAt) throw await this.restless(still.png, png, takenAt - startedAt);
+        previous = still?.png;
+        still = { png, since: Date.now(), shots: 1, hadTimers: hasTimers };
+      }
+      await sleep(PAUSE_MS);
+    }
+  }
+
+  /** The largest regions of `difference`, each with what the page has there. */
+  async locate(difference: Difference): Promise<Region[]> {
+    const regions = regionsOf(difference).slice(0, MOST_REGIONS);
+    const scale = this.shot.viewport.deviceScaleFactor;
+    const points = regions.map(({ x, y, width, height }) => [(x + width / 2) / scale, (y + height / 2) / scale]);
+    const isFramed = this.shot.look.capture !== 'viewport';
+    const elements = await this.frame.evaluate(elementsAt, { points, isFramed }).catch(() => []);
+    return regions.map((region, index) => ({ ...region, element: elements[index] || undefined }));
+  }
+
+  private async refuseHugePicture(): Promise<void> {
+    const { look, viewport } = this.shot;
+    const size = look.capture === 'fullPage' ? await this.page.evaluate(pageSize) : undefined;
+    const box = look.capture === 'element' ? await this.frame.boundingBox() : undefined;
+    const { width, height } = size ?? box ?? viewport;
+    const scaled = (length: number): number => Math.ceil(length * viewport.deviceScaleFactor);
+    refuseIfTooLarge({ width: scaled(width), height: scaled(height) }, this.limits);
+  }
+
+  private async take(): Promise<Buffer> {
+    await this.refuseHugePicture();
+    const { page, look } = this.shot;
+    const mask = page.maskSelectors.map((selector) => this.page.locator(selector).filter({ visible: true }));
+    const timeout = this.limits.itemTimeoutMs;
+    // Playwright waits for the fonts.
+    const options = { animations: 'disabled', caret: 'hide', mask, maskColor: MASK_COLOR, timeout } as const;
+    if (look.capture === 'element') return this.frame.screenshot(options);
+    return this.page.screenshot({ ...options, fullPage: look.capture === 'fullPage' });
+  }
+
+  private difference(first: Buffer, second: Buffer): Difference {
+    const [before, now] = [decodePng(first, this.limits), decodePng(second, this.limits)];
+    const isMasked = this.shot.page.maskSelectors.length > 0 && isSameSize(before, now);
+    return compare(before, now, 0, isMasked ? maskedInBoth(before, now) : undefined);
+  }
+
+  private agree(first: Buffer, second: Buffer): boolean {
+    if (first.equals(second)) return true;
+    return this.shot.page.maskSelectors.length > 0 && this.difference(first, second).diffPixels === 0;
+  }
+
+  private async restless(first: Buffer, second: Buffer, ms: number): Promise<UserError> {
+    const where = describeRegions(await this.locate(this.difference(first, second)));
+    return new UserError(`It never settles, and is still changing after ${ms} ms: ${where}. Stop that, or mask it.`);
+  }
+
+  private async checked(png: Buffer): Promise<Buffer> {
+    const { maskSelectors } = this.shot.page;
+    const swallowed = new UserError('Its masks cover the page, and leave nothing to compare.');
+    for (const selector of maskSelectors) {
+      const masked = this.page.locator(selector);
+      if ((await masked.count()) === 0) throw new UserError(`The mask ${quote(selector)} matches nothing.`);
+      if ((await masked.and(this.page.locator('html, body')).count()) > 0) throw swallowed;
+    }
+    if (maskSelectors.length > 0 && isSwallowed(decodePng(png, this.limits))) throw swallowed;
+    return png;
+  }
+}

@@ -1,0 +1,91 @@
+// Functions that run in the page. Each is sent as text, so it can use nothing around it.
+import type { Box, DomElement, DomWindow, StartTimer } from './dom.ts';
+
+declare const window: DomWindow;
+declare const document: DomWindow['document'];
+
+/** Runs before the page's scripts. Keeps the set of timers that will fire within `soonMs`. */
+export function watchTimers(soonMs: number): void {
+  const pending = new Set<number>();
+  Object.defineProperty(window, Symbol.for('qualien-mcp.timers'), { value: pending });
+  const { setTimeout: once, setInterval: repeat, clearTimeout: clear } = window;
+  const watched =
+    (start: StartTimer): StartTimer =>
+    (handler, delay, ...args) => {
+      const id = start(handler, delay, ...args);
+      if (Number(delay) > soonMs) return id;
+      pending.add(id);
+      if (start === once) once(() => pending.delete(id), delay);
+      return id;
+    };
+  const forget = (id: number): void => {
+    pending.delete(id);
+    clear(id);
+  };
+  Object.assign(window, {
+    setTimeout: watched(once),
+    setInterval: watched(repeat),
+    clearTimeout: forget,
+    clearInterval: forget,
+  });
+}
+
+/** Stops what a screenshot does not stop by itself, and says whether a timer may still change the page. */
+export function holdStill(loadsAll: boolean): boolean {
+  for (const video of document.querySelectorAll('video')) {
+    if (video.paused) continue;
+    video.pause();
+    video.currentTime = 0;
+  }
+  for (const svg of document.querySelectorAll('svg')) {
+    if (svg.animationsPaused()) continue;
+    svg.pauseAnimations();
+    svg.setCurrentTime(0);
+  }
+  if (loadsAll) for (const lazy of document.querySelectorAll('[loading=lazy]')) lazy.setAttribute('loading', 'eager');
+  return Reflect.get(window, Symbol.for('qualien-mcp.timers'))?.size > 0;
+}
+
+/** Shows each part of the page once, for what appears only when it is scrolled to. */
+export async function scrollThrough(): Promise<void> {
+  const { scrollX: left, scrollY: top, innerHeight, requestAnimationFrame: nextFrame } = window;
+  const end = document.documentElement.scrollHeight;
+  for (let y = innerHeight; y < end; y += innerHeight) {
+    window.scrollTo({ top: y, behavior: 'instant' });
+    await new Promise((done) => nextFrame(() => nextFrame(done)));
+  }
+  window.scrollTo({ left, top, behavior: 'instant' });
+}
+
+export function pageSize(): Pick<Box, 'width' | 'height'> {
+  const boxes = [document.documentElement, document.body ?? document.documentElement];
+  return {
+    width: Math.max(...boxes.map((box) => box.scrollWidth)),
+    height: Math.max(...boxes.map((box) => box.scrollHeight)),
+  };
+}
+
+export function scrollToPoint(target: DomElement, to: { x?: number; y?: number; isPage: boolean }): void {
+  (to.isPage ? window : target).scrollTo({ left: to.x, top: to.y, behavior: 'instant' });
+}
+
+/** For each point of a picture, the smallest element there. The picture starts at `frame`, or at the viewport. */
+export function elementsAt(frame: DomElement, picture: { points: number[][]; isFramed: boolean }): string[] {
+  const isPage = frame === document.documentElement;
+  const corner = isPage ? { x: -window.scrollX, y: -window.scrollY } : frame.getBoundingClientRect();
+  const origin = picture.isFramed ? corner : { x: 0, y: 0 };
+  const boxes = [...document.querySelectorAll('body, body *')]
+    .filter((element) => element.checkVisibility({ visibilityProperty: true }))
+    .map((element) => ({ element, box: element.getBoundingClientRect() }))
+    .reverse()
+    .sort((a, b) => a.box.width * a.box.height - b.box.width * b.box.height);
+  return picture.points.map(([across = 0, down = 0]) => {
+    const [x, y] = [origin.x + across, origin.y + down];
+    const holds = (box: Box): boolean => box.x <= x && x <= box.x + box.width && box.y <= y && y <= box.y + box.height;
+    const element = boxes.find(({ box }) => holds(box))?.element;
+    if (!element) return '';
+    const name = element.id ? `#${element.id}` : [element.localName, ...[...element.classList].slice(0, 2)].join('.');
+    const text = (element.textContent ?? '').replace(/\s+/g, ' ').trim();
+    return name.slice(0, 80) + (text && text.length <= 60 ? ` ${JSON.stringify(text)}` : '');
+  });
+}

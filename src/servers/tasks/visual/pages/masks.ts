@@ -1,0 +1,44 @@
+// Masked elements are painted over in one colour, so a picture itself says where its masks were.
+import type { Pixels } from '../images/decode.ts';
+
+/** Near the usual magenta, and unlikely to be a page's own. */
+export const MASK_COLOR = '#ff01fe';
+const MASK_PIXEL = new Uint32Array(Uint8Array.of(0xff, 0x01, 0xfe, 0xff).buffer)[0];
+const MOST_MASKED = 0.9;
+const MOST_DRIFT = 40;
+
+const wordsOf = ({ data, width, height }: Pixels): Uint32Array =>
+  new Uint32Array(data.buffer, data.byteOffset, width * height);
+
+export const hasMask = (picture: Pixels): boolean => wordsOf(picture).some((pixel) => pixel === MASK_PIXEL);
+
+/** Whether the masks leave nothing but a rim, or a plain background. */
+export function isSwallowed(picture: Pixels): boolean {
+  const rest = wordsOf(picture).filter((pixel) => pixel !== MASK_PIXEL);
+  const share = 1 - rest.length / (picture.width * picture.height);
+  return share > MOST_MASKED || (share > 0 && rest.every((pixel) => pixel === rest[0]));
+}
+
+export const maskedIn = (picture: Pixels): Uint8Array =>
+  Uint8Array.from(wordsOf(picture), (pixel) => Number(pixel === MASK_PIXEL));
+
+/**
+ * The pixels to leave out of a comparison. A clock is wider with some digits than with others, so a mask may gain or
+ * lose a little. One that moves or grows further is a difference, or it could hide any other.
+ */
+export function maskedInBoth(expected: Pixels, actual: Pixels): Uint8Array {
+  const [before, now] = [wordsOf(expected), wordsOf(actual)];
+  const ignored = new Uint8Array(before.length);
+  for (let row = 0; row < before.length; row += expected.width) {
+    const end = row + expected.width;
+    for (let at = row; at < end; at++) {
+      const start = at;
+      let shared = 0;
+      for (; at < end && (before[at] === MASK_PIXEL || now[at] === MASK_PIXEL); at++) {
+        if (before[at] === now[at]) shared += ignored[at] = 1;
+      }
+      if (shared > 0 && at - start - shared <= Math.min(shared / 2, MOST_DRIFT)) ignored.fill(1, start, at);
+    }
+  }
+  return ignored;
+}

@@ -1,0 +1,98 @@
+// Brings a page to the state that its rule describes, in a browser context of its own.
+import type { Browser, BrowserContext, Page } from 'playwright-core';
+import { UserError } from '../../../../core/errors.ts';
+import { isLoopback } from '../../../../core/loopback.ts';
+import { showUrl } from '../../../../core/network.ts';
+import { readStorageState, reasonOf } from '../../../../core/playwright.ts';
+import { quote } from '../../../../core/text.ts';
+import { settlesWithin, withDeadline } from '../../../../core/waiting.ts';
+import type { Shot } from '../config/rules.ts';
+import { inProject } from '../project-files.ts';
+import { SetupError, type Stage } from '../stage.ts';
+import { Camera, SOON_MS } from './camera.ts';
+import { watchTimers } from './in-page.ts';
+import { playSteps } from './steps.ts';
+import { Traffic } from './traffic.ts';
+
+const CLOSE_MS = 5000;
+
+export interface Capture {
+  png: Buffer;
+  /** Its page is still open. */
+  camera: Camera;
+  browserVersion: string;
+  /** Origins of scripts and requests that were not let through. */
+  blocked: string[];
+}
+
+function newContext(browser: Browser, { page, viewport, look }: Shot, url: URL, stage: Stage): Promise<BrowserContext> {
+  return browser.newContext({
+    baseURL: url.href,
+    viewport: { width: viewport.width, height: viewport.height },
+    deviceScaleFactor: viewport.deviceScaleFactor,
+    locale: look.locale,
+    timezoneId: look.timezone,
+    colorScheme: look.colorScheme,
+    reducedMotion: 'reduce',
+    serviceWorkers: 'block',
+    acceptDownloads: false,
+    ignoreHTTPSErrors: url.protocol === 'https:' && isLoopback(url.hostname),
+    storageState: page.storageState && readStorageState(inProject(stage.project, page.storageState)),
+  });
+}
+
+async function waitUntilShown(page: Page, field: string, selector: string | undefined): Promise<void> {
+  if (selector === undefined) return;
+  const shown = page.locator(selector).filter({ visible: true }).first();
+  await shown.waitFor().catch((error: unknown) => {
+    throw new UserError(`Its ${field} ${quote(selector)} matches nothing visible: ${reasonOf(error)}`);
+  });
+}
+
+async function bringUp(page: Page, shot: Shot, url: URL, traffic: Traffic, { rules }: Stage): Promise<Camera> {
+  const { limits } = rules;
+  page.setDefaultTimeout(Math.min(limits.stepTimeoutMs, limits.navigationTimeoutMs, limits.itemTimeoutMs / 2));
+  await Promise.all([traffic.watch(page), page.addInitScript(watchTimers, SOON_MS)]);
+  await page.goto(url.href, { timeout: limits.navigationTimeoutMs }).catch((error: unknown) => {
+    const reason = reasonOf(error).replace(/ at \S+$/, '');
+    const isDown = shot.page.source.type === 'existing' && /CONNECTION_REFUSED|NAME_NOT_RESOLVED/.test(reason);
+    if (isDown) throw new SetupError(`Nothing answers at ${showUrl(url)}. Start the app.`);
+    throw new UserError(`${showUrl(url)} did not load: ${reason}`);
+  });
+  traffic.throwIfBroken();
+  await waitUntilShown(page, 'readySelector', shot.page.readySelector);
+  await playSteps(page, shot.page.steps);
+  await waitUntilShown(page, 'selector', shot.look.capture === 'element' ? shot.look.selector : shot.page.selector);
+  return new Camera(page, shot, limits);
+}
+
+/** `base` is the source's address. What goes wrong with the page is a `UserError`. */
+export async function withCapture<Value>(
+  browser: Browser,
+  shot: Shot,
+  base: string,
+  stage: Stage,
+  use: (capture: Capture) => Promise<Value>,
+): Promise<Value> {
+  const { limits, allowedOrigins } = stage.rules;
+  const url = new URL(shot.page.route ?? '', base);
+  const traffic = new Traffic([url.origin, ...allowedOrigins]);
+  let context: BrowserContext | undefined;
+  const take = async (): Promise<Capture> => {
+    context = await newContext(browser, shot, url, stage);
+    const camera = await bringUp(await context.newPage(), shot, url, traffic, stage);
+    const png = await camera.settled(traffic, Date.now() + Math.min(limits.settleTimeoutMs, limits.itemTimeoutMs / 2));
+    traffic.throwIfBroken();
+    return { png, camera, browserVersion: browser.version(), blocked: traffic.blockedOrigins };
+  };
+  const late = (): string => `It did not load and settle within ${limits.itemTimeoutMs} ms (limits.itemTimeoutMs).`;
+  try {
+    const taken = await withDeadline(take(), limits.itemTimeoutMs, late).catch((error: unknown) => {
+      traffic.throwIfBroken();
+      throw error instanceof UserError ? error : new UserError(`The browser says: ${reasonOf(error)}`);
+    });
+    return await use(taken);
+  } finally {
+    await settlesWithin(context?.close() ?? Promise.resolve(), CLOSE_MS);
+  }
+}
