@@ -6,7 +6,7 @@ import { CLI, ROOT, workspace } from './support/workspace.ts';
 
 const SHARED = ['core', 'compare', 'sql', 'results', 'cases'];
 const HEAVY =
-  /^(pg|mysql2|ws|playwright-core|openid-client|libpg-query|@napi-rs\/keyring|@modelcontextprotocol\/(client|server|node))$/;
+  /^(pg|mysql2|ws|playwright-core|pixelmatch|pngjs|openid-client|libpg-query|@napi-rs\/keyring|@modelcontextprotocol\/(client|server|node))$/;
 
 /** `core`, `gateway`, `servers/db`, `composites` and so on. */
 function areaOf(path) {

@@ -92,6 +92,7 @@ export async function checkContents(stage: Stage): Promise<Outcome[]> {
   for (const rule of stage.rules.contents) {
     const judge = judgeOf(rule, stage.rules);
     const refuse = (about: string, file?: string) => (error: unknown) => {
+      stage.signal.throwIfAborted();
       const subject = { kind: 'content', id: rule.id, file } as const;
       outcomes.push(failing(subject, faultOf(error, about, MEND), !judge.blocking || !isOn(judge)));
     };

@@ -1,8 +1,8 @@
 // Makes a candidate's pictures the baselines. Only the user may, and never while an agent could be behind the call.
-import { mkdirSync } from 'node:fs';
+import { accessSync, constants, mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { HOLDER } from '../../../../cases/holder.ts';
-import { UserError } from '../../../../core/errors.ts';
+import { messageOf, UserError } from '../../../../core/errors.ts';
 import { writeFileAtomic } from '../../../../core/files.ts';
 import { redact } from '../../../../core/redact.ts';
 import { quote } from '../../../../core/text.ts';
@@ -77,8 +77,15 @@ function adopt(candidate: Candidate, approval: { approvedAt: string }): void {
     ])
     .map((file) => ({ ...file, place: inProject(project, file.path), sha256: hashOf(file.bytes) }));
   const approvals = approvalsOf(project);
-  // Folders first, since that is what can fail.
-  for (const { place } of files) mkdirSync(dirname(place), { recursive: true });
+  // All are tried first, so that none is written unless all can be.
+  for (const { place } of files) {
+    try {
+      mkdirSync(dirname(place), { recursive: true });
+      accessSync(dirname(place), constants.W_OK);
+    } catch (error) {
+      throw new UserError(`${place} cannot be written (${messageOf(error)}). Check its folder, and approve again.`);
+    }
+  }
   for (const { path, bytes, place, sha256 } of files) {
     writeFileAtomic(approvedCopy(sha256), bytes);
     writeFileAtomic(place, bytes, 0o644);

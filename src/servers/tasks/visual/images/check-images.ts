@@ -61,6 +61,7 @@ async function checkFile(file: string, rule: ImageRule, stage: Stage): Promise<O
     if (found.length === 0) return passing(sized, `${about} meets its rule.`);
     return failing(sized, { ...MEND, problem: `${about}: ${found.join('; ')}.` }, rule.optional);
   } catch (error) {
+    stage.signal.throwIfAborted();
     return failing(subject, faultOf(error, about, MEND), rule.optional);
   }
 }

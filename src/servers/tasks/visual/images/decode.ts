@@ -39,20 +39,21 @@ const damaged = (format: Format, error: unknown): UserError =>
     ? error
     : new UserError(`It is a damaged ${format.toUpperCase()} file: ${messageOf(error).replace(/\.$/, '')}.`);
 
-function checkHeader(bytes: Buffer, limits: Limits): void {
+export function checkedSize(bytes: Buffer, format: Format, limits: Limits): Size {
   let size: Size;
   try {
     size = imageSize(bytes);
   } catch {
-    throw new Error('its header is cut short or wrong');
+    throw damaged(format, 'its header is cut short or wrong');
   }
-  if (!(size.width > 0 && size.height > 0)) throw new Error('its header gives no size');
+  if (!(size.width > 0 && size.height > 0)) throw damaged(format, 'its header gives no size');
   refuseIfTooLarge(size, limits);
+  return size;
 }
 
 export function decodePng(bytes: Buffer, limits: Limits): Pixels {
   try {
-    if (formatOf(bytes) === 'png') checkHeader(bytes, limits);
+    if (formatOf(bytes) === 'png') checkedSize(bytes, 'png', limits);
     return PNG.sync.read(soundPng(bytes));
   } catch (error) {
     throw damaged('png', error);
@@ -82,7 +83,7 @@ async function decodeWebp(bytes: Buffer): Promise<Pixels> {
 export async function decode(bytes: Buffer, format: Format, limits: Limits): Promise<Pixels> {
   if (format === 'png') return decodePng(bytes, limits);
   try {
-    checkHeader(bytes, limits);
+    checkedSize(bytes, format, limits);
     return await (format === 'jpeg' ? decodeJpeg(bytes, limits) : decodeWebp(bytes));
   } catch (error) {
     throw damaged(format, error);

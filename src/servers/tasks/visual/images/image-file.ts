@@ -1,11 +1,15 @@
+import { once } from 'node:events';
 import { readFile } from 'node:fs/promises';
 import { extname } from 'node:path';
+import { Worker } from 'node:worker_threads';
 import { messageOf, UserError } from '../../../../core/errors.ts';
 import { statOf } from '../../../../core/files.ts';
+import { builtFile } from '../../../../core/installation.ts';
+import { unlessAborted } from '../../../../core/waiting.ts';
 import { type Format, format as formatSchema } from '../config/fields.ts';
 import { inProject } from '../project-files.ts';
 import type { Stage } from '../stage.ts';
-import { decode, formatOf, type Pixels } from './decode.ts';
+import { checkedSize, decode, formatOf, type Pixels } from './decode.ts';
 import { type Metadata, metadataOf } from './metadata.ts';
 
 export interface ImageFile extends Metadata {
@@ -16,8 +20,28 @@ export interface ImageFile extends Metadata {
   pixels: Pixels;
 }
 
+const MOST_INLINE_PIXELS = 1_000_000;
+
+/** A photograph takes seconds, during which the gateway must go on answering. */
+async function decodeApart(bytes: Buffer, format: Format, { rules: { limits }, signal }: Stage): Promise<Pixels> {
+  const worker = new Worker(builtFile('image-worker.js'), { workerData: { bytes, format, limits } });
+  const [answer] = await unlessAborted(once(worker, 'message'), signal)
+    .catch((error: unknown) => {
+      signal.throwIfAborted();
+      throw new UserError(`It cannot be decoded (${messageOf(error)}).`);
+    })
+    .finally(() => worker.terminate());
+  const { problem, width, height, data } = answer;
+  if (problem) throw new UserError(problem);
+  return { width, height, data: Buffer.from(data.buffer, data.byteOffset, data.length) };
+}
+
 /** Reads all of a PNG, JPEG or WebP file of the project. A `UserError` says what is wrong with "it". */
-export async function readImage(file: string, { project, rules: { limits } }: Stage): Promise<ImageFile> {
+export async function readImage(file: string, stage: Stage): Promise<ImageFile> {
+  const {
+    project,
+    rules: { limits },
+  } = stage;
   const path = inProject(project, file);
   const stats = statOf(path);
   if (!stats?.isFile()) throw new UserError('There is no such file.');
@@ -35,6 +59,9 @@ export async function readImage(file: string, { project, rules: { limits } }: St
   if (extension && formatSchema.safeParse(extension.replace(/^\.(jfif|jpe)$/i, 'jpeg')).data !== format) {
     throw new UserError(`It is a ${format.toUpperCase()} file with the wrong extension ${extension}.`);
   }
-  const pixels = await decode(bytes, format, limits);
+  const { width, height } = checkedSize(bytes, format, limits);
+  const pixels = await (width * height > MOST_INLINE_PIXELS
+    ? decodeApart(bytes, format, stage)
+    : decode(bytes, format, limits));
   return { path, format, fileSizeBytes: bytes.length, pixels, ...metadataOf(bytes, format) };
 }

@@ -3,10 +3,11 @@ import type { Browser, BrowserContext, Page } from 'playwright-core';
 import { UserError } from '../../../../core/errors.ts';
 import { isLoopback } from '../../../../core/loopback.ts';
 import { showUrl } from '../../../../core/network.ts';
-import { readStorageState, reasonOf } from '../../../../core/playwright.ts';
+import { readStorageState, reasonOf, type StorageState } from '../../../../core/playwright.ts';
 import { quote } from '../../../../core/text.ts';
 import { settlesWithin, withDeadline } from '../../../../core/waiting.ts';
 import type { Shot } from '../config/rules.ts';
+import type { PageRule } from '../config/schema.ts';
 import { inProject } from '../project-files.ts';
 import { SetupError, type Stage } from '../stage.ts';
 import { Camera, SOON_MS } from './camera.ts';
@@ -25,6 +26,17 @@ export interface Capture {
   blocked: string[];
 }
 
+function storageStateOf({ storageState, source }: PageRule, url: URL, { project }: Stage): StorageState {
+  const state = storageState && readStorageState(inProject(project, storageState));
+  if (typeof state !== 'object' || source.type !== 'static') return state;
+  // Our own server's address was not known when the state was saved.
+  const isLocal = (origin: string): boolean => URL.canParse(origin) && isLoopback(new URL(origin).hostname);
+  return {
+    cookies: state.cookies.map((cookie) => (isLoopback(cookie.domain) ? { ...cookie, domain: url.hostname } : cookie)),
+    origins: state.origins.map((entry) => (isLocal(entry.origin) ? { ...entry, origin: url.origin } : entry)),
+  };
+}
+
 function newContext(browser: Browser, { page, viewport, look }: Shot, url: URL, stage: Stage): Promise<BrowserContext> {
   return browser.newContext({
     baseURL: url.href,
@@ -37,7 +49,7 @@ function newContext(browser: Browser, { page, viewport, look }: Shot, url: URL, 
     serviceWorkers: 'block',
     acceptDownloads: false,
     ignoreHTTPSErrors: url.protocol === 'https:' && isLoopback(url.hostname),
-    storageState: page.storageState && readStorageState(inProject(stage.project, page.storageState)),
+    storageState: storageStateOf(page, url, stage),
   });
 }
 
@@ -60,8 +72,8 @@ async function bringUp(page: Page, shot: Shot, url: URL, traffic: Traffic, { rul
     throw new UserError(`${showUrl(url)} did not load: ${reason}`);
   });
   traffic.throwIfBroken();
-  await waitUntilShown(page, 'readySelector', shot.page.readySelector);
   await playSteps(page, shot.page.steps);
+  await waitUntilShown(page, 'readySelector', shot.page.readySelector);
   await waitUntilShown(page, 'selector', shot.look.capture === 'element' ? shot.look.selector : shot.page.selector);
   return new Camera(page, shot, limits);
 }
