@@ -17,7 +17,7 @@ const servers = { playwright: { enabled: false }, filesystem: { enabled: false }
 
 for (const [path, content] of Object.entries({
   'home/config.json': JSON.stringify({ servers }),
-  'project/.qualien-mcp/acceptance.json': JSON.stringify({ visual: { pages } }),
+  'project/.qualien-mcp/acceptance.json': JSON.stringify({ visual: { pages, viewports: ['1280x720'] } }),
   'project/site/index.html': page,
   'project/site/shop.ttf': webFont(),
 })) {
@@ -39,7 +39,7 @@ const reports = [];
 while (reports.length < RUNS) reports.push(await call('verify_task', { projectPath: project }));
 const failed = reports.filter(({ passed }) => !passed);
 const ms = median(reports.map(({ timings }) => timings.checksMs));
-console.log(`  unchanged, in two viewports: ${RUNS - failed.length} of ${RUNS} pass, in ${ms.toFixed(0)} ms each`);
+console.log(`  unchanged: ${RUNS - failed.length} of ${RUNS} pass, in ${ms.toFixed(0)} ms each`);
 for (const { message } of failed) console.log(`    ${message}`);
 
 writeFileSync(join(project, 'site', 'index.html'), page.replace('$100.00', '$900.00'));

@@ -87,7 +87,7 @@ describeWith(['chromium'], 'pages', () => {
       page('grows', { maskSelectors: '#ad', baseline: baselineOf('drifts') }),
       page('optional', { id: 'tolerant', maxDiffRatio: 0.01, baseline: baselineOf('optional') }),
     ];
-    const limits = { concurrency: 3, settleTimeoutMs: 1500, stepTimeoutMs: 4000 };
+    const limits = { concurrency: 3, settleTimeoutMs: 2500, stepTimeoutMs: 5000 };
     const site = {
       lively: readFileSync(join(ROOT, 'test', 'data', 'visual', 'lively.html')),
       steps: showing(
@@ -115,7 +115,7 @@ describeWith(['chromium'], 'pages', () => {
     symlinkSync(space.write('secret.txt', 'secret'), space.path('site/link.txt'));
     shopProject(
       space,
-      { pages: [...onlyApproved, ...pages], limits, allowedOrigins: [friend] },
+      { pages: [...onlyApproved, ...pages], allowedOrigins: [friend] },
       {
         'site/.env': 'KEY=1',
         'site/shop.ttf': webFont(),

@@ -10,7 +10,8 @@ const STEP_TYPES = ['click', 'input', 'hover', 'scroll', 'wait'];
 /** It names a file or folder. */
 export const id = z
   .string()
-  .regex(/^[\p{L}\d][\p{L}\d_.-]{0,99}$/u, 'must be letters, digits, "-", "_" and ".", at most 100.');
+  .normalize()
+  .regex(/^[\p{L}\d][\p{L}\p{M}\d_.-]{0,99}$/u, 'must be letters, digits, "-", "_" and ".", at most 100.');
 export const ratio = z.number().min(0).max(1, 'must be from 0 to 1; 0.01 is one percent.');
 
 export const projectPath = word

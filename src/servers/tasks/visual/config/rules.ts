@@ -26,7 +26,7 @@ export const manifestOf = (file: string): string => `${file}.manifest.json`;
 
 function viewportFor(given: string | Viewport, { viewports }: Rules): Viewport | undefined {
   if (typeof given !== 'string') return given;
-  return viewports.find(({ id }) => id === given) ?? viewportSchema.safeParse(given).data;
+  return viewports.find(({ id }) => id === given.normalize()) ?? viewportSchema.safeParse(given).data;
 }
 
 function shotsOfPage(page: PageRule, rules: Rules): Shot[] {

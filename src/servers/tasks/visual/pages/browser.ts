@@ -21,6 +21,8 @@ export const STEADY_DRAWING = [
   '--disable-background-timer-throttling',
   '--disable-backgrounding-occluded-windows',
   '--disable-renderer-backgrounding',
+  // Each context has a hidden window, whose address bar would cost more than the page.
+  '--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI',
 ];
 
 export function browserFor({ browser: { mode, executablePath: path } }: Rules, project: string): string {

@@ -2,7 +2,7 @@
 import type { Locator, Page } from 'playwright-core';
 import { UserError } from '../../../../core/errors.ts';
 import { quote } from '../../../../core/text.ts';
-import { sleep } from '../../../../core/waiting.ts';
+import { settlesWithin, sleep } from '../../../../core/waiting.ts';
 import type { Shot } from '../config/rules.ts';
 import type { Limits } from '../config/schema.ts';
 import { decodePng, refuseIfTooLarge } from '../images/decode.ts';
@@ -61,7 +61,8 @@ export class Camera {
     const scale = this.shot.viewport.deviceScaleFactor;
     const points = regions.map(({ x, y, width, height }) => [(x + width / 2) / scale, (y + height / 2) / scale]);
     const isFramed = this.shot.look.capture !== 'viewport';
-    const elements = await this.frame.evaluate(elementsAt, { points, isFramed }).catch(() => []);
+    const asking = this.frame.evaluate(elementsAt, { points, isFramed }).catch(() => []);
+    const elements = (await settlesWithin(asking, this.limits.stepTimeoutMs)) ? await asking : [];
     return regions.map((region, index) => ({ ...region, element: elements[index] || undefined }));
   }
 

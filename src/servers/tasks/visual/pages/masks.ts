@@ -14,9 +14,14 @@ export const hasMask = (picture: Pixels): boolean => wordsOf(picture).some((pixe
 
 /** Whether the masks leave nothing but a rim, or a plain background. */
 export function isSwallowed(picture: Pixels): boolean {
-  const rest = wordsOf(picture).filter((pixel) => pixel !== MASK_PIXEL);
-  const share = 1 - rest.length / (picture.width * picture.height);
-  return share > MOST_MASKED || (share > 0 && rest.every((pixel) => pixel === rest[0]));
+  const pixels = wordsOf(picture);
+  const background = pixels.find((pixel) => pixel !== MASK_PIXEL);
+  let [masked, drawn] = [0, 0];
+  for (const pixel of pixels) {
+    if (pixel === MASK_PIXEL) masked++;
+    else if (pixel !== background) drawn++;
+  }
+  return masked > pixels.length * MOST_MASKED || (masked > 0 && drawn === 0);
 }
 
 export const maskedIn = (picture: Pixels): Uint8Array =>
