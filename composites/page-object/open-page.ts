@@ -1,4 +1,4 @@
-import type { Browser, Page } from 'playwright-core';
+import type { Browser, Locator, Page } from 'playwright-core';
 import { UserError } from '../../src/core/errors.ts';
 import { reasonOf, type StorageState } from '../../src/core/playwright.ts';
 import { isSecretName, redact } from '../../src/core/redact.ts';
@@ -8,6 +8,10 @@ import { waitForQuiet } from './page/quiet.ts';
 
 const LOAD_MS = 30_000;
 const SETTLE_MS = 5000;
+const RENDER_MS = 10_000;
+const CONTENT = 'a[href], button, input, select, textarea, iframe, frame, table, h1, [role], [onclick]';
+const BUSY = '[aria-busy=true], [role=progressbar]:not([aria-valuenow]), .spinner, .spinner-border, .skeleton';
+const SAYS_BUSY = /^\s*(loading|please wait)( [\w ]{1,30}(\.\.\.|…)|[.…\s]*)$/i;
 
 export function parseUrl(given: string): URL {
   const url = URL.canParse(given) ? new URL(given) : undefined;
@@ -27,6 +31,19 @@ export function withoutSecrets(url: URL): string {
   return clean.href;
 }
 
+const signsOfLoading = (page: Page): Locator =>
+  page.locator(BUSY).or(page.getByText(SAYS_BUSY)).filter({ visible: true });
+
+export async function isLoading(page: Page): Promise<boolean> {
+  return (await signsOfLoading(page).count()) > 0;
+}
+
+/** An app can draw itself well after its last request. */
+async function waitForContent(page: Page): Promise<void> {
+  await page.locator(CONTENT).filter({ visible: true }).first().waitFor();
+  await signsOfLoading(page).first().waitFor({ state: 'detached' });
+}
+
 export async function openPage(browser: Browser, url: URL, storageState: StorageState): Promise<Page> {
   const context = await browser.newContext({ storageState, acceptDownloads: false }).catch((error: unknown) => {
     if (!storageState) throw error;
@@ -44,6 +61,10 @@ export async function openPage(browser: Browser, url: URL, storageState: Storage
   }
   // A page that polls or animates never comes to rest, and is read as it is.
   await settlesWithin(page.waitForLoadState('networkidle'), SETTLE_MS);
+  await settlesWithin(waitForContent(page), RENDER_MS);
   await settlesWithin(page.evaluate(waitForQuiet), SETTLE_MS);
+  // Otherwise a page that redraws itself would replace its elements between our checks.
+  const inspector = await context.newCDPSession(page);
+  await settlesWithin(inspector.send('Emulation.setScriptExecutionDisabled', { value: true }), SETTLE_MS);
   return page;
 }
