@@ -92,9 +92,8 @@ test("past the limit on a list's pages, the rest is left out with a warning", as
 });
 
 test('rounds of input', async () => {
-  // The round that brings the answer counts too.
   const { max } = LIMITS.inputRounds;
-  expect(await said('insistent__ask', { rounds: max - 1 })).toBe(String(max - 1));
+  expect(await said('insistent__ask', { rounds: max })).toBe(String(max));
   expect(await said('insistent__ask', { rounds: max + 1 })).toMatch(refusalBy(LIMITS.inputRounds));
 });
 

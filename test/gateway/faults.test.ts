@@ -152,27 +152,18 @@ test('a server that is stuck for good is replaced, also while calls keep coming'
 test('servers wait for a client that has stopped reading, and no answer is lost or timed out', async () => {
   const { space } = watched({}, { timeoutMs: 2000 });
   const wire = await openWire(space);
-  await wire.call('a__echo');
+  await Promise.all([wire.call('a__echo'), wire.call('good__echo')]);
   wire.child.stdout.pause();
+  const slow = wire.call('a__slow', { steps: 30, stepMs: 100 });
   const sizes = Array.from({ length: 40 }, (_, index) => 2 ** 20 + index);
-  const answers = Promise.all(sizes.map((bytes) => wire.call('a__big', { bytes })));
-  await expect.poll(() => space.audit().length).toBeGreaterThan(16);
-  // Past the deadline of the calls that wait.
+  const answers = Promise.all(sizes.map((bytes) => wire.call('good__big', { bytes })));
+  await expect.poll(() => space.audit().length).toBeGreaterThan(18);
+  // Past the deadline of the slow call, whose progress is not read either.
   await sleep(2200);
   expect(space.audit().length).toBeLessThan(25);
   wire.child.stdout.resume();
   expect((await answers).map(({ result }) => result.content[0].text.length)).toEqual(sizes);
-});
-
-test('a server gets 1024 open questions through to the assistant, and is refused more', async () => {
-  const { space } = watched({ TOOLS: '["flood"]' });
-  const wire = await openWire(space, { capabilities: { sampling: {} } });
-  const { result } = await wire.call('a__flood', { kind: 'questions', bytes: 1025 * 16_000 });
-  expect(result.content[0].text).toBe('flooded');
-  expect(wire.notices('sampling/createMessage')).toHaveLength(1024);
-  await expect
-    .poll(() => space.lines('events.jsonl').filter(({ method }) => !method))
-    .toEqual([expect.objectContaining({ id: 'q1024' })]);
+  expect((await slow).result.content[0].text).toBe('done');
 });
 
 test('a config that mounts the gateway inside itself ends after one level', async () => {

@@ -80,10 +80,11 @@ class ModernClient implements McpClient {
     // Every level is asked for; each assistant's own level is applied on the way up.
     const _meta = { ...caller?.meta, ...envelope(caller?.capabilities ?? this.host.offered), [META.logLevel]: 'debug' };
     let answers: JsonObject = {};
-    for (let round = 0; round < LIMITS.inputRounds.max; round++) {
+    for (let rounds = 0; ; rounds++) {
       const asked = { ...params, ...answers, _meta };
       const result = await send(this.peer, method === 'ping' ? 'server/discover' : method, asked, exchange);
       if (result.resultType !== 'input_required') return result;
+      if (rounds === LIMITS.inputRounds.max) break;
       answers = {
         inputResponses: await this.gather(asObject(result.inputRequests), exchange),
         requestState: result.requestState,

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { codeOf, messageOf, UserError } from '../../../core/errors.ts';
-import { LIMITS } from '../../../core/limits.ts';
+import { LIMITS, LimitError } from '../../../core/limits.ts';
 import { log } from '../../../core/log.ts';
 import type { Gateway } from '../../gateway.ts';
 import { HEADERS } from '../../http/mcp-headers.ts';
@@ -61,6 +61,9 @@ export async function serveHttp(gateway: Gateway, address: string): Promise<stri
     handle,
   );
   server.maxConnections = LIMITS.httpConnections.max;
+  server.once('drop', () =>
+    log.warn(new LimitError(LIMITS.httpConnections, 'A connection', 'Such are closed until others end.').message),
+  );
   const { host, port } = listening;
   await once(server.listen(port, host.replace(/^\[|\]$/g, '')), 'listening').catch((error: unknown) => {
     const seen = codeOf(error) === 'EADDRINUSE' ? 'is in use' : `cannot be opened (${messageOf(error)})`;
