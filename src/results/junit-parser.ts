@@ -1,4 +1,4 @@
-// Turns the elements of JUnit XML into tests. Only elements count: the totals in a header are often wrong.
+// Turns the elements of JUnit XML into tests. The totals in a header are often wrong, so they give no test its outcome.
 import { SaxesParser } from 'saxes';
 import { UserError } from '../core/errors.ts';
 import { LIMITS, LimitError } from '../core/limits.ts';
@@ -12,6 +12,8 @@ export interface JUnitContent {
   /** Failures of a suite itself, such as of its set-up. */
   suiteFailures: Failure[];
   hosts: Set<string | undefined>;
+  /** Whether the header of any suite counts a failure or an error. */
+  countsFailures: boolean;
 }
 
 const FAILURE = /^(failure|error)$/;
@@ -111,6 +113,7 @@ export function junitParser(path: string, found: JUnitContent): SaxesParser {
     if (failure) isInOutput = name.startsWith('system-');
     else if (name === 'testsuite' || name === 'testsuites') {
       isJUnit = true;
+      found.countsFailures ||= Number(attributes.failures) > 0 || Number(attributes.errors) > 0;
       const around = name === 'testsuite' ? entering(place.around, attributes) : place.around;
       if (name === 'testsuite') found.hosts.add(around.host);
       place = { depth, around, test: undefined, outer: place };

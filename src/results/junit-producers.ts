@@ -11,21 +11,15 @@ const SIGNS = {
   /** Jest, Vitest and Mocha write one entry for a test, however often they tried it. */
   oneEntryEach: /<testsuites\s[^>]*name=["'](jest tests|vitest tests|Mocha Tests)["']/,
 };
-const ROOT_TAG = /<testsuites?\s[^>]*/;
-const COUNTS_FAILURES = /\s(failures|errors)=["'][1-9]/;
 
 export interface JUnitHeader {
   producer: keyof typeof SIGNS | undefined;
-  countsFailures: boolean;
 }
 
 /** `start` is the first part of the file. */
 export function headerIn(start: string): JUnitHeader {
   const producers = Object.keys(SIGNS) as (keyof typeof SIGNS)[];
-  return {
-    producer: producers.find((producer) => SIGNS[producer].test(start)),
-    countsFailures: COUNTS_FAILURES.test(ROOT_TAG.exec(start)?.[0] ?? ''),
-  };
+  return { producer: producers.find((producer) => SIGNS[producer].test(start)) };
 }
 
 /** pytest-rerunfailures writes a failed attempt as an entry that looks passed, before the next attempt. */
@@ -67,8 +61,9 @@ function repeatsAcrossHosts(entries: ReportEntry[]): boolean {
   });
 }
 
-export function reportOfJUnit({ tests, suiteFailures, hosts }: JUnitContent, header: JUnitHeader): Report {
-  const { producer, countsFailures } = header;
+export function reportOfJUnit(content: JUnitContent, header: JUnitHeader | undefined): Report {
+  const { tests, suiteFailures, hosts, countsFailures } = content;
+  const producer = header?.producer;
   if (producer === 'pytest') markPytestRepeats(tests);
   if (producer === 'oneEntryEach') numberNamesakes(tests);
   const faults = suiteFailures.map(({ message }) => message);

@@ -7,7 +7,6 @@ import { statOf } from '../core/files.ts';
 import { LIMITS, LimitError } from '../core/limits.ts';
 import { encodingOf } from '../core/text-file.ts';
 import { type JUnitContent, junitParser } from './junit-parser.ts';
-import type { TestResult } from './result.ts';
 
 /** Shared, since each chunk is decoded before anything else can run. */
 const chunk = Buffer.allocUnsafe(256 * 1024);
@@ -40,34 +39,24 @@ function* textsOf(path: string): Generator<string> {
   }
 }
 
-/** Fills `found`, and pauses after each chunk. Throws a `UserError` if the file is not whole. */
-async function* parseInto(found: JUnitContent, path: string): AsyncGenerator<void> {
+/** Tests are in the file's order. Throws a `UserError` if the file is not whole. */
+export async function readJUnit(path: string, signal?: AbortSignal): Promise<JUnitContent> {
   const stats = statOf(path);
   if (!stats?.isFile()) throw new UserError(`${path} is not a file. Check the path.`);
   if (stats.size === 0) throw new UserError(`${path} is empty. Write the report again.`);
   if (stats.size > LIMITS.testReport.max) throw new LimitError(LIMITS.testReport, path, 'Split the report.');
+  const found: JUnitContent = { tests: [], suiteFailures: [], hosts: new Set(), countsFailures: false };
   const parser = junitParser(path, found);
   try {
     for (const text of textsOf(path)) {
       parser.write(text);
-      yield;
+      signal?.throwIfAborted();
       if (stats.size > chunk.length) await nextTurn();
     }
     parser.close();
+    return found;
   } catch (error) {
-    if (error instanceof UserError) throw error;
+    if (error instanceof UserError || signal?.aborted) throw error;
     throw new UserError(`${path} cannot be read (${messageOf(error)}). Check its permissions and encoding.`);
   }
-}
-
-/** Each `<testcase>` in the file's order. Throws a `UserError` if the file is not whole, possibly after some tests. */
-export async function* readJUnit(path: string): AsyncGenerator<TestResult> {
-  const found: JUnitContent = { tests: [], suiteFailures: [], hosts: new Set() };
-  for await (const _ of parseInto(found, path)) yield* found.tests.splice(0);
-}
-
-export async function readWholeJUnit(path: string, signal: AbortSignal): Promise<JUnitContent> {
-  const found: JUnitContent = { tests: [], suiteFailures: [], hosts: new Set() };
-  for await (const _ of parseInto(found, path)) signal.throwIfAborted();
-  return found;
 }

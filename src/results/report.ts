@@ -5,7 +5,7 @@ import { LIMITS } from '../core/limits.ts';
 import { asObject } from '../core/objects.ts';
 import { encodingOf, readTextFile } from '../core/text-file.ts';
 import { isCtrf, readCtrf } from './ctrf.ts';
-import { readWholeJUnit } from './junit.ts';
+import { readJUnit } from './junit.ts';
 import { headerIn, type JUnitHeader, reportOfJUnit } from './junit-producers.ts';
 import { isOwnResults, readOwnResults } from './own-results.ts';
 import { isPlaywrightJson, readPlaywrightJson } from './playwright-json.ts';
@@ -75,5 +75,5 @@ function readJson(path: string): Report {
 
 /** Throws a `UserError` for a file that is not a whole report. */
 export async function readReport(path: string, { xml }: Glimpse, signal: AbortSignal): Promise<Report> {
-  return xml ? reportOfJUnit(await readWholeJUnit(path, signal), xml) : readJson(path);
+  return xml ? reportOfJUnit(await readJUnit(path, signal), xml) : readJson(path);
 }

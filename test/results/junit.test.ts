@@ -7,11 +7,7 @@ import { ROOT, workspace } from '../support/workspace.ts';
 
 const sample = (name) => join(ROOT, 'test', 'data', 'reports', `own-${name}.xml`);
 
-async function read(path) {
-  const tests = [];
-  for await (const one of readJUnit(path)) tests.push(one);
-  return tests;
-}
+const read = async (path) => (await readJUnit(path)).tests;
 
 test.each([
   ['jest', 2, 1, 1],

@@ -1,9 +1,11 @@
 // The JUnit files that a check writes. One that was there before it ran proves nothing.
-import { readdirSync } from 'node:fs';
-import { join, resolve, sep } from 'node:path';
+import { basename, resolve } from 'node:path';
 import picomatch from 'picomatch';
-import { stampOf, statOf } from '../../../../core/files.ts';
+import { globSync } from 'tinyglobby';
+import { NO_FILE, stampOf } from '../../../../core/files.ts';
 import { readJUnit } from '../../../../results/junit.ts';
+import { reportOfJUnit } from '../../../../results/junit-producers.ts';
+import { glimpse } from '../../../../results/report.ts';
 import { failureOf, noResults, type RunnerResults } from '../../../../results/result.ts';
 
 export const USUAL_JUNIT_FILES = [
@@ -12,38 +14,29 @@ export const USUAL_JUNIT_FILES = [
   'build/test-results/**/*.xml',
   'target/{surefire,failsafe}-reports/*.xml',
 ];
-const DEEPEST = 12;
-
-function filesUnder(folder: string, depth: number, isWanted: (name: string) => boolean): string[] {
-  if (depth < 0 || !statOf(folder)?.isDirectory()) return [];
-  return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
-    const path = join(folder, entry.name);
-    if (!entry.isDirectory()) return [path];
-    return isWanted(entry.name) && entry.name !== 'node_modules' ? filesUnder(path, depth - 1, () => true) : [];
-  });
-}
+const HIDDEN_FAILURES = 'a header of this report counts failures, and no test in it has one.';
 
 function filesMatching(cwd: string, pattern: string): string[] {
   const { base, glob, isGlob } = picomatch.scan(pattern);
   if (!isGlob) return [resolve(cwd, pattern)];
-  const folder = resolve(cwd, base);
-  const [first = '', ...rest] = glob.split('/');
-  const isMatch = picomatch(glob, { dot: true });
-  return filesUnder(folder, glob.includes('**') ? DEEPEST : rest.length, picomatch(first)).filter((path) =>
-    isMatch(path.slice(folder.length + 1).replaceAll(sep, '/')),
-  );
+  const options = { absolute: true, dot: true, followSymbolicLinks: false, ignore: '**/node_modules/**' };
+  return globSync(glob, { ...options, cwd: resolve(cwd, base) }).map((path) => resolve(path));
 }
 
 /** Call before the check. The function that it returns gives the files written since. */
 export function watchForFiles(cwd: string, patterns: readonly string[]): () => string[] {
   const find = (): string[] => [...new Set(patterns.flatMap((pattern) => filesMatching(cwd, pattern)))];
   const before = new Map(find().map((path) => [path, stampOf(path)]));
-  return () => find().filter((path) => ![before.get(path), 'none'].includes(stampOf(path)));
+  return () => find().filter((path) => ![before.get(path), NO_FILE].includes(stampOf(path)));
 }
 
 export async function junitResults(path: string, { isPytest = false } = {}): Promise<RunnerResults> {
   const results = noResults();
-  for await (const test of readJUnit(path)) {
+  const content = await readJUnit(path);
+  const { entries, hidesFailures } = reportOfJUnit(content, glimpse(path).xml);
+  const outsideTests = hidesFailures ? failureOf(HIDDEN_FAILURES, '') : content.suiteFailures[0];
+  if (outsideTests) results.broken.push({ unit: basename(path), failure: outsideTests, mayLackTests: true });
+  for (const test of entries) {
     const [failure = failureOf('it failed', '')] = test.failures;
     // Node names a file that reported no test as if it were one, and pytest does so with one it cannot import.
     const isFile = /\.[cm]?[jt]s$/.test(test.name) && test.className === 'test';
