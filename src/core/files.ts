@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { mkdirSync, readFileSync, renameSync, rmSync, type Stats, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, type Stats, statSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { parseJson } from './json.ts';
 
@@ -11,6 +11,9 @@ export function statOf(path: string): Stats | undefined {
     return undefined;
   }
 }
+
+/** Empty for what is no folder. */
+export const namesIn = (folder: string): string[] => (statOf(folder)?.isDirectory() ? readdirSync(folder) : []);
 
 export const NO_FILE = 'none';
 

@@ -29,7 +29,7 @@ export function quote(text: string): string {
   return JSON.stringify(shorten(text, 300));
 }
 
-export function digest(text: string, length: number): string {
+export function digest(text: string | Buffer, length: number): string {
   return createHash('sha256').update(text).digest('hex').slice(0, length);
 }
 

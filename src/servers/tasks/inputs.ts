@@ -1,8 +1,7 @@
 // The arguments of the task tools.
-import { isAbsolute } from 'node:path';
 import * as z from 'zod';
-import { describeLimit, LIMITS } from '../../core/limits.ts';
-import { milliseconds, word } from './options.ts';
+import { LIMITS } from '../../core/limits.ts';
+import { absoluteProjectPath, milliseconds, pastLimit, word } from './options.ts';
 import { STATUSES } from './status.ts';
 import { acceptanceSchema, checksSchema } from './verify/acceptance-schema.ts';
 
@@ -10,13 +9,9 @@ const text = z
   .string()
   .refine(
     (value) => Buffer.byteLength(value) <= LIMITS.taskText.max,
-    `is past the limit on ${LIMITS.taskText.name} (${describeLimit(LIMITS.taskText)}). Put it in a file, and name that.`,
+    pastLimit(LIMITS.taskText, 'Put it in a file, and name that.'),
   );
-const projectPath = z
-  .string()
-  .refine(isAbsolute, 'must be an absolute path.')
-  .optional()
-  .describe("The project's absolute path.");
+const projectPath = absoluteProjectPath.optional();
 /** It goes into a command line, where it must not read as a flag. */
 const optionValue = z
   .string()

@@ -1,9 +1,18 @@
-// The config fields of the tasks server.
+// The config fields of the tasks server, and the parts that its other schemas share.
+import { isAbsolute } from 'node:path';
 import * as z from 'zod';
+import { describeLimit, type Limit } from '../../core/limits.ts';
 import { LONGEST_WAIT_MS } from '../../core/waiting.ts';
+
+export const pastLimit = (limit: Limit, cure: string): string =>
+  `is past the limit on ${limit.name} (${describeLimit(limit)}). ${cure}`;
 
 export const word = z.string().min(1, 'must not be empty.');
 export const milliseconds = z.int().min(1, 'must be at least 1.').max(LONGEST_WAIT_MS);
+export const absoluteProjectPath = z
+  .string()
+  .refine(isAbsolute, 'must be an absolute path.')
+  .describe("The project's absolute path.");
 const words = z.array(z.string());
 
 /** The arguments of `run_task` that mean something only to an agent. */
@@ -41,7 +50,7 @@ const gui = z.strictObject({
   cancelWaitMs: milliseconds.optional().describe('Time in which it must stop. Default: 10000.'),
 });
 
-export const profileSchema = z.strictObject({
+const profileSchema = z.strictObject({
   displayName: word.optional(),
   driver: z.enum(['spawn', 'acp', 'gui']).optional().describe('Default: `spawn`.'),
   command: word.optional(),

@@ -11,6 +11,7 @@ import {
   waitTaskInput,
 } from './inputs.ts';
 import { type Settings, settingsOf } from './settings.ts';
+import type { Call } from './verify/verifier.ts';
 import { approveInput, prepareInput } from './visual/inputs.ts';
 
 const KEEP_ALIVE_MS = 5000;
@@ -20,17 +21,14 @@ const PROJECT = { projectPath: 'read' } as const;
 const queries = () => import('./engine/queries.ts');
 
 /** Work with deadlines of its own, during which the call's deadline must not pass. */
-async function keptAlive<Value>(
-  context: ToolContext,
-  work: (say: (message: string) => void) => Promise<Value>,
-): Promise<Value> {
+async function keptAlive<Value>(context: ToolContext, work: (call: Call) => Promise<Value>): Promise<Value> {
   let [progress, last] = [0, 'Waiting'];
   const say = (message = last): void => {
     last = message;
     context.progress({ progress: ++progress, message });
   };
   const timer = setInterval(say, KEEP_ALIVE_MS);
-  return work(say).finally(() => clearInterval(timer));
+  return work({ signal: context.signal, progress: say }).finally(() => clearInterval(timer));
 }
 
 async function findings(settings: Settings): Promise<Finding[]> {
@@ -62,7 +60,7 @@ export const tasksServer: ServerFactory = (given) => {
         'Waits until a task ends or needs the user. Only the status "succeeded" means that the work is verified. After timedOut, call again.',
       effect: 'read',
       input: waitTaskInput,
-      run: (args, context) => keptAlive(context, async () => (await queries()).waitTask(args, context.signal)),
+      run: (args, context) => keptAlive(context, async ({ signal }) => (await queries()).waitTask(args, signal)),
     }),
     defineTool({
       name: 'query_task',
@@ -77,7 +75,7 @@ export const tasksServer: ServerFactory = (given) => {
         "Cancels a task, continues a needs_user task with the user's answer, or reworks one that ended without success.",
       effect: 'write',
       input: manageTaskInput,
-      run: (args, context) => keptAlive(context, async () => (await engine.get()).manage(args, context.signal)),
+      run: (args, context) => keptAlive(context, async ({ signal }) => (await engine.get()).manage(args, signal)),
     }),
     defineTool({
       name: 'query_info',
@@ -91,32 +89,25 @@ export const tasksServer: ServerFactory = (given) => {
     defineTool({
       name: 'verify_task',
       description:
-        "Verifies a task's work, or any project's against a commit: runs the checks, and compares each test with the baseline. Returns passed and the report.",
+        "Verifies a task's work, or any project's against a commit: runs the checks, and compares each test and page with the baseline. Returns passed and the report.",
       effect: 'execute',
       input: verifyTaskInput,
       paths: PROJECT,
       run: (args, context) =>
-        keptAlive(context, async (progress) =>
-          (await import('./engine/verify-task.ts')).verifyTask(await engine.get(), args, {
-            signal: context.signal,
-            progress,
-          }),
+        keptAlive(context, async (call) =>
+          (await import('./engine/verify-task.ts')).verifyTask(await engine.get(), args, call),
         ),
     }),
     defineTool({
       name: 'prepare_visual_baseline',
       description:
-        "Captures a project's pages as a candidate for its visual baselines, and changes none. Show the previews to the user.",
+        "Captures a project's pages as a candidate for its visual baselines, and changes none. Returns candidateId, digest and previews: show those to the user.",
       effect: 'write',
       input: prepareInput,
       paths: PROJECT,
       run: (args, context) =>
-        keptAlive(context, async (progress) =>
-          (await import('./visual/baselines/prepare.ts')).prepareBaseline(args, {
-            env: settings.env,
-            signal: context.signal,
-            progress,
-          }),
+        keptAlive(context, async (call) =>
+          (await import('./visual/baselines/prepare.ts')).prepareBaseline(args, { ...call, env: settings.env }),
         ),
     }),
     defineTool({

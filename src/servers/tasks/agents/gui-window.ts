@@ -1,6 +1,6 @@
 // Finds a desktop app's window over the DevTools protocol, starting the app if need be.
 import { type Browser, chromium, type Page } from 'playwright-core';
-import { messageOf } from '../../../core/errors.ts';
+import { reasonOf } from '../../../core/playwright.ts';
 import type { Child } from '../../../core/processes/child.ts';
 import { sleep, unlessAborted } from '../../../core/waiting.ts';
 import type { GuiFields } from '../options.ts';
@@ -60,7 +60,7 @@ export class GuiWindow {
       return 'it has no window';
     } catch (error) {
       this.assignment.signal.throwIfAborted();
-      return messageOf(error).split('\n', 1)[0] ?? '';
+      return reasonOf(error);
     }
   }
 

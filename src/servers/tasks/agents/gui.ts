@@ -114,7 +114,10 @@ export class GuiConversation implements Conversation {
         if (idleLooks >= stableRounds) return text;
         if (text !== seen) [since, seen] = [Date.now(), text];
         if (Date.now() - since > stallTimeoutMs)
-          throw new AgentFailure('timeout', `The app showed nothing new for ${stallTimeoutMs} ms.`);
+          throw new AgentFailure(
+            'timeout',
+            `The app showed nothing new for ${stallTimeoutMs} ms. Look at it, then rework the task.`,
+          );
       } else if (Date.now() - since > idleTimeoutMs) {
         throw new AgentFailure(
           'environment',

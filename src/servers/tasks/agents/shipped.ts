@@ -1,6 +1,6 @@
 import type { ProfileFields } from '../options.ts';
 
-export interface ShippedProfile extends ProfileFields {
+interface ShippedProfile extends ProfileFields {
   /** `run`: against the real program, with a scripted model. `documented`: written from its makers' or users' docs. */
   tested: 'run' | 'documented';
 }

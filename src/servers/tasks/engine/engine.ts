@@ -148,7 +148,9 @@ export class Engine {
       this.markInterrupted(taskId);
       const record = readTask(taskId);
       if (!isFinal(record.status) || record.status === 'succeeded') {
-        throw new UserError(`The task is ${record.status}, and only one that ended without success can be reworked.`);
+        throw new UserError(
+          `The task is ${record.status}, and only one that ended without success can be reworked. ${isFinal(record.status) ? 'Start a new one' : 'Wait for it, or cancel it'}.`,
+        );
       }
       if (tickets().some((ticket) => ticket.taskId === taskId))
         throw new UserError('The task is being verified. Wait for that to end.');

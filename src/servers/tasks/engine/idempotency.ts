@@ -1,10 +1,10 @@
 import { rmSync } from 'node:fs';
 import { UserError } from '../../../core/errors.ts';
-import { readJsonIfSound, statOf, writeFileAtomic } from '../../../core/files.ts';
+import { namesIn, readJsonIfSound, statOf, writeFileAtomic } from '../../../core/files.ts';
 import { asObject, isObject } from '../../../core/objects.ts';
 import { digest, quote } from '../../../core/text.ts';
 import { sharedPath } from './owner.ts';
-import { namesIn, TASK_VERSION } from './store.ts';
+import { TASK_VERSION } from './store.ts';
 
 const KEPT_MS = 24 * 3_600_000;
 

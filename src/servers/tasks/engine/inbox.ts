@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { readJsonIfSound, statOf, writeFileAtomic } from '../../../core/files.ts';
 import { folderOf } from './store.ts';
 
-export interface Letters {
+interface Letters {
   cancel: { reason: string | undefined };
   answer: { questionId: string; answer: string };
 }

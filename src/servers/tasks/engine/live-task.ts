@@ -102,7 +102,9 @@ export class LiveTask {
         const letter = collect(taskId, 'answer');
         if (letter?.questionId === id) return letter.answer;
         if (Date.now() > giveUpAt)
-          this.abort(new AgentFailure('timeout', "The agent's question got no answer within 24 hours."));
+          this.abort(
+            new AgentFailure('timeout', "The agent's question got no answer within 24 hours. Rework the task."),
+          );
       }
     } finally {
       if (!this.signal.aborted) this.update({ status, progress, question: undefined });

@@ -58,7 +58,7 @@ export function readReport({ taskId, reports, status }: TaskRecord, round = repo
   throw new UserError(
     reports > 0
       ? `There is no report of round ${round}. Rounds count from 0 to ${reports - 1}.`
-      : `The task is ${status}, and has no report.`,
+      : `The task is ${status}, and has no report. ${isFinal(status) ? 'Call verify_task' : 'Call wait_task'}.`,
   );
 }
 
@@ -89,6 +89,6 @@ export function listProfiles(settings: Settings): JsonObject[] {
 export async function queryInfo(args: QueryInfoInput, settings: Settings): Promise<object> {
   if (args.type === 'tasks') return listTasks(args);
   if (args.type === 'profiles') return { profiles: listProfiles(settings) };
-  if (args.taskId === undefined) throw new UserError('A report needs taskId.');
+  if (args.taskId === undefined) throw new UserError('A report needs taskId. Find it with type "tasks".');
   return { taskId: args.taskId, ...readReport(readTask(args.taskId), args.round) };
 }

@@ -1,6 +1,6 @@
 // What an agent asks the user, and how a message answers it.
 
-export interface Choice {
+interface Choice {
   id: string;
   label: string;
   means?: 'yes' | 'no' | undefined;

@@ -1,18 +1,18 @@
 // The queue that all gateways on one home share: a ticket for each open task, changed under one lock.
 import { rmSync, utimesSync } from 'node:fs';
-import { readJsonIfSound, writeFileAtomic } from '../../../core/files.ts';
+import { namesIn, readJsonIfSound, writeFileAtomic } from '../../../core/files.ts';
 import { withFileLock } from '../../../core/lock.ts';
 import { isInside } from '../../../core/paths.ts';
 import { sleep } from '../../../core/waiting.ts';
 import { isAlive, type Owner, sharedPath, thisGateway, ticketFile } from './owner.ts';
-import { namesIn, TASK_VERSION } from './store.ts';
+import { TASK_VERSION } from './store.ts';
 
 const MOST_RUNNING = 2;
 const POLL_MS = 100;
 /** A dead gateway's agents are ended by its watchdog, which forces them after a second. */
 const ORPHAN_GRACE_MS = 2500;
 
-export interface Ticket {
+interface Ticket {
   version: typeof TASK_VERSION;
   taskId: string;
   owner: Owner;

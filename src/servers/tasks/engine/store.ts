@@ -1,10 +1,10 @@
 // A task's folder. Each file is replaced whole or appended to, so a crash at any point leaves it readable.
 import { randomBytes } from 'node:crypto';
-import { appendFileSync, closeSync, openSync, readdirSync, readSync } from 'node:fs';
+import { appendFileSync, closeSync, openSync, readSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { UserError } from '../../../core/errors.ts';
-import { readJsonIfSound, statOf, writeFileAtomic } from '../../../core/files.ts';
+import { namesIn, readJsonIfSound, statOf, writeFileAtomic } from '../../../core/files.ts';
 import { homeFolder } from '../../../core/installation.ts';
 import { parseJsonLines } from '../../../core/json.ts';
 import { asObject } from '../../../core/objects.ts';
@@ -100,8 +100,6 @@ export function readTask(taskId: string): TaskRecord {
   if (!record) throw new UserError(`There is no task ${quote(taskId)}. List them with query_info, type "tasks".`);
   return record;
 }
-
-export const namesIn = (folder: string): string[] => (statOf(folder)?.isDirectory() ? readdirSync(folder) : []);
 
 /** Newest first. */
 export async function* allTasks(): AsyncGenerator<TaskRecord> {

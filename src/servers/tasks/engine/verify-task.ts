@@ -6,7 +6,7 @@ import { loadBaseline, saveBaseline } from '../verify/baseline.ts';
 import type { Problem } from '../verify/judge/evidence.ts';
 import type { Report } from '../verify/report.ts';
 import { saveReport } from '../verify/report-text.ts';
-import { type Surroundings, Verifier } from '../verify/verifier.ts';
+import { type Call, Verifier } from '../verify/verifier.ts';
 import { verifyProject } from '../verify/verify-project.ts';
 import type { Engine } from './engine.ts';
 import { IdempotencyKey } from './idempotency.ts';
@@ -15,7 +15,6 @@ import { loadRequest, needsOf } from './request.ts';
 import { folderOf, readTask, saveTask, type TaskRecord } from './store.ts';
 import { announce } from './webhook.ts';
 
-type Call = Pick<Surroundings, 'signal' | 'progress'>;
 type Answer = Report & { taskId?: string; status?: string };
 
 const SAME_KEY_WAIT_MS = 3_600_000;

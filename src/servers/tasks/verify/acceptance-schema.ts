@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { LIMITS } from '../../../core/limits.ts';
-import { milliseconds, word } from '../options.ts';
+import { milliseconds, pastLimit, word } from '../options.ts';
 
-export const checkSchema = z.strictObject({
+const checkSchema = z.strictObject({
   name: word.max(200),
   cmd: z
     .union([word, z.array(z.string()).min(1)], 'expected a list of words, such as ["npm", "test"].')
@@ -15,7 +15,7 @@ export const checkSchema = z.strictObject({
 
 export const checksSchema = z
   .array(checkSchema)
-  .max(LIMITS.checks.max, `is past the limit on ${LIMITS.checks.name} (${LIMITS.checks.max}). Join some in a script.`);
+  .max(LIMITS.checks.max, pastLimit(LIMITS.checks, 'Join some in a script.'));
 
 export const acceptanceSchema = z.strictObject({
   checks: checksSchema.optional(),

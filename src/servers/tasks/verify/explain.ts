@@ -2,7 +2,7 @@ import { UserError } from '../../../core/errors.ts';
 import { isSecretName, REDACTED, redact } from '../../../core/redact.ts';
 import { filesOnDisk, resolveAcceptance, rulesOf } from './acceptance.ts';
 
-export interface ExplainedAcceptance {
+interface ExplainedAcceptance {
   values: Record<string, { value: unknown; from: string }>;
   problem?: string | undefined;
 }

@@ -1,7 +1,6 @@
 // The checks of a project that has configured none.
-import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { statOf } from '../../../core/files.ts';
+import { namesIn, statOf } from '../../../core/files.ts';
 import { asObject, type JsonObject } from '../../../core/objects.ts';
 import { findProgram } from '../../../core/processes/environment.ts';
 import type { CheckFields } from './acceptance-schema.ts';
@@ -40,8 +39,7 @@ function npmChecks(project: string, read: ReadFile): CheckFields[] {
 
 function hasPythonTests(project: string): boolean {
   return ['.', 'tests', 'test']
-    .map((name) => join(project, name))
-    .flatMap((folder) => (statOf(folder)?.isDirectory() ? readdirSync(folder) : []))
+    .flatMap((name) => namesIn(join(project, name)))
     .some((name) => /^test_.*\.py$|_test\.py$/.test(name));
 }
 

@@ -28,12 +28,15 @@ export interface Terms {
   allowTestChanges?: string[] | undefined;
 }
 
-export interface Surroundings {
+export interface Call {
+  signal: AbortSignal;
+  progress(message: string): void;
+}
+
+export interface Surroundings extends Call {
   /** Holds the baseline's snapshots. */
   folder: string;
   env: Record<string, string>;
-  signal: AbortSignal;
-  progress(message: string): void;
 }
 
 const NEVER_WORK = /(^|\/)(node_modules|__pycache__|\.\w+_cache|target)\/?$/;
@@ -143,8 +146,16 @@ export class Verifier {
     const own = changes.filter(
       ({ path }) => !rules || !isBaselineFile(path.slice(baseline.place.prefix.length), rules),
     );
-    const verdict = await judge({ ...evidence, changes: own }, { site, written, timed: (work) => this.timed(work) });
-    verdict.problems.unshift(...known, ...this.unmetTerms(isCommit(baseline) ? changes : own, rules), ...editedRules);
+    const hasOtherProof = rules !== undefined && provesSomething(rules);
+    const verdict = await judge(
+      { ...evidence, changes: own },
+      { site, written, hasOtherProof, timed: (work) => this.timed(work) },
+    );
+    verdict.problems.unshift(
+      ...known,
+      ...this.unmetTerms(isCommit(baseline) ? changes : own, hasOtherProof),
+      ...editedRules,
+    );
     verdict.problems.push(...(visual?.problems ?? []));
     const ownMs = performance.now() - startedAt - this.checksMs;
     const timings = { checksMs: Math.round(this.checksMs), ownMs: Math.round(ownMs) };
@@ -222,12 +233,12 @@ export class Verifier {
     return (path) => names.some((name) => path === name || path.startsWith(`${name}/`)) || isMatch(path);
   }
 
-  private unmetTerms(changes: Change[], rules: Rules | undefined): Problem[] {
+  private unmetTerms(changes: Change[], hasOtherProof: boolean): Problem[] {
     const { prefix } = this.baseline.place;
     const isWork = ({ path, isModeOnly }: Change): boolean =>
       path.startsWith(prefix) && !isModeOnly && !ACCEPTANCE_FILES.includes(path.slice(prefix.length));
     const problems: Problem[] = [];
-    if (this.checks.length === 0 && !(rules && provesSomething(rules))) {
+    if (this.checks.length === 0 && !hasOtherProof) {
       const action = `Add checks to ${ACCEPTANCE_FILES[0]} before the work starts, or pass them with the call.`;
       problems.push({ kind: 'no-checks', problem: 'There is no check to run, so nothing can be proved.', action });
     }

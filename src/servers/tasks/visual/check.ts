@@ -12,11 +12,12 @@ import { Baselines, type Origin } from './baselines/frozen.ts';
 import { isOn, judgesOf } from './config/rules.ts';
 import type { Rules } from './config/schema.ts';
 import { checkContents } from './content.ts';
+import { Gallery } from './gallery.ts';
 import { checkImages } from './images/check-images.ts';
 import { checkPages } from './pages/check-pages.ts';
 import { wordsOfCommand } from './program.ts';
 import type { Outcome, VisualReport } from './result.ts';
-import { Gallery, withinRound } from './stage.ts';
+import { withinRound } from './stage.ts';
 
 export interface VisualVerdict {
   report: VisualReport;

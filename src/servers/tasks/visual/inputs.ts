@@ -1,13 +1,12 @@
 // The arguments of the baseline tools.
-import { isAbsolute } from 'node:path';
 import * as z from 'zod';
 import { LIMITS } from '../../../core/limits.ts';
-import { word } from '../options.ts';
+import { absoluteProjectPath, word } from '../options.ts';
 
 const ids = z.array(word).min(1).max(LIMITS.visualRules.max).optional();
 
 export const prepareInput = z.strictObject({
-  projectPath: z.string().refine(isAbsolute, 'must be an absolute path.').describe("The project's absolute path."),
+  projectPath: absoluteProjectPath,
   caseIds: ids.describe('Ids of pages. Default: all.'),
   viewportIds: ids.describe('Default: all.'),
   imports: z
@@ -15,6 +14,10 @@ export const prepareInput = z.strictObject({
     .max(LIMITS.visualRules.max)
     .optional()
     .describe('Pictures in the project, such as designs, to use in place of captures.'),
+  acceptanceOverride: z
+    .looseObject({ visual: z.looseObject({}).optional() })
+    .optional()
+    .describe('As given to run_task or verify_task, if the pages are there.'),
 });
 
 export const approveInput = z.strictObject({

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { glob } from 'tinyglobby';
@@ -6,9 +5,9 @@ import { UserError } from '../../../core/errors.ts';
 import { statOf } from '../../../core/files.ts';
 import { LIMITS, LimitError } from '../../../core/limits.ts';
 import { isInside, realPath } from '../../../core/paths.ts';
-import { quote } from '../../../core/text.ts';
+import { digest, quote } from '../../../core/text.ts';
 
-export const hashOf = (bytes: Buffer | string): string => createHash('sha256').update(bytes).digest('hex');
+export const hashOf = (bytes: Buffer | string): string => digest(bytes, 64);
 
 /** The real place of `path`, which no link may lead out of the project. */
 export function inProject(project: string, path: string): string {
@@ -36,7 +35,7 @@ export async function filesMatching(project: string, patterns: string[]): Promis
   for (const pattern of patterns.filter((one) => !one.startsWith('!'))) {
     const isFile = statOf(join(project, pattern))?.isFile();
     const found = isFile ? [pattern] : await glob(pattern, { cwd: project, ignore });
-    if (found.length === 0) throw new UserError(`No file matches ${quote(pattern)}.`);
+    if (found.length === 0) throw new UserError(`No file matches ${quote(pattern)}. Paths count from the project.`);
     for (const file of found.sort()) files.add(file);
   }
   if (files.size === 0) throw new UserError('Its files only leave out, and name none.');

@@ -1,6 +1,4 @@
-import { join } from 'node:path';
 import { UserError } from '../../../core/errors.ts';
-import { writeFileAtomic } from '../../../core/files.ts';
 import { TimeoutError } from '../../../core/waiting.ts';
 import type { Rules } from './config/schema.ts';
 
@@ -24,24 +22,4 @@ export async function withinRound<Value>(stage: Stage, work: (stage: Stage) => P
   const timer = setTimeout(() => late.abort(new TimeoutError(message)), roundTimeoutMs);
   const signal = AbortSignal.any([stage.signal, late.signal]);
   return work({ ...stage, signal }).finally(() => clearTimeout(timer));
-}
-
-/** A folder of pictures with a limit on its size. */
-export class Gallery {
-  private used = 0;
-
-  constructor(
-    private readonly folder: string,
-    private readonly mostBytes: number,
-  ) {}
-
-  save(name: string, bytes: Buffer): string {
-    this.used += bytes.length;
-    if (this.used > this.mostBytes) {
-      throw new SetupError(`The pictures take more than ${this.mostBytes} bytes. Raise visual.limits.artifactBytes.`);
-    }
-    const path = join(this.folder, name);
-    writeFileAtomic(path, bytes);
-    return path;
-  }
 }

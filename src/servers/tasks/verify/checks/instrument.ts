@@ -8,7 +8,7 @@ import { programOf } from './command-line.ts';
 import { PROBE_FOLDER } from './probe-records.ts';
 
 type Environment = Record<string, string>;
-export type Toolchain = 'go' | 'cargo';
+type Toolchain = 'go' | 'cargo';
 
 /** What `<tool> test` gets, and loses. Go would answer from its cache, and a quiet cargo names no test. */
 const TEST_FLAGS: Record<Toolchain, { added: string[]; dropped: string[] }> = {

@@ -31,6 +31,8 @@ export interface Verdict {
 export interface Judging {
   site: Site;
   written: Change[];
+  /** Whether visual rules can fail the work. */
+  hasOtherProof: boolean;
   /** Wraps the time that is spent in checks. */
   timed<Value>(work: () => Promise<Value>): Promise<Value>;
 }
@@ -72,7 +74,7 @@ async function problemsOf(run: CheckRun, evidence: Evidence, isExempt: IsExempt)
   return [...failures, ...lost, ...skipped, ...replacedAssertions(before, run.tests)];
 }
 
-export async function judge(evidence: Evidence, { site, written, timed }: Judging): Promise<Verdict> {
+export async function judge(evidence: Evidence, { site, written, hasOtherProof, timed }: Judging): Promise<Verdict> {
   const { baseline, runs, changes, isAllowed } = evidence;
   const [isExempt, reverted] = await Promise.all([exemptions(evidence), planReversal(evidence)]);
   const byCheck = new Map<CheckRun, Problem[]>();
@@ -80,7 +82,7 @@ export async function judge(evidence: Evidence, { site, written, timed }: Judgin
 
   // Something must prove the work, so optional checks count when there is no other.
   const required = runs.filter((run) => !run.check.optional);
-  const counted = required.length > 0 ? required : runs;
+  const counted = required.length > 0 || hasOtherProof ? required : runs;
   const passed = counted.filter((run) => byCheck.get(run)?.length === 0);
   for (const [run, problems] of await timed(() =>
     rerunProblems(evidence, site, { reverted, runs: passed, isExempt }),

@@ -4,7 +4,7 @@ import { omit } from '../../../../core/objects.ts';
 import { manifestIn } from '../stack.ts';
 import { withBaselineRustTests } from './rust-tests.ts';
 
-export interface Merger {
+interface Merger {
   holds: 'tests' | 'config';
   /** Returns `current` itself when its tests or settings are the baseline's. */
   merge(baseline: string, current: string): string;

@@ -11,7 +11,7 @@ import type { Reverted } from './reversal.ts';
 
 const MOST_NAMED = 5;
 
-export interface Rerun {
+interface Rerun {
   reverted: Reverted[];
   /** Checks that passed on the work as it is. */
   runs: CheckRun[];

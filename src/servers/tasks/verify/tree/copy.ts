@@ -16,7 +16,7 @@ const CACHE = /^(target|__pycache__|\.\w+_cache|\.cache|\.gradle|\.next|\.turbo|
 const MOST_COPIED = 500 * MB;
 const MOST_NEIGHBOURS = 200;
 
-export interface CopyPlan {
+interface CopyPlan {
   tree: string;
   restored?: { from: string; paths: string[] };
   /** The ignored files and folders to bring along. */

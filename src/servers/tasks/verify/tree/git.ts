@@ -29,7 +29,7 @@ export function tryGit(args: string[], { cwd, env, ...options }: GitCall): Promi
   );
 }
 
-export function gitFailure(args: string[], cwd: string, { text, stderr, truncated }: Finished): UserError {
+function gitFailure(args: string[], cwd: string, { text, stderr, truncated }: Finished): UserError {
   const what = truncated ? 'printed more than 64 MB. Add generated files to .gitignore' : text;
   return new UserError(`In ${cwd}, git ${args[0]} ${what}. ${shorten(stderr.trim(), 1000)}`.trim());
 }

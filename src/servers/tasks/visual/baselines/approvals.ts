@@ -8,7 +8,7 @@ import type { Rules } from '../config/schema.ts';
 
 const APPROVALS_VERSION = 1;
 
-export interface Approvals {
+interface Approvals {
   version: typeof APPROVALS_VERSION;
   project: string;
   /** The rules under which the last approval was given. */

@@ -69,7 +69,7 @@ function manifestFor({ caseId, viewport, sha256, browser, importedFrom }: Entry,
 }
 
 function adopt(candidate: Candidate, approval: { approvedAt: string }): void {
-  const { project, rules } = candidate;
+  const { project, rules, isOverride } = candidate;
   const files = freshPictures(candidate)
     .flatMap(([entry, png]) => [
       { path: entry.target, bytes: png },
@@ -91,7 +91,7 @@ function adopt(candidate: Candidate, approval: { approvedAt: string }): void {
     writeFileAtomic(place, bytes, 0o644);
     approvals.files[path] = { sha256, at: Date.parse(approval.approvedAt) };
   }
-  saveApprovals({ ...approvals, rules });
+  saveApprovals(isOverride ? approvals : { ...approvals, rules });
 }
 
 export async function approveBaseline(args: ApproveInput, context: ToolContext): Promise<object> {
@@ -100,7 +100,8 @@ export async function approveBaseline(args: ApproveInput, context: ToolContext):
   const candidate = loadCandidate(candidateId, expectedDigest);
   refuseWhileTaskRuns(candidate);
   freshPictures(candidate);
-  const change = taskId && describeChange(rulesOf(baselineOfTask(taskId, candidate).configured), candidate.rules);
+  const ofTask = taskId && baselineOfTask(taskId, candidate);
+  const change = ofTask && !candidate.isOverride && describeChange(rulesOf(ofTask.configured), candidate.rules);
   const forTask = change
     ? [`Since the task ${taskId} began, ${change}. Approving holds the task to the new rules.`]
     : [];
@@ -108,18 +109,18 @@ export async function approveBaseline(args: ApproveInput, context: ToolContext):
   const note = redact(args.approvalNote);
 
   const answer = await context.confirm(question(candidate, warnings, note));
-  if (answer === 'no') throw new UserError('The user declined, so no baseline was approved.');
+  if (answer === 'no') throw new UserError('The user declined, so no baseline was approved. Ask what must change.');
   return withQueueLock(() => {
     // The user may have taken minutes.
     context.signal.throwIfAborted();
     refuseWhileTaskRuns(candidate);
     const approval = { approvedAt: new Date().toISOString(), note, candidateId, confirmedByUser: answer === 'yes' };
     adopt(candidate, approval);
-    if (taskId) {
+    if (taskId && !candidate.isOverride) {
       const baseline = baselineOfTask(taskId, candidate);
       saveBaseline(folderOf(taskId), { ...baseline, configured: { ...baseline.configured, visual: candidate.rules } });
-      addEvent(taskId, 'approval', `Visual baselines were approved: ${note}`);
     }
+    if (taskId) addEvent(taskId, 'approval', `Visual baselines were approved: ${note}`);
     return { approved: true, ...approval, targets: candidate.entries.map(({ target }) => target), warnings };
   });
 }

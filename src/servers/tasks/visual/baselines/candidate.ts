@@ -1,9 +1,9 @@
 // Pictures that wait for approval. A candidate's digest covers them, the rules, and the baselines that they replace.
 import { randomUUID } from 'node:crypto';
-import { readdirSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { UserError } from '../../../../core/errors.ts';
-import { statOf, writeFileAtomic } from '../../../../core/files.ts';
+import { namesIn, statOf, writeFileAtomic } from '../../../../core/files.ts';
 import { quote } from '../../../../core/text.ts';
 import type { Viewport } from '../config/fields.ts';
 import { manifestOf } from '../config/rules.ts';
@@ -36,6 +36,8 @@ export interface Candidate {
   project: string;
   createdAt: string;
   rules: Rules;
+  /** Its rules came with the call, so approving it says nothing of the project's own. */
+  isOverride?: boolean;
   /** What the person who approves must know. */
   warnings: string[];
   entries: Entry[];
@@ -48,7 +50,7 @@ export const stateOf = (project: string, target: string): string =>
 
 /** Clears old candidates away, too. */
 export function newCandidateId(): string {
-  for (const name of statOf(candidateFolder('')) ? readdirSync(candidateFolder('')) : []) {
+  for (const name of namesIn(candidateFolder(''))) {
     const isOld = Date.now() - (statOf(candidateFolder(name))?.mtimeMs ?? Date.now()) > KEPT_MS;
     if (isOld) rmSync(candidateFolder(name), { recursive: true, force: true });
   }
@@ -77,10 +79,10 @@ export function loadCandidate(candidateId: string, expectedDigest: string): Cand
 }
 
 /** Each entry with its picture, once nothing that the digest covers is seen to have changed. */
-export function freshPictures({ candidateId, project, rules, entries }: Candidate): [Entry, Buffer][] {
+export function freshPictures({ candidateId, project, rules, isOverride, entries }: Candidate): [Entry, Buffer][] {
   const stale = (what: string): UserError =>
     new UserError(`The candidate's digest is stale: ${what} since it was prepared. Prepare again, and look again.`);
-  const change = describeChange(rules, rulesOnDisk(project));
+  const change = !isOverride && describeChange(rules, rulesOnDisk(project));
   if (change) throw stale(`in the rules, ${change}`);
   return entries.map((entry) => {
     const png = bytesAt(join(candidateFolder(candidateId), entry.picture));

@@ -41,7 +41,7 @@ export const isBaselineFile = (path: string, rules: Rules): boolean =>
   OURS.test(path) && scopeOf(rules).some((entry) => path === entry || path.startsWith(`${entry}/`));
 
 /** Read from the disk, so that it makes no difference what git ignores. */
-function filesOnDisk(project: string, rules: Rules): string[] {
+function baselinesOnDisk(project: string, rules: Rules): string[] {
   const [root = '', ...single] = scopeOf(rules);
   const inRoot = globSync('**', { cwd: join(project, root), dot: true }).map((path) => `${root}/${path}`);
   return [...inRoot, ...single].filter((path) => OURS.test(path) && statOf(join(project, path)));
@@ -58,7 +58,7 @@ function keep(folder: string, path: string, bytes: Buffer | undefined): [string,
 
 /** Copies the baselines, as they are now, into a task's folder. */
 export function freeze(project: string, rules: Rules, folder: string): Frozen {
-  const files = filesOnDisk(project, rules).flatMap((path) => keep(folder, path, bytesAt(join(project, path))));
+  const files = baselinesOnDisk(project, rules).flatMap((path) => keep(folder, path, bytesAt(join(project, path))));
   return { scope: scopeOf(rules), files: Object.fromEntries(files) };
 }
 
@@ -86,7 +86,7 @@ async function frozenInTree({ baseline, snapshots, changes, folder }: Origin, ru
   const inTree = new Set(listed.map((path) => path.slice(prefix.length)).filter((path) => OURS.test(path)));
   const changed = new Set([...changes.map(({ path }) => path), ...Object.keys(baseline.byproducts)]);
   const files: [string, string][] = [];
-  for (const path of new Set([...inTree, ...filesOnDisk(project, rules)])) {
+  for (const path of new Set([...inTree, ...baselinesOnDisk(project, rules)])) {
     const file = join(project, path);
     // What git stores may be a pointer of Git LFS, or have other line ends.
     const isAsStored = inTree.has(path) && !changed.has(prefix + path) && realPath(file) === file;
@@ -124,7 +124,7 @@ export class Baselines {
       else if (!isCommit(baseline)) files.set(path, sha256);
     }
     if (isCommit(baseline)) {
-      const paths = new Set([...files.keys(), ...filesOnDisk(place.project, rules)]);
+      const paths = new Set([...files.keys(), ...baselinesOnDisk(place.project, rules)]);
       for (const path of paths) if (origin.isAllowed(path.replace(/\.manifest\.json$/, ''), scope)) adopt(path);
     }
     return new Baselines(origin, rules, files);
@@ -146,7 +146,7 @@ export class Baselines {
     const byUser = isOfCommit
       ? ` If the change is the user's own, approve it, or name ${this.rules.baselineRoot} in allowTestChanges.`
       : '';
-    return [...new Set([...this.files.keys(), ...filesOnDisk(place.project, this.rules)])].flatMap((path) => {
+    return [...new Set([...this.files.keys(), ...baselinesOnDisk(place.project, this.rules)])].flatMap((path) => {
       const [wanted, found, copy] = [this.files.get(path), hashAt(join(place.project, path)), this.copyOf(path)];
       if (wanted === found) return [];
       const undo = !wanted ? 'Remove it.' : `Put it back as it was${copy && !isOfCommit ? `, from ${copy}` : ''}.`;

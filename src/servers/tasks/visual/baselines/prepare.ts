@@ -11,12 +11,13 @@ import { ACCEPTANCE_FILES, rulesOf } from '../../verify/acceptance.ts';
 import { baselineOfRef } from '../../verify/baseline.ts';
 import { withScratchFolder } from '../../verify/tree/copy.ts';
 import { nameOf, type Shot, shotsOf } from '../config/rules.ts';
+import { Gallery } from '../gallery.ts';
 import { encodePng } from '../images/decode.ts';
 import { readImage } from '../images/image-file.ts';
 import type { PrepareInput } from '../inputs.ts';
 import { visitAll } from '../pages/session.ts';
 import { bytesAt, hashOf, inProject } from '../project-files.ts';
-import { Gallery, type Stage, withinRound } from '../stage.ts';
+import { type Stage, withinRound } from '../stage.ts';
 import { approvalsOf } from './approvals.ts';
 import { CANDIDATE_VERSION, candidateFolder, type Entry, newCandidateId, saveCandidate, stateOf } from './candidate.ts';
 import { describeChange, rulesOnDisk } from './rules-in-force.ts';
@@ -25,6 +26,7 @@ type Import = NonNullable<PrepareInput['imports']>[number];
 
 /** Past these, assistants refuse a picture or the whole answer. The rest are named by path only. */
 const INLINE = { count: 6, bytes: MB / 2, side: 2000 };
+const OVERRIDDEN = "These pages are those of acceptanceOverride, and not of the project's own rules.";
 
 function refuseUnknown(field: string, given: string[] | undefined, known: string[]): void {
   const unknown = given?.find((id) => !known.includes(id));
@@ -142,14 +144,19 @@ function inlinePictures(paths: string[]): JsonObject[] {
 
 export async function prepareBaseline(args: PrepareInput, around: Omit<Stage, 'project' | 'rules'>): Promise<object> {
   const project = projectFolder(args.projectPath);
-  const rules = rulesOnDisk(project);
-  if (!rules) throw new UserError(`${project} has no visual rules. Add "visual" with pages to ${ACCEPTANCE_FILES[0]}.`);
+  const visual = args.acceptanceOverride?.visual;
+  const rules = visual ? rulesOf({ visual, from: { visual: 'acceptanceOverride' } }) : rulesOnDisk(project);
+  if (!rules) {
+    throw new UserError(
+      `${project} has no visual rules that are on. Add "visual" with pages to ${ACCEPTANCE_FILES[0]}, or give the acceptanceOverride that has them.`,
+    );
+  }
   inProject(project, rules.baselineRoot);
   const candidateId = newCandidateId();
   const folder = candidateFolder(candidateId);
   try {
     return await withinRound({ ...around, project, rules }, async (stage) => {
-      const warnings = await ruleWarnings(stage);
+      const warnings = visual ? [OVERRIDDEN] : await ruleWarnings(stage);
       const entries = await takeEntries(args, stage, new Gallery(folder, rules.limits.artifactBytes), warnings);
       const createdAt = new Date().toISOString();
       const digest = saveCandidate({
@@ -158,6 +165,7 @@ export async function prepareBaseline(args: PrepareInput, around: Omit<Stage, 'p
         project,
         createdAt,
         rules,
+        isOverride: visual !== undefined,
         warnings,
         entries,
       });

@@ -1,7 +1,7 @@
 // The `visual` block of the acceptance config. What it gives has every default filled in, and can be read again.
 import * as z from 'zod';
 import { LIMITS, MB } from '../../../../core/limits.ts';
-import { milliseconds, word } from '../../options.ts';
+import { milliseconds, pastLimit, word } from '../../options.ts';
 import * as field from './fields.ts';
 import { contradictions } from './rules.ts';
 
@@ -27,7 +27,8 @@ const timezone = word.refine(
 );
 const optional = z.boolean().default(false).describe('Its failure is only a warning.');
 const files = field.oneOrMore(field.projectPath).refine((list) => list.length > 0, 'must name a file or a glob.');
-const listOf = <Item extends z.ZodType>(item: Item) => z.array(item).max(LIMITS.visualRules.max).default([]);
+const TOO_MANY = pastLimit(LIMITS.visualRules, 'Leave some out.');
+const listOf = <Item extends z.ZodType>(item: Item) => z.array(item).max(LIMITS.visualRules.max, TOO_MANY).default([]);
 
 const judgeFields = {
   command: field.command.optional(),
@@ -90,9 +91,13 @@ const limits = z.strictObject({
   inputBytes: z
     .int()
     .min(1)
-    .max(LIMITS.imageFile.max)
+    .max(LIMITS.imageFile.max, pastLimit(LIMITS.imageFile, 'Give less.'))
     .default(20 * MB),
-  decodedPixels: z.int().min(1).max(LIMITS.imagePixels.max).default(32_000_000),
+  decodedPixels: z
+    .int()
+    .min(1)
+    .max(LIMITS.imagePixels.max, pastLimit(LIMITS.imagePixels, 'Give less.'))
+    .default(32_000_000),
   artifactBytes: z
     .int()
     .min(1)
@@ -109,7 +114,7 @@ const fields = z.strictObject({
   viewports: z
     .array(field.viewport)
     .min(1)
-    .max(LIMITS.visualRules.max)
+    .max(LIMITS.visualRules.max, TOO_MANY)
     .prefault([
       { id: 'desktop', width: 1280, height: 720 },
       { id: 'mobile', width: 390, height: 844 },

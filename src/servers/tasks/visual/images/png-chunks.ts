@@ -15,7 +15,7 @@ const INTERLACED = [
   [0, 1, 1, 2],
 ] as const;
 
-export interface Chunk {
+interface Chunk {
   type: string;
   data: Buffer;
   end: number;

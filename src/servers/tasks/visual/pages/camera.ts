@@ -8,12 +8,14 @@ import type { Limits } from '../config/schema.ts';
 import { decodePng, refuseIfTooLarge } from '../images/decode.ts';
 import type { Region } from '../result.ts';
 import { compare, type Difference, describeRegions, isSameSize, regionsOf } from './compare.ts';
-import { elementsAt, holdStill, pageSize, scrollThrough } from './in-page.ts';
+import { elementsAt, holdStill, msUntilLastTimeout, pageSize, scrollThrough } from './in-page.ts';
 import { isSwallowed, MASK_COLOR, maskedInBoth } from './masks.ts';
 import type { Traffic } from './traffic.ts';
 
 /** Timers up to this long are waited out, so that two shots cannot agree by falling between the ticks of a clock. */
-export const SOON_MS = 1000;
+const SOON_MS = 1000;
+/** Longer timeouts, up to `laterMs`, are waited for once. */
+export const WATCHED_TIMERS = { soonMs: SOON_MS, laterMs: 3000 };
 const PAUSE_MS = 100;
 const MOST_REGIONS = 5;
 
@@ -28,23 +30,36 @@ export class Camera {
     this.frame = page.locator((shot.look.capture === 'element' && shot.look.selector) || ':root');
   }
 
-  /** A PNG of the page at rest. `giveUpAt` is on the clock of `Date.now`. */
-  async settled(traffic: Traffic, giveUpAt: number): Promise<Buffer> {
-    const isFullPage = this.shot.look.capture === 'fullPage';
+  /** A PNG of the page at rest. */
+  async settled(traffic: Traffic): Promise<Buffer> {
+    const { page, look } = this.shot;
     await this.refuseHugePicture();
-    if (isFullPage) await this.page.evaluate(scrollThrough);
+    if (look.capture === 'fullPage') await this.page.evaluate(scrollThrough);
+    const png = await this.atRest(traffic);
+    // A rule that names its moment may be after something that passes, such as a toast.
+    const isTimed = page.steps.length > 0 || page.readySelector !== undefined;
+    const pendingMs = isTimed ? undefined : await this.page.evaluate(msUntilLastTimeout);
+    if (pendingMs === undefined) return this.checked(png);
+    await sleep(pendingMs);
+    return this.checked(await this.atRest(traffic));
+  }
+
+  private async atRest(traffic: Traffic): Promise<Buffer> {
     const startedAt = Date.now();
+    const giveUpAt = startedAt + Math.min(this.limits.settleTimeoutMs, this.limits.itemTimeoutMs / 2);
     let still: { png: Buffer; since: number; shots: number; hadTimers: boolean } | undefined;
     let previous: Buffer | undefined;
     for (;;) {
-      const hasTimers = await this.page.evaluate(holdStill, this.shot.look.capture !== 'viewport');
+      // A page that is moving on to another cannot be asked.
+      const hasTimers = await this.page.evaluate(holdStill, this.shot.look.capture !== 'viewport').catch(() => true);
       const [isLoading, takenAt] = [traffic.isLoading, Date.now()];
       const png = await this.take();
       if (still && this.agree(still.png, png)) {
         still.hadTimers ||= hasTimers;
+        // An answer can start a timer of its own, so the rest counts from the last request.
+        if (isLoading && takenAt <= giveUpAt) still.since = Date.now();
         const isLongEnough = takenAt - still.since >= PAUSE_MS + (still.hadTimers ? SOON_MS : 0);
-        const isOver = !isLoading || takenAt > giveUpAt;
-        if (++still.shots >= this.limits.stabilitySamples && isLongEnough && isOver) return this.checked(png);
+        if (++still.shots >= this.limits.stabilitySamples && isLongEnough) return png;
       } else {
         // On a slow machine the time can run out before the page has had a chance.
         if (still && previous && takenAt > giveUpAt) throw await this.restless(still.png, png, takenAt - startedAt);
@@ -99,15 +114,20 @@ export class Camera {
 
   private async restless(first: Buffer, second: Buffer, ms: number): Promise<UserError> {
     const where = describeRegions(await this.locate(this.difference(first, second)));
-    return new UserError(`It never settles, and is still changing after ${ms} ms: ${where}. Stop that, or mask it.`);
+    return new UserError(
+      `It never settles, and is still changing after ${ms} ms: ${where}. Stop that, or mask an element around it that holds still.`,
+    );
   }
 
   private async checked(png: Buffer): Promise<Buffer> {
     const { maskSelectors } = this.shot.page;
-    const swallowed = new UserError('Its masks cover the page, and leave nothing to compare.');
+    const swallowed = new UserError('Its masks cover the page, and leave nothing to compare. Mask only what changes.');
     for (const selector of maskSelectors) {
       const masked = this.page.locator(selector);
-      if ((await masked.count()) === 0) throw new UserError(`The mask ${quote(selector)} matches nothing.`);
+      if ((await masked.count()) === 0)
+        throw new UserError(
+          `The mask ${quote(selector)} matches nothing. Put the element back, or correct maskSelectors.`,
+        );
       if ((await masked.and(this.page.locator('html, body')).count()) > 0) throw swallowed;
     }
     if (maskSelectors.length > 0 && isSwallowed(decodePng(png, this.limits))) throw swallowed;

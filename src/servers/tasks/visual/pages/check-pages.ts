@@ -3,15 +3,16 @@ import { UserError } from '../../../../core/errors.ts';
 import type { Expected } from '../baselines/frozen.ts';
 import { judgeOf, nameOf, type Shot, shotsOf } from '../config/rules.ts';
 import { judgeContent } from '../content.ts';
+import type { Gallery } from '../gallery.ts';
 import { decodePng, encodePng, type Pixels } from '../images/decode.ts';
 import { failing, faultOf, type Outcome, passing, type Subject } from '../result.ts';
-import { type Gallery, SetupError, type Stage } from '../stage.ts';
+import { SetupError, type Stage } from '../stage.ts';
 import { compare, describeRegions, isSameSize } from './compare.ts';
 import { hasMask, maskedIn, maskedInBoth } from './masks.ts';
 import type { Capture } from './open-page.ts';
 import { visitAll } from './session.ts';
 
-export interface PageCheck extends Stage {
+interface PageCheck extends Stage {
   gallery: Gallery;
   keepsPassed: boolean;
   expectedAt(file: string): Expected | undefined;

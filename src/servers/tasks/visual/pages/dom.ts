@@ -43,7 +43,7 @@ export interface DomWindow extends Scrollable {
   setTimeout: StartTimer;
   setInterval: StartTimer;
   clearTimeout(id: number): void;
-  requestAnimationFrame(callback: (time: number) => void): void;
+  requestAnimationFrame(callback: (time: number) => void): number;
   document: {
     documentElement: DomElement;
     body: DomElement | null;

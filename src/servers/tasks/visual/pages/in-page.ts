@@ -4,30 +4,53 @@ import type { Box, DomElement, DomWindow, StartTimer } from './dom.ts';
 declare const window: DomWindow;
 declare const document: DomWindow['document'];
 
-/** Runs before the page's scripts. Keeps the set of timers that will fire within `soonMs`. */
-export function watchTimers(soonMs: number): void {
-  const pending = new Set<number>();
-  Object.defineProperty(window, Symbol.for('qualien-mcp.timers'), { value: pending });
-  const { setTimeout: once, setInterval: repeat, clearTimeout: clear } = window;
+/** What the page still means to do. Frames have the negative of their id. */
+interface Timers {
+  soon: Set<number>;
+  /** When each is or was due, on the clock of `performance.now`. */
+  later: Map<number, number>;
+}
+
+/** Runs before the page's scripts. Keeps track of frames, timers up to `soonMs`, and timeouts up to `laterMs`. */
+export function watchTimers({ soonMs, laterMs }: { soonMs: number; laterMs: number }): void {
+  const { soon, later }: Timers = { soon: new Set(), later: new Map() };
+  Object.defineProperty(window, Symbol.for('qualien-mcp.timers'), { value: { soon, later } });
+  const { setTimeout: once, setInterval: repeat, clearTimeout: clear, requestAnimationFrame: nextFrame } = window;
+  const forget = (id: number): void => {
+    soon.delete(id);
+    later.delete(id);
+    clear(id);
+  };
   const watched =
     (start: StartTimer): StartTimer =>
     (handler, delay, ...args) => {
       const id = start(handler, delay, ...args);
-      if (Number(delay) > soonMs) return id;
-      pending.add(id);
-      if (start === once) once(() => pending.delete(id), delay);
+      const ms = Number(delay) || 0;
+      if (ms > (start === once ? laterMs : soonMs)) return id;
+      if (ms > soonMs) later.set(id, performance.now() + ms);
+      else soon.add(id);
+      if (start === once) once(() => soon.delete(id), delay);
       return id;
     };
-  const forget = (id: number): void => {
-    pending.delete(id);
-    clear(id);
-  };
   Object.assign(window, {
     setTimeout: watched(once),
     setInterval: watched(repeat),
     clearTimeout: forget,
     clearInterval: forget,
+    requestAnimationFrame(callback: (time: number) => void): number {
+      const id = nextFrame(callback);
+      soon.add(-id);
+      nextFrame(() => soon.delete(-id));
+      return id;
+    },
   });
+}
+
+/** Undefined if the page has set no such timeout. */
+export function msUntilLastTimeout(): number | undefined {
+  const timers: Timers | undefined = Reflect.get(window, Symbol.for('qualien-mcp.timers'));
+  if (!timers?.later.size) return undefined;
+  return [...timers.later.values()].reduce((most, due) => Math.max(most, due - performance.now()), 0);
 }
 
 /** Stops what a screenshot does not stop by itself, and says whether a timer may still change the page. */
@@ -43,7 +66,7 @@ export function holdStill(loadsAll: boolean): boolean {
     svg.setCurrentTime(0);
   }
   if (loadsAll) for (const lazy of document.querySelectorAll('[loading=lazy]')) lazy.setAttribute('loading', 'eager');
-  return Reflect.get(window, Symbol.for('qualien-mcp.timers'))?.size > 0;
+  return Reflect.get(window, Symbol.for('qualien-mcp.timers'))?.soon.size > 0;
 }
 
 /** Shows each part of the page once, for what appears only when it is scrolled to. */

@@ -10,7 +10,7 @@ import type { Shot } from '../config/rules.ts';
 import type { PageRule } from '../config/schema.ts';
 import { inProject } from '../project-files.ts';
 import { SetupError, type Stage } from '../stage.ts';
-import { Camera, SOON_MS } from './camera.ts';
+import { Camera, WATCHED_TIMERS } from './camera.ts';
 import { watchTimers } from './in-page.ts';
 import { playSteps } from './steps.ts';
 import { Traffic } from './traffic.ts';
@@ -64,7 +64,7 @@ async function waitUntilShown(page: Page, field: string, selector: string | unde
 async function bringUp(page: Page, shot: Shot, url: URL, traffic: Traffic, { rules }: Stage): Promise<Camera> {
   const { limits } = rules;
   page.setDefaultTimeout(Math.min(limits.stepTimeoutMs, limits.navigationTimeoutMs, limits.itemTimeoutMs / 2));
-  await Promise.all([traffic.watch(page), page.addInitScript(watchTimers, SOON_MS)]);
+  await Promise.all([traffic.watch(page), page.addInitScript(watchTimers, WATCHED_TIMERS)]);
   await page.goto(url.href, { timeout: limits.navigationTimeoutMs }).catch((error: unknown) => {
     const reason = reasonOf(error).replace(/ at \S+$/, '');
     const isDown = shot.page.source.type === 'existing' && /CONNECTION_REFUSED|NAME_NOT_RESOLVED/.test(reason);
@@ -93,7 +93,7 @@ export async function withCapture<Value>(
   const take = async (): Promise<Capture> => {
     context = await newContext(browser, shot, url, stage);
     const camera = await bringUp(await context.newPage(), shot, url, traffic, stage);
-    const png = await camera.settled(traffic, Date.now() + Math.min(limits.settleTimeoutMs, limits.itemTimeoutMs / 2));
+    const png = await camera.settled(traffic);
     traffic.throwIfBroken();
     return { png, camera, browserVersion: browser.version(), blocked: traffic.blockedOrigins };
   };

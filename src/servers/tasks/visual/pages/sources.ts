@@ -97,7 +97,8 @@ export async function withSource<Value>(source: Source, stage: Stage, use: Use<V
   if (source.type === 'existing') return use(source.url);
   if (source.type === 'static') {
     const root = inProject(stage.project, source.root);
-    if (!statOf(root)?.isDirectory()) throw new UserError(`Its root ${quote(source.root)} is not a folder.`);
+    if (!statOf(root)?.isDirectory())
+      throw new UserError(`Its root ${quote(source.root)} is not a folder. Build it first, or correct the source.`);
     return withStaticServer(root, source.port, use);
   }
   // Two projects often name the same port.

@@ -70,7 +70,9 @@ export class Traffic {
   throwIfBroken(): void {
     const missed = this.blockedOrigins.filter((origin) => this.blocked.get(origin));
     if (missed.length > 0) {
-      throw new UserError(`It shows content from ${missed.join(', ')}, which is not in visual.allowedOrigins.`);
+      throw new UserError(
+        `It shows content from ${missed.join(', ')}, which is not in visual.allowedOrigins. Serve that from the project, or have the user allow it.`,
+      );
     }
     if (this.document && this.document.status >= 400) {
       throw new UserError(`${showUrl(this.document.url)} answered with HTTP ${this.document.status}.`);
