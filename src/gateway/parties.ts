@@ -85,7 +85,7 @@ export interface DownstreamHost {
   onReconnected(): void;
   onWarning(text: string): void;
   /** Defined while the assistant is far behind in reading. What the server sends should be left unread until then. */
-  backlog(): Promise<void> | undefined;
+  readonly backlog: () => Promise<void> | undefined;
   /** The connection is gone for good. */
   onLost(reason: Error): void;
 }

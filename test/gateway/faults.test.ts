@@ -149,22 +149,30 @@ test('a server that is stuck for good is replaced, also while calls keep coming'
   expect((await gateway.json('a__about')).pid).not.toBe(pid);
 });
 
-test('servers wait for a client that has stopped reading, and no answer is lost or timed out', async () => {
-  const { space } = watched({}, { timeoutMs: 2000 });
-  const wire = await openWire(space);
-  await Promise.all([wire.call('a__echo'), wire.call('good__echo')]);
-  wire.child.stdout.pause();
-  const slow = wire.call('a__slow', { steps: 30, stepMs: 100 });
-  const sizes = Array.from({ length: 40 }, (_, index) => 2 ** 20 + index);
-  const answers = Promise.all(sizes.map((bytes) => wire.call('good__big', { bytes })));
-  await expect.poll(() => space.audit().length).toBeGreaterThan(18);
-  // Past the deadline of the slow call, whose progress is not read either.
-  await sleep(2200);
-  expect(space.audit().length).toBeLessThan(25);
-  wire.child.stdout.resume();
-  expect((await answers).map(({ result }) => result.content[0].text.length)).toEqual(sizes);
-  expect((await slow).result.content[0].text).toBe('done');
-});
+test.each(['local', 'remote'])(
+  'a %s server waits while the client does not read, and nothing is lost',
+  async (kind) => {
+    const space = workspace();
+    const remote = async () => ({ url: (await workspace({ good: { ...good, prefix: false } }).serve()).url });
+    space.configure({
+      a: fixture('scripted', {}, { timeoutMs: 2000 }),
+      good: kind === 'remote' ? await remote() : good,
+    });
+    const wire = await openWire(space);
+    await Promise.all([wire.call('a__echo'), wire.call('good__echo')]);
+    wire.child.stdout.pause();
+    const slow = wire.call('a__slow', { steps: 30, stepMs: 100 });
+    const sizes = Array.from({ length: 40 }, (_, index) => 2 ** 20 + index);
+    const answers = Promise.all(sizes.map((bytes) => wire.call('good__big', { bytes })));
+    await expect.poll(() => space.audit().length).toBeGreaterThan(18);
+    // Past the deadline of the slow call, whose progress is not read either.
+    await sleep(2200);
+    expect(space.audit().length).toBeLessThan(25);
+    wire.child.stdout.resume();
+    expect((await answers).map(({ result }) => result.content[0].text.length)).toEqual(sizes);
+    expect((await slow).result.content[0].text).toBe('done');
+  },
+);
 
 test('a config that mounts the gateway inside itself ends after one level', async () => {
   const space = workspace();

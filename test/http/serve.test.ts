@@ -247,3 +247,17 @@ test('1,000 abandoned connections leave no call, no process and no growth in mem
   expect(output()).not.toMatch(/"level":50/);
   expect(await (await connect(space, { url })).json('bench__echo', { still: 'here' })).toEqual({ still: 'here' });
 });
+
+test('answers that nobody reads are given up, oldest first, and the newest stay whole', async () => {
+  const { url } = await workspace({ bench: fixture('scripted') }).serve();
+  const headers = await openSession(url);
+  const bytes = 60 * 2 ** 20;
+  const responses = [];
+  for (let id = 1; id <= 5; id++)
+    responses.push(
+      await begin(url, { headers, body: rpc('tools/call', { name: 'bench__big', arguments: { bytes } }, id) }),
+    );
+  await expect(readText(responses[0]).then(({ length }) => length)).rejects.toThrow('aborted');
+  expect(JSON.parse(await readText(responses[1])).result.content[0].text.length).toBe(bytes);
+  for (const response of responses) response.destroy();
+});

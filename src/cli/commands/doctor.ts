@@ -1,10 +1,10 @@
 import { mkdirSync, mkdtempSync, rmdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { textOf } from '../../cases/rig.ts';
 import { CATALOG } from '../../config/catalog.ts';
 import { messageOf } from '../../core/errors.ts';
 import type { Finding } from '../../core/in-process-server.ts';
 import { homeFolder } from '../../core/installation.ts';
-import { asObject } from '../../core/objects.ts';
 import { redact } from '../../core/redact.ts';
 import type { Mount } from '../../gateway/mounts/mount.ts';
 import { statusOf } from '../../gateway/status.ts';
@@ -32,11 +32,7 @@ async function tryProbe(mount: Mount, signal: AbortSignal): Promise<Finding[]> {
     shellCaller(signal),
   );
   if (result.isError !== true) return [{ ok: true, text: probe.proves }];
-  const said = [result.content]
-    .flat()
-    .map((block) => asObject(block).text ?? '')
-    .join('\n')
-    .slice(0, 1500);
+  const said = textOf(result).slice(0, 1500);
   return [{ ok: false, text: `${probe.cure} ${probe.tool} said:\n${said}` }];
 }
 

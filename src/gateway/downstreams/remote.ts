@@ -3,7 +3,7 @@ import type { RemoteLaunch } from '../../config/plan.ts';
 import type { Finding } from '../../core/in-process-server.ts';
 import type { JsonObject } from '../../core/objects.ts';
 import { sleep, unlessAborted } from '../../core/waiting.ts';
-import { UnreachableError } from '../http/request.ts';
+import { NeverConnectedError } from '../http/request.ts';
 import { BackOff } from '../mounts/back-off.ts';
 import type { Downstream, DownstreamHost, Exchange } from '../parties.ts';
 import { DisconnectedError, LoginNeededError } from '../rpc/errors.ts';
@@ -46,7 +46,7 @@ class RemoteServer implements Downstream {
         throw error;
       });
     } catch (error) {
-      if (error instanceof LoginNeededError || error instanceof UnreachableError) this.lose(error);
+      if (error instanceof LoginNeededError || error instanceof NeverConnectedError) this.lose(error);
       throw error;
     }
   }

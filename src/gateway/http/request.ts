@@ -19,7 +19,7 @@ export interface HttpRequest {
 export type HttpResponse = Dispatcher.ResponseData;
 
 /** No connection was made, so the request had no effect. */
-export class UnreachableError extends UserError {}
+export class NeverConnectedError extends UserError {}
 
 function proxyIn(name: string): string {
   const value = (process.env[name.toLowerCase()] || process.env[name] || '').trim();
@@ -42,11 +42,11 @@ function explained(error: unknown, url: URL): unknown {
   const code = codeOf(error) ?? '';
   const seen = `${showUrl(url)} cannot be reached (${messageOf(error)})`;
   if (BAD_CERTIFICATE.test(code)) {
-    return new UnreachableError(`${seen}. If a private authority signed it, name its file in NODE_EXTRA_CA_CERTS.`);
+    return new NeverConnectedError(`${seen}. If a private authority signed it, name its file in NODE_EXTRA_CA_CERTS.`);
   }
   if (!NEVER_CONNECTED.test(code) && !/^Proxy /.test(messageOf(error))) return error;
   const cure = agent?.hasProxy ? 'HTTPS_PROXY, HTTP_PROXY and NO_PROXY' : 'that the server is running';
-  return new UnreachableError(`${seen}. Check the address, and ${cure}.`);
+  return new NeverConnectedError(`${seen}. Check the address, and ${cure}.`);
 }
 
 export function headerOf({ headers }: HttpResponse, name: string): string {

@@ -1,5 +1,6 @@
 import { createParser, type EventSourceMessage } from 'eventsource-parser';
 import { LIMITS, LimitError } from '../../../core/limits.ts';
+import type { Pause } from '../../http/body.ts';
 import { type HttpResponse, headerOf } from '../../http/request.ts';
 
 /** Where a stream of events has got to, for picking it up again. */
@@ -16,6 +17,7 @@ export function isEventStream(response: HttpResponse): boolean {
 export async function readEvents(
   { body }: HttpResponse,
   onEvent: (event: EventSourceMessage) => void,
+  pause: Pause,
   position: Position = {},
 ): Promise<void> {
   const parser = createParser({
@@ -33,5 +35,8 @@ export async function readEvents(
     },
   });
   const decoder = new TextDecoder();
-  for await (const chunk of body) parser.feed(decoder.decode(chunk, { stream: true }));
+  for await (const chunk of body) {
+    parser.feed(decoder.decode(chunk, { stream: true }));
+    await pause();
+  }
 }

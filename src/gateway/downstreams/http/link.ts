@@ -1,5 +1,6 @@
 // What the two HTTP transports share: one session with a remote server, around a peer.
 import { setMaxListeners } from 'node:events';
+import { LIMITS } from '../../../core/limits.ts';
 import type { JsonObject } from '../../../core/objects.ts';
 import { redact } from '../../../core/redact.ts';
 import { quote } from '../../../core/text.ts';
@@ -21,6 +22,7 @@ export abstract class Link implements Channel {
   /** Whose stream the message that is being read came on. */
   private caller: Caller | undefined;
   private hasWarned = false;
+  private openAsides = 0;
 
   constructor(
     protected readonly endpoint: Endpoint,
@@ -28,7 +30,12 @@ export abstract class Link implements Channel {
   ) {
     setMaxListeners(0, this.life.signal);
     this.peer = new Peer({
-      send: (text) => this.sendAside(text),
+      send: (text, about) => {
+        // A server that asks and asks, and never takes our answers, goes without them.
+        if (about !== undefined && this.openAsides >= LIMITS.openQuestions.max) return;
+        this.openAsides++;
+        void this.sendAside(text).finally(() => this.openAsides--);
+      },
       onRequest: async (method, params, { signal }) =>
         method === 'ping' ? {} : host.onAsk(method, params, signal, this.caller),
       onNotification: (method, params) => this.onNotification(method, params),
@@ -52,8 +59,8 @@ export abstract class Link implements Channel {
     this.life.abort(reason);
   }
 
-  /** Sends a notification or an answer, for which nobody waits. */
-  protected abstract sendAside(text: string): void;
+  /** Sends a notification or an answer, for which nobody waits. Never rejects. */
+  protected abstract sendAside(text: string): Promise<void>;
 
   protected receive(text: string, caller?: Caller): void {
     this.caller = caller;

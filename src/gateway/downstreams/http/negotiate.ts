@@ -1,7 +1,7 @@
 import { messageOf, UserError } from '../../../core/errors.ts';
 import { asObject } from '../../../core/objects.ts';
 import { CancelledError, TimeoutError } from '../../../core/waiting.ts';
-import { UnreachableError } from '../../http/request.ts';
+import { NeverConnectedError } from '../../http/request.ts';
 import { MODERN_VERSION } from '../../protocol.ts';
 import { CODES, DisconnectedError, LoginNeededError, NotRenewedError, RpcError } from '../../rpc/errors.ts';
 import { type McpClient, openLegacy, openModern } from '../mcp-client.ts';
@@ -16,7 +16,7 @@ export interface Opened {
 }
 
 /** These say nothing about the era, and a second try would only double the wait. */
-const ENDS_THE_PROBE = [LoginNeededError, NotRenewedError, UnreachableError, CancelledError];
+const ENDS_THE_PROBE = [LoginNeededError, NotRenewedError, NeverConnectedError, CancelledError];
 const PROBE_MS = 5000;
 /** How a server with only the older transport answers a POST. */
 const NO_POST = [400, 404, 405];

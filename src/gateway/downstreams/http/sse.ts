@@ -40,9 +40,10 @@ export class SseLink extends Link {
     });
   }
 
-  protected sendAside(text: string): void {
+  protected async sendAside(text: string): Promise<void> {
     const sent = this.post(text, AbortSignal.timeout(this.host.startupTimeoutMs)).catch(() => {});
     this.greeted ??= sent;
+    await sent;
   }
 
   private async read(onOpen: () => void): Promise<never> {
@@ -53,7 +54,7 @@ export class SseLink extends Link {
       signal: this.signal,
     });
     if (!isEventStream(response)) throw new UserError(`it gave no event stream. Check servers.${this.host.key}.url.`);
-    await readEvents(response, ({ event = 'message', data }) => {
+    const onEvent = ({ event = 'message', data }: { event?: string | undefined; data: string }): void => {
       if (event === 'message') this.receive(data);
       if (event !== 'endpoint') return;
       const postUrl = URL.parse(data, url);
@@ -62,7 +63,8 @@ export class SseLink extends Link {
       }
       this.postUrl = postUrl;
       onOpen();
-    });
+    };
+    await readEvents(response, onEvent, this.host.backlog);
     throw new DisconnectedError('it closed its stream.');
   }
 

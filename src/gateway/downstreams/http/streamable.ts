@@ -82,15 +82,15 @@ export class StreamableLink extends Link {
     await this.endpoint.sendLast(goodbye);
   }
 
-  protected sendAside(body: string): void {
+  protected async sendAside(body: string): Promise<void> {
     if (!this.session) return;
     const headers = { ...POST_HEADERS, ...this.session };
     const sent = this.endpoint
       .send({ method: 'POST', headers, body, signal: AbortSignal.timeout(this.host.startupTimeoutMs) })
       .then(discard, () => {});
-    if (this.greeted) return;
-    this.greeted = sent;
-    sent.then(() => this.listen()).catch(() => {});
+    if (!this.greeted) sent.then(() => this.listen()).catch(() => {});
+    this.greeted ??= sent;
+    await sent;
   }
 
   protected override onNotification(method: string, params: JsonObject): void {
@@ -139,7 +139,7 @@ export class StreamableLink extends Link {
       const response = await this.endpoint.send({ method: 'POST', headers, body, signal });
       if (!this.session) this.sessionId = headerOf(response, HEADERS.session) || undefined;
       if (isEventStream(response)) await this.follow(response, sending);
-      else this.receiveWhole(await readBody(response.body, LIMITS.message, 'The answer'), caller);
+      else this.receiveWhole(await readBody(response.body, LIMITS.message, 'The answer', this.host.backlog), caller);
     } catch (error) {
       if (await this.didNotRun(error, sending)) throw new SessionExpiredError(messageOf(error));
       if (!(error instanceof StatusError && error.rpc?.id === id && error.status !== 401)) {
@@ -162,9 +162,11 @@ export class StreamableLink extends Link {
   private async follow(first: HttpResponse, { caller, signal, isOver }: Sending): Promise<void> {
     const position: Position = {};
     for (let response = first; ; ) {
-      await readEvents(response, ({ data }) => this.receive(data, caller), position).catch((error: unknown) => {
-        if (error instanceof UserError || !position.lastId) throw error;
-      });
+      await readEvents(response, ({ data }) => this.receive(data, caller), this.host.backlog, position).catch(
+        (error: unknown) => {
+          if (error instanceof UserError || !position.lastId) throw error;
+        },
+      );
       // The peer needs a turn to settle the request.
       await setImmediate();
       if (isOver() || !position.lastId || !this.session) return;
@@ -189,7 +191,7 @@ export class StreamableLink extends Link {
         const response = await this.openStream(position, this.signal);
         if (!isEventStream(response)) return discard(response);
         this.onListening();
-        await readEvents(response, ({ data }) => this.receive(data), position);
+        await readEvents(response, ({ data }) => this.receive(data), this.host.backlog, position);
       } catch (error) {
         // A server with no such stream says 404 as well.
         if (this.hasListened && this.isExpiry(error)) return this.host.onExpired();

@@ -1,6 +1,7 @@
 import type { ServerResponse } from 'node:http';
 import { BACKLOG, DROPPABLE } from '../../rpc/backlog.ts';
 import { CODES, RpcError } from '../../rpc/errors.ts';
+import { watchUntilRead } from './unread-answers.ts';
 
 /** Clients and proxies give up on a response that stays silent. */
 const HEARTBEAT_MS = 15_000;
@@ -50,10 +51,11 @@ export class Reply {
     if (response.writableEnded) return;
     if (answer !== undefined && !response.headersSent) {
       sendJson(response, status, answer);
-      return;
+    } else {
+      this.write(answer === undefined ? '' : `event: message\ndata: ${answer}\n\n`);
+      response.end();
     }
-    this.write(answer === undefined ? '' : `event: message\ndata: ${answer}\n\n`);
-    response.end();
+    watchUntilRead(response);
   }
 
   open(): void {
