@@ -43,10 +43,29 @@ await build({
   banner: {},
 });
 
+const consolePage = await build({
+  absWorkingDir: ROOT,
+  entryPoints: {
+    page: 'src/console/web/main.tsx',
+    style: 'src/console/web/styles/all.css',
+    icon: 'src/console/web/icon.svg',
+  },
+  outdir: join(dist, 'console'),
+  loader: { '.svg': 'copy' },
+  bundle: true,
+  format: 'esm',
+  minify: true,
+  metafile: true,
+  logLevel: 'warning',
+});
+
 const cli = join(dist, 'cli.js');
 writeFileSync(cli, `#!/usr/bin/env node\n${readFileSync(cli, 'utf8')}`);
 chmodSync(cli, 0o755);
-writeFileSync(join(dist, 'THIRD-PARTY-NOTICES.txt'), notices(Object.keys(metafile.inputs)));
+writeFileSync(
+  join(dist, 'THIRD-PARTY-NOTICES.txt'),
+  notices(Object.keys({ ...metafile.inputs, ...consolePage.metafile.inputs })),
+);
 
 // A test reads which modules went into each chunk.
 const inputsByChunk = Object.entries(metafile.outputs).map(([path, { inputs }]) => [

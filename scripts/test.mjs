@@ -46,7 +46,7 @@ function loopbackOnly() {
 try {
   if (filters.length === 0) {
     run(process.execPath, [bin('@biomejs/biome/bin/biome'), 'check', '--error-on-warnings']);
-    for (const project of ['.', 'src/servers/tv/page'])
+    for (const project of ['.', 'src/servers/tv/page', 'src/console/web'])
       run(process.execPath, [bin('typescript/bin/tsc'), '-p', project]);
     run(process.execPath, ['scripts/generate.mjs', '--check']);
   }

@@ -14,16 +14,19 @@ function areaOf(path) {
   return top === 'composites' ? top : area === 'servers' ? `servers/${server}` : area;
 }
 
+const TASK_READERS = /\/(status|engine\/store|verify\/report-text)\.ts$/;
+
 function mayImport(from, to, path) {
   if (from === to || from === 'cli' || to === 'core') return true;
   if (from === 'core') return false;
   if (from === 'config') return /options\.ts$/.test(path);
+  if (from === 'console' && to === 'servers/tasks') return TASK_READERS.test(path);
   return SHARED.includes(to) || (from === 'gateway' && to === 'config');
 }
 
 const imports = ['src', 'composites']
   .flatMap((top) => readdirSync(join(ROOT, top), { recursive: true }).map((name) => join(ROOT, top, name)))
-  .filter((file) => file.endsWith('.ts'))
+  .filter((file) => /\.tsx?$/.test(file))
   .flatMap((file) =>
     [...readFileSync(file, 'utf8').matchAll(/(?:from |import\()'([^']+)'/g)].map(([, target]) => ({ file, target })),
   );

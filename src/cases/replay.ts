@@ -5,10 +5,12 @@ import { redact } from '../core/redact.ts';
 import type { ToolContext } from '../core/tool.ts';
 import { checkCase, type Plan } from './check.ts';
 import { addressOf } from './device.ts';
+import { keepRun } from './history.ts';
 import { type CaseLabel, type CaseResult, compact, labelOf, notRun } from './result.ts';
 import type { Rig } from './rig.ts';
-import { runCase } from './runner.ts';
+import { datedName, runCase } from './runner.ts';
 import { inlineCase, nameFromFile, readCase, shownPath } from './source.ts';
+import { entryOf, summarize } from './suite/schedule.ts';
 
 /** A long `sleep`, or a wait for the device, must not look like a tool that hangs. */
 const HEARTBEAT_MS = 10_000;
@@ -38,16 +40,23 @@ interface Given {
 }
 
 /** A case that is refused is a result too, with the verdict `error`. */
-export async function replayGiven({ path, case: inline, device }: Given, context: ToolContext): Promise<object> {
+async function resultOf({ path, case: inline, device }: Given, context: ToolContext): Promise<CaseResult> {
   const file = path && shownPath(path, context.project);
   let label: CaseLabel = { name: file ? nameFromFile(file) : 'case', file };
   try {
     const source = path ? readCase(path, file) : inlineCase(inline, label.name);
     label = labelOf(source);
     const plan = await checkCase(source, rigOf(context), device === undefined ? undefined : addressOf(device, context));
-    return compact(await replay(plan, context));
+    return await replay(plan, context);
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
-    return compact(notRun(label, device, redact(error.message)));
+    return notRun(label, device, redact(error.message));
   }
+}
+
+export async function replayGiven(given: Given, context: ToolContext): Promise<object> {
+  const [id, startedAt] = [datedName(), new Date()];
+  const result = await resultOf(given, context);
+  keepRun(id, { ...summarize([entryOf(result)], startedAt, undefined), origin: 'replay', folder: context.project });
+  return compact(result);
 }

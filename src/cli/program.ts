@@ -75,6 +75,11 @@ export function buildProgram(onExit: (code: number) => void): Command {
     .option('--baseline-ref <ref>', 'the commit to compare with', 'HEAD')
     .option('--allow-test-changes <files...>', 'test or settings files that may change; globs work')
     .option('--json', 'print the report as JSON');
+  define('console', 'show calls, case runs and tasks on a read-only local page', async (command) =>
+    (await import('./commands/console.ts')).showConsole(command.opts()),
+  )
+    .option('--port <port>', 'the port on 127.0.0.1 (default: a free one)')
+    .option('--no-open', 'only print the address; on a terminal the browser opens too');
   define('trust', "accept this project folder's config", async (command) =>
     (await import('./commands/trust.ts')).trust(command.optsWithGlobals()),
   );

@@ -29,6 +29,7 @@ export const LIMITS = {
   caseFile: { name: 'case file size', max: 4 * MB, unit: 'bytes' },
   caseSteps: { name: 'steps of one case', max: 5000, unit: 'entries' },
   caseRuns: { name: 'cases times repeats in one run', max: 100_000, unit: 'entries' },
+  keptRuns: { name: 'runs in the history, after which the oldest go', max: 2000, unit: 'entries' },
   recordings: { name: 'recordings and drafts kept', max: 256, unit: 'entries' },
   recordedEvents: { name: 'events of one recording', max: 50_000, unit: 'entries' },
   tvValue: { name: 'size of a value from `tv__evaluate`', max: MB, unit: 'bytes' },

@@ -21,6 +21,7 @@ export interface RunFlags extends CommonOptions {
 }
 
 export interface RunSettings extends Selection {
+  id: string;
   devices: string[];
   repeat: number;
   retries: number;
@@ -58,13 +59,15 @@ function reporterNamed(name: string): FileReporter {
 
 export function readRunFlags(flags: RunFlags): RunSettings {
   const reporters = listOf('reporter', flags.reporter ?? ['text,json']);
+  const id = datedName();
   return {
+    id,
     devices: listOf('device', flags.device),
     tags: listOf('tag', flags.tag),
     shard: shardOf(flags.shard),
     repeat: countOf('repeat', flags.repeat ?? '1', 1, LIMITS.caseRuns.max),
     retries: countOf('retries', flags.retries ?? '0', 0, MOST_RETRIES),
-    out: flags.out ? resolve(flags.out) : join(artifactsFolder(), 'runs', datedName()),
+    out: flags.out ? resolve(flags.out) : join(artifactsFolder(), 'runs', id),
     hasText: reporters.includes('text'),
     reporters: reporters.filter((name) => name !== 'text').map(reporterNamed),
   };

@@ -1,5 +1,6 @@
 import { accessSync, constants, mkdirSync, rmSync } from 'node:fs';
 import { join, relative } from 'node:path';
+import { keepRun } from '../../cases/history.ts';
 import { TerminalReporter } from '../../cases/reporters/terminal.ts';
 import { totalsLine } from '../../cases/reporters/words.ts';
 import { notRun, type RunEntry } from '../../cases/result.ts';
@@ -82,6 +83,7 @@ async function runAndReport(paths: string[], flags: RunFlags): Promise<number> {
     const result = summarize(entries, startedAt, flags.shard);
     if (terminal) terminal.finish(result);
     else note(totalsLine(result));
+    keepRun(settings.id, { ...result, origin: 'run', folder: process.cwd() });
     for (const { name, write } of settings.reporters) {
       write(result, join(settings.out, name));
       note(`Wrote ${join(settings.out, name)}`);

@@ -1,7 +1,7 @@
 // Who may listen where, and who may call.
-import { createHash, timingSafeEqual } from 'node:crypto';
 import type { IncomingHttpHeaders } from 'node:http';
 import { UserError } from '../../../core/errors.ts';
+import { isLoopbackHost, isSameToken } from '../../../core/http-checks.ts';
 import { isLoopback } from '../../../core/loopback.ts';
 import { portIn } from '../../../core/network.ts';
 import { addSecret } from '../../../core/redact.ts';
@@ -30,17 +30,12 @@ export function listeningAt(address: string): Listening {
   return { host, port, token };
 }
 
-function isSame(given: string, token: string): boolean {
-  const hash = (text: string): Buffer => createHash('sha256').update(text).digest();
-  return timingSafeEqual(hash(given), hash(token));
-}
-
 /** Throws unless the request may reach the gateway. */
 export function admitRequest(headers: IncomingHttpHeaders, { host, token }: Listening): void {
   const asked = URL.parse(`http://${headers.host}`);
   const isLocal = isLoopback(host);
-  // A web page can point its own name at 127.0.0.1. Elsewhere the machine has many names, and the token decides.
-  if (isLocal && !isLoopback(asked?.hostname ?? '')) {
+  // Beyond loopback the machine has many names, and the token decides.
+  if (isLocal && !isLoopbackHost(headers.host)) {
     throw new HttpRefusal(403, 'This Host is not served. Use localhost or 127.0.0.1.');
   }
   if (headers.origin !== undefined) {
@@ -49,7 +44,7 @@ export function admitRequest(headers: IncomingHttpHeaders, { host, token }: List
     if (!isOwn) throw new HttpRefusal(403, 'Pages of another Origin may not call this gateway.');
   }
   const given = /^Bearer +(.*)$/i.exec(headers.authorization ?? '')?.[1] ?? '';
-  if (token && !isSame(given, token)) {
+  if (token && !isSameToken(given, token)) {
     const problem = given ? 'The token is wrong' : 'A token is needed';
     throw new HttpRefusal(401, `${problem}. Send the gateway's QUALIEN_MCP_TOKEN in the Authorization header.`);
   }

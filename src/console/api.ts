@@ -1,0 +1,187 @@
+// What the console's server answers, and its page reads.
+import type { Report, StoredAttempt, StoredRun, StoredStep, Task, TaskEvent } from './shapes.ts';
+
+export const OUTCOMES = ['ok', 'error', 'refused', 'timeout', 'cancelled'] as const;
+export type Outcome = (typeof OUTCOMES)[number];
+
+/** How much of the records a figure covers. They are read newest first. */
+export interface Coverage {
+  read: number;
+  total: number;
+  /** Of those that were read. */
+  unreadable: number;
+  /** There is more to read, so ask again at once. */
+  isBusy: boolean;
+}
+
+/** Lines of a log, newest first. `newer` and `older` are places to go on from. */
+export interface Feed<Item> {
+  items: { key: string; item: Item }[];
+  newer: string;
+  older?: string | undefined;
+  /** These are all the lines since `after`. Otherwise they replace what the page has. */
+  isContinued: boolean;
+  unreadable: number;
+  /** A last line that has no end yet. */
+  unfinished: string;
+}
+
+/** A record, or why it cannot be shown. */
+export type Listed<Value> = { id: string } & ({ value: Value } | { value?: undefined; problem: string });
+
+export interface Page<Value> {
+  rows: Listed<Value>[];
+  /** The `before` of the next page. */
+  next?: string | undefined;
+  total: number;
+  /** With a filter: how many records match, of those searched. */
+  matches?: number | undefined;
+  coverage?: Coverage | undefined;
+}
+
+export interface Call {
+  time: string;
+  server?: string | undefined;
+  tool: string;
+  ms: number;
+  outcome: Outcome;
+  rule?: string | undefined;
+  reason?: string | undefined;
+  via?: string | undefined;
+}
+
+export interface ToolTotals {
+  tool: string;
+  calls: number;
+  /** Errors and timeouts. */
+  failed: number;
+  refused: number;
+  /** Of the calls that were not refused. */
+  latency?: { median: number; p95: number; max: number } | undefined;
+}
+
+export interface CallTotals {
+  /** In bytes, with `unreadable` in lines. */
+  coverage: Coverage;
+  since?: string | undefined;
+  servers: string[];
+  outcomes: Record<Outcome, number>;
+  rules: { rule: string; count: number }[];
+  /** The most called, of `toolCount`. */
+  tools: ToolTotals[];
+  toolCount: number;
+}
+
+export type Standing = StoredRun['verdict'] | 'flaky';
+
+export interface Cell extends Pick<StoredAttempt, 'name' | 'file' | 'device' | 'ms' | 'failedStep'> {
+  standing: Standing;
+}
+
+export interface RunRow extends Omit<StoredRun, 'cases'> {
+  counts: Record<Standing, number>;
+  caseCount: number;
+  firstCase: string | undefined;
+  devices: string[];
+}
+
+export interface Run extends RunRow {
+  cells: Cell[];
+}
+
+export interface Step extends Omit<StoredStep, 'step' | 'result' | 'differences'> {
+  label: string;
+  /** Values are JSON text, which keeps every digit. */
+  answer: string | undefined;
+  differences: { path: string; expected: string | undefined; actual: string | undefined }[];
+}
+
+/** The `path` of its evidence is one for `/file`. */
+export interface Attempt extends Omit<StoredAttempt, 'steps' | 'finally'> {
+  steps: Step[];
+}
+
+export interface CaseHistory extends Pick<Cell, 'name' | 'file' | 'device'> {
+  key: string;
+  counts: Record<Standing, number>;
+  /** How often a pass followed a failure, or a failure a pass. */
+  flips: number;
+  /** The last results, oldest first. */
+  latest: { runId: string; entry: number; at: string; standing: Standing }[];
+}
+
+export interface Flakiness {
+  coverage: Coverage;
+  /** The least steady, of `caseCount`. */
+  cases: CaseHistory[];
+  caseCount: number;
+}
+
+export interface TaskDetail {
+  task: Task;
+  /** Oldest first. */
+  events: TaskEvent[];
+  eventsLeftOut: boolean;
+  unreadableEvents: number;
+  /** One for each report. */
+  rounds: ('passed' | 'failed' | 'unreadable')[];
+}
+
+export interface AgentTotals {
+  agentId: string;
+  tasks: number;
+  succeeded: number;
+  /** Failed, or left needing attention. */
+  unsuccessful: number;
+  /** Of the tasks that succeeded. */
+  rounds: number;
+}
+
+export interface Failure {
+  kind: string;
+  check: string | undefined;
+  tasks: number;
+  latest: { taskId: string; round: number | undefined; problem: string };
+}
+
+export interface TaskTotals {
+  coverage: Coverage;
+  statuses: Partial<Record<Task['status'], number>>;
+  agents: AgentTotals[];
+  projects: string[];
+}
+
+export interface Failures {
+  coverage: Coverage;
+  unreadableReports: number;
+  /** The commonest, of `kindCount`. */
+  failures: Failure[];
+  kindCount: number;
+}
+
+export interface DiskUse {
+  coverage: Pick<Coverage, 'isBusy' | 'unreadable'>;
+  isPartial: boolean;
+  areas: { name: string; folder: string; bytes: number; files: number }[];
+  largestTasks: { id: string; title: string | undefined; bytes: number }[];
+}
+
+/** By the path under `/api/`. */
+export interface Answers {
+  calls: Feed<Call>;
+  'call-totals': CallTotals;
+  runs: Page<RunRow>;
+  run: Run;
+  attempts: Attempt[];
+  flakiness: Flakiness;
+  tasks: Page<Task>;
+  task: TaskDetail;
+  log: Feed<string>;
+  /** The paths of its pictures are those for `/file`. */
+  report: Report;
+  'task-totals': TaskTotals;
+  failures: Failures;
+  disk: DiskUse;
+}
+
+export type Query = Partial<Record<string, string>>;

@@ -1,0 +1,101 @@
+import type { JSX } from 'preact';
+import type { Listed, Query, RunRow, Standing } from '../../api.ts';
+import { linkTo } from '../address.ts';
+import { useAnswer } from '../data.ts';
+import { count, joined, lastPart, number, span } from '../format.ts';
+import { Covers, Empty, Filter, NoMatch, Pager, Show, Table, Time } from '../parts.tsx';
+import { Bar, labelOf, Status, toneOf } from '../status.tsx';
+
+const STANDINGS: Standing[] = ['passed', 'flaky', 'failed', 'error'];
+
+export const titleOf = ({ caseCount, firstCase }: RunRow): string =>
+  (caseCount === 1 && firstCase) || count(caseCount, 'case');
+
+export const originOf = ({ origin, folder, shard }: RunRow): string =>
+  joined(
+    origin === 'replay' ? 'Replayed by a tool call' : 'Run from the shell',
+    folder && lastPart(folder),
+    shard && `shard ${shard}`,
+  );
+
+export function NoRuns(): JSX.Element {
+  return (
+    <Empty title="No runs yet">
+      Replay your cases with <code>qualien-mcp run</code>, or ask the assistant to call <code>qe__replay_case</code>.
+    </Empty>
+  );
+}
+
+function Row({ row }: { row: Listed<RunRow> }): JSX.Element {
+  if ('problem' in row) {
+    return (
+      <tr>
+        <td class="tight">
+          <Status of="none" text="No result" />
+        </td>
+        <td colSpan={5}>
+          <code>{row.id}</code>
+          <p class="soft">{row.problem}</p>
+        </td>
+      </tr>
+    );
+  }
+  const run = row.value;
+  const seen = STANDINGS.filter((standing) => run.counts[standing] > 0);
+  const whole = seen.reduce((sum, standing) => sum + run.counts[standing], 0);
+  return (
+    <tr>
+      <td class="tight">
+        <Status of={run.verdict} />
+      </td>
+      <td class="fill">
+        <a class="title" href={linkTo(`cases/${row.id}`)}>
+          {titleOf(run)}
+        </a>
+        <p class="soft">{originOf(run)}</p>
+      </td>
+      <td class="soft wide tight">
+        {run.devices.length > 2 ? count(run.devices.length, 'device') : run.devices.join(', ') || '–'}
+      </td>
+      <td class="wide tight">
+        <p>{seen.map((standing) => `${number(run.counts[standing])} ${standing}`).join(', ')}</p>
+        <Bar whole={whole} parts={seen.map((standing) => [toneOf(standing), run.counts[standing]])} />
+      </td>
+      <td class="number wide">{span(run.ms)}</td>
+      <td class="number soft">
+        <Time at={run.startedAt} />
+      </td>
+    </tr>
+  );
+}
+
+export function Runs({ query: { verdict, before } }: { query: Query }): JSX.Element {
+  const runs = useAnswer('runs', { verdict, before });
+  return (
+    <>
+      <div class="toolbar">
+        <Filter label="Verdict" name="verdict" value={verdict} options={STANDINGS} show={labelOf} />
+      </div>
+      <Covers coverage={runs.data?.coverage} noun="run" />
+      <Show of={runs}>
+        {(page) => {
+          if (page.total === 0) return <NoRuns />;
+          if (page.rows.length === 0) return !page.coverage?.isBusy && <NoMatch noun="runs" link={linkTo('cases')} />;
+          return (
+            <>
+              <Table
+                label="Runs"
+                columns={['Verdict', 'Run', 'Devices|wide', 'Results|wide', 'Duration|number wide', 'Started|number']}
+              >
+                {page.rows.map((row) => (
+                  <Row key={row.id} row={row} />
+                ))}
+              </Table>
+              <Pager page={page} noun="run" before={before} />
+            </>
+          );
+        }}
+      </Show>
+    </>
+  );
+}

@@ -1,0 +1,129 @@
+import type { JSX } from 'preact';
+import { useEffect, useRef } from 'preact/hooks';
+import { isFinal, STATUSES } from '../../../servers/tasks/status.ts';
+import type { Listed, Query, TaskTotals } from '../../api.ts';
+import type { Task } from '../../shapes.ts';
+import { linkTo, linkWith } from '../address.ts';
+import { useAnswer } from '../data.ts';
+import { lastPart, number } from '../format.ts';
+import { Covers, Empty, Filter, NoMatch, Pager, Show, Stats, Table, Time } from '../parts.tsx';
+import { labelOf, Status } from '../status.tsx';
+
+export function NoTasks(): JSX.Element {
+  return (
+    <Empty title="No tasks yet">
+      Add <code>"tasks": {'{}'}</code> to the servers in your config, then ask the assistant to call{' '}
+      <code>tasks__run_task</code>.
+    </Empty>
+  );
+}
+
+function Row({ row }: { row: Listed<Task> }): JSX.Element {
+  if ('problem' in row) {
+    return (
+      <tr>
+        <td class="tight">
+          <Status of="unreadable" />
+        </td>
+        <td colSpan={5} class="soft">
+          {row.problem}
+        </td>
+      </tr>
+    );
+  }
+  const { status, title, progress, agentId, projectPath, roundsUsed, createdAt } = row.value;
+  return (
+    <tr>
+      <td class="tight">
+        <Status of={status} />
+      </td>
+      <td class="fill">
+        <a class="title" href={linkTo(`tasks/${row.id}`)}>
+          {title || row.id}
+        </a>
+        <p class="soft line">{progress}</p>
+      </td>
+      <td class="tight wide">{agentId}</td>
+      <td class="tight wide soft" title={projectPath}>
+        {projectPath ? lastPart(projectPath) : '–'}
+      </td>
+      <td class="number wide">{roundsUsed}</td>
+      <td class="number wide soft">
+        <Time at={createdAt} />
+      </td>
+    </tr>
+  );
+}
+
+function Totals({ totals }: { totals: TaskTotals | undefined }): JSX.Element {
+  const of = (...statuses: Task['status'][]): string | undefined =>
+    totals && number(statuses.reduce((sum, status) => sum + (totals.statuses[status] ?? 0), 0));
+  const open = STATUSES.filter((status) => !isFinal(status));
+  return (
+    <Stats
+      items={[
+        ['In progress', of(...open)],
+        ['Succeeded', of('succeeded')],
+        ['Needs attention', of('needs_attention')],
+        ['Failed', of('failed')],
+      ]}
+    />
+  );
+}
+
+function Search({ value = '' }: { value: string | undefined }): JSX.Element {
+  const input = useRef<HTMLInputElement>(null);
+  // The address follows the typing a moment late, and must not overwrite it.
+  useEffect(() => {
+    if (input.current && document.activeElement !== input.current) input.current.value = value;
+  }, [value]);
+  return (
+    <input
+      ref={input}
+      type="search"
+      aria-label="Search"
+      placeholder="Search by title or id"
+      onInput={({ currentTarget }) => location.replace(linkWith({ q: currentTarget.value }))}
+    />
+  );
+}
+
+export function TaskList({ query: { status, agent, project, q, before } }: { query: Query }): JSX.Element {
+  const tasks = useAnswer('tasks', { status, agent, project, q, before });
+  const { data: totals } = useAnswer('task-totals');
+  const projects = totals?.projects ?? [];
+  const nameOf = (path: string): string =>
+    projects.some((other) => other !== path && lastPart(other) === lastPart(path)) ? path : lastPart(path);
+  const coverages = [tasks.data?.coverage, totals?.coverage].flatMap((one) => one ?? []);
+  return (
+    <>
+      <Totals totals={totals} />
+      <Covers coverage={coverages.sort((a, b) => a.read - b.read)[0]} noun="task" />
+      <div class="toolbar">
+        <Search value={q} />
+        <Filter label="Status" name="status" value={status} options={STATUSES} show={labelOf} />
+        <Filter label="Agent" name="agent" value={agent} options={totals?.agents.map(({ agentId }) => agentId) ?? []} />
+        <Filter label="Project" name="project" value={project} options={projects} show={nameOf} />
+      </div>
+      <Show of={tasks}>
+        {(page) => {
+          if (page.total === 0) return <NoTasks />;
+          if (page.rows.length === 0) return !page.coverage?.isBusy && <NoMatch noun="tasks" link={linkTo('tasks')} />;
+          return (
+            <>
+              <Table
+                label="Tasks"
+                columns={['Status', 'Task', 'Agent|wide', 'Project|wide', 'Rounds|number wide', 'Started|number wide']}
+              >
+                {page.rows.map((row) => (
+                  <Row key={row.id} row={row} />
+                ))}
+              </Table>
+              <Pager page={page} noun="task" before={before} />
+            </>
+          );
+        }}
+      </Show>
+    </>
+  );
+}

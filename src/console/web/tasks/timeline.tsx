@@ -1,0 +1,88 @@
+import type { JSX } from 'preact';
+import { isFinal } from '../../../servers/tasks/status.ts';
+import type { TaskDetail } from '../../api.ts';
+import type { Task } from '../../shapes.ts';
+import { between, count, span } from '../format.ts';
+import { Fold, Notice, Table, Time } from '../parts.tsx';
+import { Bar, Status, toneOf } from '../status.tsx';
+
+interface State {
+  status: Task['status'];
+  message: string;
+  at?: string;
+  /** Absent for an end, and where no later time was recorded. */
+  ms?: number;
+  notes: string[];
+}
+
+function statesOf({ events, task }: TaskDetail): State[] {
+  const states: State[] = [];
+  const endLast = (at: string): void => {
+    const last = states.at(-1);
+    if (last?.at && !isFinal(last.status)) last.ms = Math.max(0, between(last.at, at));
+  };
+  for (const { status, at, message } of events) {
+    if (!status) states.at(-1)?.notes.push(message);
+    else {
+      // An interruption is written when it is noticed, which may be days later.
+      if (status !== 'interrupted') endLast(at);
+      states.push({ status, at, message, notes: [] });
+    }
+  }
+  const last = states.at(-1);
+  // A gateway that died wrote no event.
+  if (last?.status !== task.status) states.push({ status: task.status, message: task.progress, notes: [] });
+  else if (!isFinal(task.status)) {
+    last.message = task.progress;
+    endLast(new Date().toISOString());
+  }
+  return states;
+}
+
+export function Timeline({ detail }: { detail: TaskDetail }): JSX.Element {
+  const states = statesOf(detail);
+  const spentBefore = (index: number): number => states.slice(0, index).reduce((sum, { ms = 0 }) => sum + ms, 0);
+  const whole = Math.max(1, spentBefore(states.length));
+  return (
+    <>
+      {detail.unreadableEvents > 0 && (
+        <Notice>Left out: {count(detail.unreadableEvents, 'event')} that cannot be read.</Notice>
+      )}
+      {detail.eventsLeftOut && <Notice>This task has too many events to show. The oldest are left out.</Notice>}
+      <Table
+        label="Timeline"
+        columns={['State', 'Detail', 'Began|number wide', 'Duration|number', 'Share of the time|wide']}
+      >
+        {states.map(({ status, message, at, ms, notes }, index) => (
+          <tr>
+            <td class="tight">
+              <Status of={status} />
+            </td>
+            <td class="fill">
+              <p class="message">{message}</p>
+              {notes.length > 0 && (
+                <Fold
+                  title={<span class="soft">{count(notes.length, 'note')} from the agent</span>}
+                  text={notes.join('\n')}
+                />
+              )}
+            </td>
+            <td class="number soft wide">{at ? <Time at={at} /> : 'not recorded'}</td>
+            <td class="number">{ms !== undefined && span(ms)}</td>
+            <td class="wide">
+              {ms !== undefined && (
+                <Bar
+                  whole={whole}
+                  parts={[
+                    ['blank', spentBefore(index)],
+                    [toneOf(status), Math.max(1, ms)],
+                  ]}
+                />
+              )}
+            </td>
+          </tr>
+        ))}
+      </Table>
+    </>
+  );
+}
