@@ -4,7 +4,7 @@ import { evidenceInHome, HISTORY, RUN_ID } from '../cases/history.ts';
 import { stampOf } from '../core/files.ts';
 import { homeFolder } from '../core/installation.ts';
 import { stringifyJson } from '../core/json.ts';
-import type { Attempt, Cell, Page, Query, Run, RunRow, Standing, Step } from './api.ts';
+import type { Attempt, Cell, Listed, Page, Query, Run, RunRow, Standing, Step } from './api.ts';
 import { fileAt, locate, NoRecord, namesAt, readRecord } from './records.ts';
 import { runShape, type StoredAttempt, type StoredRun, type StoredStep } from './shapes.ts';
 import { Shelf } from './shelf.ts';
@@ -53,7 +53,10 @@ export async function listRuns(runs: Shelf<Run>, { before, verdict }: Query): Pr
   const fits = (run: Run): boolean => (verdict === 'flaky' ? run.counts.flaky > 0 : run.verdict === verdict);
   const page = await runs.page(before, verdict ? fits : undefined);
   const withoutCells = ({ cells: _cells, ...row }: Run): RunRow => row;
-  return { ...page, rows: page.rows.map((row) => (row.value ? { id: row.id, value: withoutCells(row.value) } : row)) };
+  const rows = page.rows.map((row) => (row.value ? { id: row.id, value: withoutCells(row.value) } : row));
+  // An id tells only the second, and an assistant can replay several cases within one.
+  const startOf = ({ id, value }: Listed<RunRow>): string => value?.startedAt.replace(/[-:]/g, '') ?? id;
+  return { ...page, rows: rows.sort((a, b) => (startOf(a) < startOf(b) ? 1 : -1)) };
 }
 
 export function runOf(runs: Shelf<Run>, { id = '' }: Query): Run {

@@ -18,7 +18,11 @@ function CallRow({ call: { time, server, tool, ms, outcome, rule, reason, via } 
       <td class="fill">
         <code>{tool}</code>
         {via && <span class="soft"> via {via}</span>}
-        {reason && <p class="soft">{reason}</p>}
+        {reason && (
+          <p class="soft reason" title={reason}>
+            {reason}
+          </p>
+        )}
       </td>
       <td class="soft tight wide">{server ?? '–'}</td>
       <td class="tight">

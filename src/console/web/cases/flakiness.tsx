@@ -19,7 +19,7 @@ function Row({ of: { name, file, device, counts, flips, latest } }: { of: CaseHi
         <a class="title" href={links.at(unsteady)}>
           {name}
         </a>
-        <p class="soft">{joined(device, file)}</p>
+        <p class="soft line">{joined(device, file)}</p>
       </td>
       <td>
         <span class="strip">
@@ -34,7 +34,7 @@ function Row({ of: { name, file, device, counts, flips, latest } }: { of: CaseHi
           })}
         </span>
       </td>
-      <td class="number">
+      <td class="number wide">
         {number(passes)} of {number(passes + counts.failed + counts.error)}
       </td>
       <td class={`number wide ${counts.flaky ? 'warn' : 'soft'}`}>{number(counts.flaky)}</td>
@@ -60,8 +60,8 @@ export function Flakiness(): JSX.Element {
                 label="Flakiness"
                 columns={[
                   'Case',
-                  'Latest results, oldest first',
-                  'Passed|number',
+                  'Oldest to newest',
+                  'Passed|number wide',
                   'After a retry|number wide',
                   'Flips|number wide',
                 ]}

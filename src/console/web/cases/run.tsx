@@ -29,7 +29,7 @@ function GridCell({ entries, chosen }: { entries: Entry[]; chosen: Entry | undef
     <td class="tight">
       <a class="cell" href={linkOf(worst)} aria-current={chosen && entries.includes(chosen) ? 'true' : undefined}>
         <Status of={worst.standing} />
-        <span class="soft">
+        <span class="soft wide">
           {entries.length > 1
             ? `${passes} of ${entries.length} passed`
             : worst.failedStep

@@ -52,7 +52,7 @@ function Row({ row }: { row: Listed<RunRow> }): JSX.Element {
         <a class="title" href={linkTo(`cases/${row.id}`)}>
           {titleOf(run)}
         </a>
-        <p class="soft">{originOf(run)}</p>
+        <p class="soft line">{originOf(run)}</p>
       </td>
       <td class="soft wide tight">
         {run.devices.length > 2 ? count(run.devices.length, 'device') : run.devices.join(', ') || '–'}

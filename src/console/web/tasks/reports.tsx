@@ -1,4 +1,4 @@
-// The report of a round, or of two side by side. Rounds count from 0, as in the tools and the files.
+// The report of a round, or of two side by side. The address counts rounds from 0, as the tools and the files do.
 import type { ComponentChildren, JSX } from 'preact';
 import type { Query, TaskDetail } from '../../api.ts';
 import type { Report } from '../../shapes.ts';
@@ -8,6 +8,11 @@ import { count, joined, number, span } from '../format.ts';
 import { Empty, Filter, Fold, Show, type Tab, Tabs } from '../parts.tsx';
 import { labelOf, Status } from '../status.tsx';
 import { Visual } from './visual.tsx';
+
+const LONG_ACTION = 200;
+
+/** As a task's own messages count them. */
+const nameOf = (round: number | string): string => `Round ${Number(round) + 1}`;
 
 function Part({ title, items }: { title: ComponentChildren; items: JSX.Element[] }): JSX.Element | null {
   if (items.length === 0) return null;
@@ -36,12 +41,25 @@ function Repair({ kind, file, line, problem, action }: Report['repairSteps'][num
         )}
       </div>
       <p class="message">{problem}</p>
-      <p class="soft">{action}</p>
+      {action.length > LONG_ACTION ? (
+        <Fold title={<span class="soft">What to do</span>} text={action} />
+      ) : (
+        <p class="soft">{action}</p>
+      )}
     </>
   );
 }
 
-function Check({ name, cmd, passed, optional, durationMs, tests, outputTail }: Report['checks'][number]): JSX.Element {
+function Check({
+  name,
+  cmd,
+  passed,
+  optional,
+  durationMs,
+  tests,
+  reason,
+  outputTail,
+}: Report['checks'][number]): JSX.Element {
   const counts =
     tests &&
     Object.entries(tests)
@@ -57,6 +75,7 @@ function Check({ name, cmd, passed, optional, durationMs, tests, outputTail }: R
         <span class="gap" />
         <Status of={passed ? 'passed' : 'failed'} />
       </div>
+      {reason && <p class="soft message">{reason}</p>}
       {outputTail.trim() ? <Fold title={command} text={outputTail} /> : command}
     </>
   );
@@ -64,7 +83,7 @@ function Check({ name, cmd, passed, optional, durationMs, tests, outputTail }: R
 
 function Round({ id, round, query }: { id: string; round: number; query: Query }): JSX.Element {
   return (
-    <section class="stack" aria-label={`Round ${round}`}>
+    <section class="stack" aria-label={nameOf(round)}>
       <Show of={useAnswer('report', { id, round: String(round) }, true)}>
         {({ passed, message, repairSteps, checks, visual, analysis }) => {
           const { files, insertions, deletions } = analysis.diffstat;
@@ -77,8 +96,10 @@ function Round({ id, round, query }: { id: string; round: number; query: Query }
           return (
             <>
               <div class="toolbar">
-                <h2>Round {round}</h2>
+                <h2>{nameOf(round)}</h2>
                 <Status of={passed ? 'passed' : 'failed'} />
+                <span class="gap" />
+                <code class="soft">report-{round}.json</code>
               </div>
               {repairSteps.length === 0 && <p class="soft">{message}</p>}
               <Part title="Repair steps" items={repairSteps.map((step) => <Repair {...step} />)} />
@@ -135,7 +156,7 @@ export function Reports({
   const tabs = rounds.map(
     (state, index): Tab => [
       <>
-        Round {index} <Status of={state} />
+        {nameOf(index)} <Status of={state} />
       </>,
       linkWith({ round: String(index) }),
       index === round,
@@ -153,7 +174,7 @@ export function Reports({
             name="against"
             value={shown.length > 1 ? query.against : ''}
             options={others}
-            show={(other) => `Round ${other}`}
+            show={nameOf}
             none="None"
           />
         )}

@@ -4,7 +4,7 @@ import type { TaskDetail } from '../../api.ts';
 import type { Task } from '../../shapes.ts';
 import { between, count, span } from '../format.ts';
 import { Fold, Notice, Table, Time } from '../parts.tsx';
-import { Bar, Status, toneOf } from '../status.tsx';
+import { Bar, labelOf, Status, toneOf } from '../status.tsx';
 
 interface State {
   status: Task['status'];
@@ -51,7 +51,7 @@ export function Timeline({ detail }: { detail: TaskDetail }): JSX.Element {
       {detail.eventsLeftOut && <Notice>This task has too many events to show. The oldest are left out.</Notice>}
       <Table
         label="Timeline"
-        columns={['State', 'Detail', 'Began|number wide', 'Duration|number', 'Share of the time|wide']}
+        columns={['State', 'Message', 'Began|number wide', 'Duration|number', 'Share of the time|wide']}
       >
         {states.map(({ status, message, at, ms, notes }, index) => (
           <tr>
@@ -59,7 +59,7 @@ export function Timeline({ detail }: { detail: TaskDetail }): JSX.Element {
               <Status of={status} />
             </td>
             <td class="fill">
-              <p class="message">{message}</p>
+              {message !== labelOf(status) && <p class="message">{message}</p>}
               {notes.length > 0 && (
                 <Fold
                   title={<span class="soft">{count(notes.length, 'note')} from the agent</span>}
