@@ -5,6 +5,7 @@ import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
 import { describeWith, program } from '../support/programs.ts';
 import { workspace } from '../support/workspace.ts';
 import { Rig } from '../tv/support/rig.ts';
+import { png } from '../visual/support/visual.ts';
 import { startConsole } from './support/console.ts';
 import { MARKUP, SECRET, writeRecords } from './support/records.ts';
 
@@ -22,12 +23,12 @@ describeWith(['chromium'], 'the console in a browser', () => {
   const sees = (text) => expect.poll(() => page.locator('main').innerText()).toMatch(text);
   const link = (name) => page.getByRole('link', { name, exact: true }).first();
   const choose = (label, value) => page.getByLabel(label, { exact: true }).selectOption(value);
-  const rows = (label) =>
-    page
-      .locator(`table[aria-label="${label}"] > tbody > tr`)
-      .evaluateAll((all) => all.map((row) => [...row.cells].map((cell) => cell.innerText.replace(/\s+/g, ' ').trim())));
+  const rows = async (label) =>
+    (await page.locator(`table[aria-label="${label}"] > tbody > tr`).allInnerTexts()).map((row) =>
+      row.split('\t').map((cell) => cell.replace(/\s+/g, ' ').trim()),
+    );
   const column = (label, index) => expect.poll(async () => (await rows(label)).map((row) => row[index]));
-  const focused = () => page.evaluate(() => document.activeElement.ariaLabel ?? document.activeElement.innerText);
+  const focused = () => page.evaluate(() => document.activeElement.ariaLabel ?? document.activeElement.textContent);
 
   beforeAll(async () => {
     ({ gateway, tasks } = await writeRecords(await rig.serve()));
@@ -97,7 +98,7 @@ describeWith(['chromium'], 'the console in a browser', () => {
     await column('Cases by device', 2).toEqual([expect.stringMatching(/^Passed/), 'Failed step 2']);
     await page.getByRole('link', { name: 'Failed step 2' }).last().click();
     await page.reload();
-    await sees(/den · cases\/wrong.case.json[\s\S]*nowhere/);
+    await sees(/den · cases\/wrong.case.json[\s\S]*Expected sceneName "player"/);
     await expect
       .poll(() => page.getByAltText('screenshot').evaluate((image) => image.naturalWidth))
       .toBeGreaterThan(100);
@@ -192,7 +193,7 @@ describeWith(['chromium'], 'the console in a browser', () => {
         ['talker', '1', '1 of 1', '100%', '', '2.0'],
       ]);
     await column('Commonest failures', 0).toEqual(
-      expect.arrayContaining([expect.stringMatching(/^Visual diff/), 'Environment', 'No change']),
+      expect.arrayContaining([expect.stringMatching(/^Visual diff/), 'Agent', 'No change']),
     );
     await link('Disk use').click();
     await column('Largest tasks', 0).toHaveLength(3);
@@ -249,12 +250,21 @@ describeWith(['chromium'], 'the console in a browser', () => {
     await sees(/1 line of the audit log[\s\S]*half written[\s\S]*shop__wire/);
     await open('cases', other);
     await sees(/Third time[\s\S]*results.json is damaged[\s\S]*no results/);
+    // As in a home from before the history.
+    rmSync(inHome('history'), { recursive: true });
+    await column('Runs', 3).toEqual(['1 flaky', undefined]);
     await open('tasks', other);
     await sees(/leave out 1 task[\s\S]*task.json is damaged[\s\S]*Restyle the shop/);
     await open(`tasks/${tasks.painted}/reports?round=0&against=1`, other);
     await sees('report-1.json is damaged');
     await expect.poll(() => page.getByAltText('Actual').evaluate((image) => image.naturalWidth)).toBe(320);
-    const [{ expected }] = (await other.api('report', { id: tasks.painted, round: 0 })).visual.results;
+    const [{ expected, actual }] = (await other.api('report', { id: tasks.painted, round: 0 })).visual.results;
+    copy.write(inHome(actual), png(160, 300));
+    await page.reload();
+    const sizes = () =>
+      page.locator('.slider img').evaluateAll((all) => all.map(({ width, height }) => width / height));
+    await expect.poll(sizes).toEqual([expect.closeTo(320 / 200, 1), expect.closeTo(160 / 300, 1)]);
+    await expect.poll(() => page.getByAltText('Actual').evaluate(({ width }) => width)).toBeLessThanOrEqual(160);
     rmSync(inHome(expected));
     await page.reload();
     await sees('Gone or damaged: the expected picture');

@@ -31,7 +31,7 @@ async function runCases(space, gateway) {
   space.write('cases/home.case.json', { name: 'Home opens', steps: [launch] });
   space.write('cases/wrong.case.json', {
     name: MARKUP,
-    steps: [launch, { expect: { sceneName: 'nowhere' }, timeoutMs: 300 }],
+    steps: [launch, { expect: { sceneName: 'player' }, timeoutMs: 300 }],
   });
   const out = join(space.top, 'out');
   const { code, stdout } = await space.cli([

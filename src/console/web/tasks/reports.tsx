@@ -87,6 +87,9 @@ function Round({ id, round, query }: { id: string; round: number; query: Query }
       <Show of={useAnswer('report', { id, round: String(round) }, true)}>
         {({ passed, message, repairSteps, checks, visual, analysis }) => {
           const { files, insertions, deletions } = analysis.diffstat;
+          const failuresFirst = (visual?.results ?? []).toSorted(
+            (a, b) => Number(a.status === 'passed') - Number(b.status === 'passed'),
+          );
           const changes = (
             <>
               {count(files, 'changed file')} <span class="good">+{number(insertions)}</span>{' '}
@@ -105,7 +108,7 @@ function Round({ id, round, query }: { id: string; round: number; query: Query }
               <Part title="Repair steps" items={repairSteps.map((step) => <Repair {...step} />)} />
               <Part
                 title="Visual checks"
-                items={visual?.results.map((result) => <Visual result={result} view={query.view} />) ?? []}
+                items={failuresFirst.map((result) => <Visual result={result} view={query.view} />)}
               />
               <Part title="Checks" items={checks.map((check) => <Check {...check} />)} />
               <Part
