@@ -27,22 +27,22 @@ export async function rest(ms: number): Promise<void> {
     await new Promise((resolve) => document.addEventListener('visibilitychange', resolve, { once: true }));
 }
 
-/** An answer that is kept up to date. With `isFixed` it is asked for until it has come once. */
+/** An answer that is kept up to date. With `once` it is asked for until it has come, and with `later` not yet. */
 export function useAnswer<Name extends keyof Answers>(
   name: Name,
   query: Query = {},
-  isFixed = false,
+  when: 'live' | 'once' | 'later' = 'live',
 ): Loaded<Answers[Name]> {
   const url = serverUrl(`/api/${name}`, query);
   const [state, setState] = useState<Loaded<Answers[Name]> & { url?: string }>({});
   useEffect(() => {
-    let isWanted = true;
+    let isWanted = when !== 'later';
     const poll = async (): Promise<void> => {
       for (let last: Answers[Name] | undefined; isWanted; ) {
         const { data, problem } = await ask<Answers[Name]>(url);
         last = data ?? last;
         if (isWanted) setState({ url, data: last, problem });
-        if (data && isFixed) return;
+        if (data && when === 'once') return;
         await rest(data && 'coverage' in data && data.coverage?.isBusy ? 0 : POLL_MS);
       }
     };
@@ -50,6 +50,6 @@ export function useAnswer<Name extends keyof Answers>(
     return () => {
       isWanted = false;
     };
-  }, [url, isFixed]);
+  }, [url, when]);
   return state.url === url ? state : {};
 }

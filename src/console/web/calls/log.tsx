@@ -68,7 +68,7 @@ function Calls({ feed, none }: { feed: Followed<Call>; none: JSX.Element }): JSX
 export function CallLog({ query: { server, outcome, tool } }: { query: Query }): JSX.Element {
   const [isLive, setLive] = useState(true);
   const feed = useFeed<Call>('calls', { server, outcome, tool }, isLive);
-  const { data: totals } = useAnswer('call-totals', { server, tool });
+  const { data: totals } = useAnswer('call-totals', { server, tool }, feed.data ? 'live' : 'later');
   const all = totals && number(Object.values(totals.outcomes).reduce((sum, one) => sum + one));
   const of = (name: Call['outcome']): string | undefined => totals && number(totals.outcomes[name]);
   const state = feed.problem ? 'Offline' : isLive ? 'Live' : 'Paused';

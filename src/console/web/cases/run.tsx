@@ -52,7 +52,7 @@ function Result({
   repeats: Entry[];
   isAsked: boolean;
 }): JSX.Element {
-  const attempts = useAnswer('attempts', { id, entry: String(chosen.entry) }, true);
+  const attempts = useAnswer('attempts', { id, entry: String(chosen.entry) }, 'once');
   const section = useRef<HTMLElement>(null);
   useEffect(() => {
     if (isAsked && attempts.data) section.current?.scrollIntoView({ block: 'nearest' });
@@ -127,5 +127,7 @@ function RunView({ id, run, entry }: { id: string; run: Run; entry: string | und
 }
 
 export function RunPage({ id, query }: { id: string; query: Query }): JSX.Element {
-  return <Show of={useAnswer('run', { id }, true)}>{(run) => <RunView id={id} run={run} entry={query.entry} />}</Show>;
+  return (
+    <Show of={useAnswer('run', { id }, 'once')}>{(run) => <RunView id={id} run={run} entry={query.entry} />}</Show>
+  );
 }

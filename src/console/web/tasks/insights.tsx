@@ -49,7 +49,7 @@ function CommonFailures({ failures, kindCount, unreadableReports, coverage }: Fa
               <tr>
                 <td class="tight">
                   <b>{labelOf(kind)}</b>
-                  {check && <span class="tag">{check}</span>}
+                  {check && <span class="tag wide">{check}</span>}
                 </td>
                 <td class="fill">
                   <a

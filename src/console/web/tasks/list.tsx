@@ -90,7 +90,7 @@ function Search({ value = '' }: { value: string | undefined }): JSX.Element {
 
 export function TaskList({ query: { status, agent, project, q, before } }: { query: Query }): JSX.Element {
   const tasks = useAnswer('tasks', { status, agent, project, q, before });
-  const { data: totals } = useAnswer('task-totals');
+  const { data: totals } = useAnswer('task-totals', {}, tasks.data ? 'live' : 'later');
   const projects = totals?.projects ?? [];
   const nameOf = (path: string): string =>
     projects.some((other) => other !== path && lastPart(other) === lastPart(path)) ? path : lastPart(path);

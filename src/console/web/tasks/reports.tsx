@@ -84,7 +84,7 @@ function Check({
 function Round({ id, round, query }: { id: string; round: number; query: Query }): JSX.Element {
   return (
     <section class="stack" aria-label={nameOf(round)}>
-      <Show of={useAnswer('report', { id, round: String(round) }, true)}>
+      <Show of={useAnswer('report', { id, round: String(round) }, 'once')}>
         {({ passed, message, repairSteps, checks, visual, analysis }) => {
           const { files, insertions, deletions } = analysis.diffstat;
           const failuresFirst = (visual?.results ?? []).toSorted(
