@@ -10,7 +10,7 @@ const text = z
   .string()
   .refine(
     (value) => Buffer.byteLength(value) <= LIMITS.taskText.max,
-    `is past the limit on ${LIMITS.taskText.name} (${describeLimit(LIMITS.taskText)}).`,
+    `is past the limit on ${LIMITS.taskText.name} (${describeLimit(LIMITS.taskText)}). Put it in a file, and name that.`,
   );
 const projectPath = z
   .string()
@@ -39,14 +39,14 @@ export const runTaskInput = z.strictObject({
   agentId: word.optional().describe('A profile from query_info.'),
   model: optionValue,
   reasoningLevel: optionValue,
-  context: text.optional(),
+  context: text.optional().describe('Background for the agent.'),
   planDoc: word.optional().describe('A file with the plan to follow.'),
   autoVerify: z.boolean().default(true),
   autoFixRounds: z.int().min(0).max(10).default(2).describe('Repair rounds after the first.'),
   taskTimeoutMs: milliseconds.optional().describe('Default: 30 minutes.'),
   dryRun: z.boolean().default(false).describe('Ask for a plan only.'),
   ...terms,
-  mode: optionValue,
+  mode: optionValue.describe('This and the arguments after it are only for a profile that takes them.'),
   modelSource: optionValue,
   designSystem: optionValue,
   designDirection: optionValue,
