@@ -12,6 +12,7 @@ import { fixture, ROOT, Workspace, workspace } from './support/workspace.ts';
 /** Limits that are tried beside their feature: the file, and words of the test. */
 const ELSEWHERE = {
   callsInFlight: ['test/gateway/passthrough.test.ts', 'calls past the limit in flight'],
+  keptRuns: ['test/console/server.test.ts', 'the history drops its oldest runs'],
 };
 
 const fileText = (path) => readFileSync(join(ROOT, path), 'utf8');
