@@ -2,10 +2,9 @@
 import { join } from 'node:path';
 import { pictureIn } from '../../src/cases/evidence.ts';
 import { answerOf, textOf } from '../../src/cases/rig.ts';
-import { datedName } from '../../src/cases/runner.ts';
 import { UserError } from '../../src/core/errors.ts';
 import { writeFileAtomic } from '../../src/core/files.ts';
-import { artifactsFolder } from '../../src/core/installation.ts';
+import { artifactsFolder, datedName } from '../../src/core/installation.ts';
 import type { JsonObject } from '../../src/core/objects.ts';
 import { shorten } from '../../src/core/text.ts';
 import type { ToolContext } from '../../src/core/tool.ts';

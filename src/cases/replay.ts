@@ -1,6 +1,7 @@
 // A case that is run inside a tool call.
 
 import { UserError } from '../core/errors.ts';
+import { datedName } from '../core/installation.ts';
 import { redact } from '../core/redact.ts';
 import type { ToolContext } from '../core/tool.ts';
 import { checkCase, type Plan } from './check.ts';
@@ -8,7 +9,7 @@ import { addressOf } from './device.ts';
 import { keepRun } from './history.ts';
 import { type CaseLabel, type CaseResult, compact, labelOf, notRun } from './result.ts';
 import type { Rig } from './rig.ts';
-import { datedName, runCase } from './runner.ts';
+import { runCase } from './runner.ts';
 import { inlineCase, nameFromFile, readCase, shownPath } from './source.ts';
 import { entryOf, summarize } from './suite/schedule.ts';
 

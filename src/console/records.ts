@@ -3,11 +3,10 @@ import { realpathSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
 import type * as z from 'zod';
 import { UserError } from '../core/errors.ts';
-import { readJsonIfSound, statOf } from '../core/files.ts';
+import { namesIn, readJsonIfSound, statOf } from '../core/files.ts';
 import { homeFolder } from '../core/installation.ts';
 import { describeLimit, LIMITS } from '../core/limits.ts';
 import { asObject } from '../core/objects.ts';
-import { namesIn } from '../servers/tasks/engine/store.ts';
 
 /** A record that is not there, or that cannot be shown. */
 export class NoRecord extends UserError {}

@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
@@ -34,6 +35,11 @@ export function homeFolder(): string {
 /** The one part of the home folder that tools may write to. */
 export function artifactsFolder(): string {
   return join(homeFolder(), 'artifacts');
+}
+
+/** A new folder's name, which sorts by time. */
+export function datedName(): string {
+  return `${new Date().toISOString().replace(/[-:]|\..*/g, '')}-${randomBytes(3).toString('hex')}`;
 }
 
 /** Folders that hold far more than a project. */

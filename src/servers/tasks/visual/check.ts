@@ -1,8 +1,7 @@
 // The visual half of one verification.
-import { randomBytes } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import { artifactsFolder } from '../../../core/installation.ts';
+import { artifactsFolder, datedName } from '../../../core/installation.ts';
 import { redact } from '../../../core/redact.ts';
 import { TimeoutError } from '../../../core/waiting.ts';
 import { isCommit } from '../verify/baseline.ts';
@@ -25,9 +24,7 @@ export interface VisualVerdict {
 }
 
 function pictureFolder({ baseline, folder }: Origin, round: number): string {
-  if (!isCommit(baseline)) return join(folder, 'visual', String(round));
-  const time = new Date().toISOString().replace(/\D/g, '').slice(0, 14);
-  return join(artifactsFolder(), 'visual', `${time}-${randomBytes(3).toString('hex')}`);
+  return isCommit(baseline) ? join(artifactsFolder(), 'visual', datedName()) : join(folder, 'visual', String(round));
 }
 
 /** A judge's script is as much a rule as the command that names it. */
