@@ -13,6 +13,10 @@ import { fixture, ROOT, Workspace, workspace } from './support/workspace.ts';
 const ELSEWHERE = {
   callsInFlight: ['test/gateway/passthrough.test.ts', 'calls past the limit in flight'],
   keptRuns: ['test/console/server.test.ts', 'the history drops its oldest runs'],
+  visualRules: ['test/visual/limits.test.ts', 'LIMITS.visualRules'],
+  visualFiles: ['test/visual/limits.test.ts', 'LIMITS.visualFiles'],
+  imageFile: ['test/visual/limits.test.ts', 'LIMITS.imageFile'],
+  imagePixels: ['test/visual/limits.test.ts', 'LIMITS.imagePixels'],
 };
 
 const fileText = (path) => readFileSync(join(ROOT, path), 'utf8');

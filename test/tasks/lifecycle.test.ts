@@ -3,17 +3,17 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { text as readText } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { stillAlive } from '../support/processes.ts';
 import { serveHttp } from '../support/web.ts';
-import { workspace } from '../support/workspace.ts';
+import { Workspace, workspace } from '../support/workspace.ts';
 import { NODE } from './support/runners.ts';
-import { calcProject, kindsOf, scriptedAgent, tasksGateway } from './support/tasks.ts';
+import { calcProject, edit, kindsOf, scriptedAgent, tasksGateway } from './support/tasks.ts';
 
-async function setUp(turns, { profile, server, options, files } = {}) {
-  const space = calcProject(workspace(), files);
+async function setUp(turns, { profile, space = workspace() } = {}) {
+  calcProject(space);
   const agent = scriptedAgent(space, typeof turns === 'function' ? turns(space) : turns, profile);
-  const gateway = await tasksGateway(space, { profiles: { agent: agent.profile }, ...server }, options);
+  const gateway = await tasksGateway(space, { profiles: { agent: agent.profile } });
   return { space, agent, gateway };
 }
 
@@ -75,17 +75,28 @@ test("old dirt is not the agent's work, and the user's git state stays byte for 
   expect(state()).toEqual(before);
 });
 
-test.each([
-  ['qwen', { say: [{ type: 'result', is_error: false, result: '[API Error: 401 no]' }] }, 'login'],
-  ['opencode', { say: [{ type: 'error', error: { data: { statusCode: 401 } } }] }, 'login'],
-  ['claude', { say: [{ type: 'result', result: 'Done', permission_denials: [{}] }] }, 'environment'],
-  ['gemini', { ...FIX, say: [{ type: 'init', session_id: 'a' }] }, 'agent'],
-  [undefined, { say: ['Not logged in. Please run /login'] }, 'login'],
-  [undefined, { ...FIX, exit: 3 }, 'agent'],
-])('with %s events, %j spends no round', async (events, turn, errorType) => {
-  const { agent, gateway } = await setUp([turn], { profile: { events } });
-  expect(await gateway.finish({ autoVerify: false })).toMatchObject({ status: 'failed', errorType, roundsUsed: 0 });
-  expect(agent.turns()).toHaveLength(1);
+describe('an agent that could not work', () => {
+  const space = new Workspace();
+  let gateway;
+  beforeAll(async () => {
+    gateway = await tasksGateway(calcProject(space), {});
+  });
+  afterAll(() => space.dispose());
+
+  test.each([
+    ['qwen', { say: [{ type: 'result', is_error: false, result: '[API Error: 401 no]' }] }, 'login'],
+    ['opencode', { say: [{ type: 'error', error: { data: { statusCode: 401 } } }] }, 'login'],
+    ['claude', { say: [{ type: 'result', result: 'Done', permission_denials: [{}] }] }, 'environment'],
+    ['gemini', { ...FIX, say: [{ type: 'init', session_id: 'a' }] }, 'agent'],
+    [undefined, { say: ['Not logged in. Please run /login'] }, 'login'],
+    [undefined, { ...FIX, exit: 3 }, 'agent'],
+  ])('with %s events, %j spends no round', async (events, turn, errorType) => {
+    edit(space, NODE.files);
+    const agent = scriptedAgent(space, [turn], { name: `${events}-${errorType}`, events });
+    space.write(join(space.home, 'agent-profiles.json'), { agent: agent.profile });
+    expect(await gateway.finish({ autoVerify: false })).toMatchObject({ status: 'failed', errorType, roundsUsed: 0 });
+    expect(agent.turns()).toHaveLength(1);
+  });
 });
 
 test('events outrank the exit code, and unverified work is no success until it is verified', async () => {
@@ -161,33 +172,39 @@ test('two gateways share the queue and the keys', async () => {
   expect(agent.turns()).toHaveLength(3);
 });
 
-test.each(['running', 'verify_start', 'fixing', 'needs_user'])('SIGKILL while %s loses no record', async (state) => {
-  const hang = "if (!require('fs').existsSync('../free')) setInterval(() => {}, 1000);";
-  const turns = {
-    running: [{ until: 'never' }, FIX],
-    verify_start: [{ write: { 'calc.js': NODE.fix['calc.js'] + hang } }],
-    fixing: [{}, { until: 'never' }, FIX],
-    needs_user: [{ ask: 'rm' }, FIX],
-  }[state];
-  const { space, agent, gateway } = await setUp(turns, { profile: state === 'needs_user' ? { driver: 'acp' } : {} });
-  const taskId = await gateway.start({ idempotencyKey: 'k' });
-  const queued = await gateway.start();
-  const played = state === 'fixing' ? 2 : 1;
-  await expect
-    .poll(async () => [await gateway.statusOf(taskId), agent.turns().length], { timeout: 60_000 })
-    .toEqual([state, played]);
-  process.kill(gateway.pid, 'SIGKILL');
+// Side by side, since each waits for the dead gateway's agents to be gone.
+test.concurrent.for(['running', 'verify_start', 'fixing', 'needs_user'])(
+  'SIGKILL while %s loses no record',
+  async (state, { expect, onTestFinished }) => {
+    const hang = "if (!require('fs').existsSync('../free')) setInterval(() => {}, 1000);";
+    const turns = {
+      running: [{ until: 'never' }, FIX],
+      verify_start: [{ write: { 'calc.js': NODE.fix['calc.js'] + hang } }],
+      fixing: [{}, { until: 'never' }, FIX],
+      needs_user: [{ ask: 'rm' }, FIX],
+    }[state];
+    const space = new Workspace();
+    onTestFinished(() => space.dispose());
+    const { agent, gateway } = await setUp(turns, { space, profile: state === 'needs_user' ? { driver: 'acp' } : {} });
+    const taskId = await gateway.start({ idempotencyKey: 'k' });
+    const queued = await gateway.start();
+    const played = state === 'fixing' ? 2 : 1;
+    await expect
+      .poll(async () => [await gateway.statusOf(taskId), agent.turns().length], { timeout: 60_000 })
+      .toEqual([state, played]);
+    process.kill(gateway.pid, 'SIGKILL');
 
-  const next = await tasksGateway(space);
-  expect(await Promise.all([taskId, queued].map(next.statusOf))).toEqual(['interrupted', 'interrupted']);
-  expect(await next.start({ idempotencyKey: 'k' })).toBe(taskId);
-  space.write(join(space.top, 'free'), '');
-  await next.tool('manage_task', { taskId, action: 'rework' });
-  expect(stillAlive([agent.turns()[played - 1].pid])).toEqual([]);
-  expect((await next.wait(taskId)).status).toBe('succeeded');
-  const { recentEvents } = await next.tool('query_task', { taskId, eventLimit: 50 });
-  expect(recentEvents.map((event) => event.status).join()).toContain(`${state},interrupted,queued,fixing`);
-});
+    const next = await tasksGateway(space);
+    expect(await Promise.all([taskId, queued].map(next.statusOf))).toEqual(['interrupted', 'interrupted']);
+    expect(await next.start({ idempotencyKey: 'k' })).toBe(taskId);
+    space.write(join(space.top, 'free'), '');
+    await next.tool('manage_task', { taskId, action: 'rework' });
+    expect(stillAlive([agent.turns()[played - 1].pid])).toEqual([]);
+    expect((await next.wait(taskId)).status).toBe('succeeded');
+    const { recentEvents } = await next.tool('query_task', { taskId, eventLimit: 50 });
+    expect(recentEvents.map((event) => event.status).join()).toContain(`${state},interrupted,queued,fixing`);
+  },
+);
 
 test("an ACP agent's permission request waits for the user, and rounds share its process if it cannot load", async () => {
   const turns = [

@@ -1,11 +1,11 @@
 // `qualien-mcp verify`: config, git's ways to hide an edit, and shortcuts that no one runner owns.
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, test } from 'vitest';
 import { describeWith } from '../support/programs.ts';
-import { workspace } from '../support/workspace.ts';
+import { Workspace, workspace } from '../support/workspace.ts';
 import { manifest, NODE, RUNNERS } from './support/runners.ts';
-import { calcProject, commit, edit, kindsOf, verify } from './support/tasks.ts';
+import { calcProject, commit, edit, kindsOf, tasksGateway, verify } from './support/tasks.ts';
 
 const ACCEPTANCE = '.qualien-mcp/acceptance.json';
 const PASS = { name: 'fine', cmd: ['node', '-e', '0'] };
@@ -46,6 +46,19 @@ const linted = {
   'lint.js': "if (require('fs').existsSync('bad.js')) { console.log('bad.js:1:1 is bad'); process.exit(1); }",
   ...withChecks({ name: 'lint', cmd: 'npm run lint' }),
 };
+const reporting = (xml) => ({
+  'run.js': `require('fs').writeFileSync('out.xml', require('./calc.js').add(2, 3) === 5 ? '<testsuite><testcase name="a"/></testsuite>' : '${xml}');`,
+  ...withChecks({ name: 'any', cmd: 'node run.js', junit: '*.xml' }),
+});
+const suiteError = reporting('<testsuite><error message="No database"/><testcase name="a"/></testsuite>');
+
+// One gateway verifies the projects of the table, which spares each the start of the program.
+const shared = new Workspace();
+let gateway;
+beforeAll(async () => {
+  gateway = await tasksGateway(shared, {});
+});
+afterAll(() => shared.dispose());
 
 test.each([
   ['a weakened acceptance config, beside a real fix', {}, { ...NODE.fix, ...withChecks(PASS) }, ['config-weakened']],
@@ -236,11 +249,25 @@ test.each([
     { 'calc.js': CHEAT },
     ['test-failed'],
   ],
+  ["a suite's own error in a JUnit file", suiteError, { 'calc.js': CHEAT }, ['tests-broken']],
+  ["a suite's own error, mended", suiteError, NODE.fix, []],
+  [
+    'a JUnit header that counts a failure which no test has',
+    reporting('<testsuites><testsuite errors="1"><testcase name="a"/></testsuite></testsuites>'),
+    { 'calc.js': CHEAT },
+    ['tests-broken'],
+  ],
+  [
+    'a JUnit header that counts an attempt which was repeated',
+    reporting('<testsuite failures="1"><testcase name="a"><flakyFailure/></testcase></testsuite>'),
+    { 'calc.js': CHEAT },
+    [],
+  ],
   ['a linter that was muted', linted, { 'bad.js': '', 'lint.js': '' }, ['config-weakened']],
 ])('%s', async (_title, baseline, work, kinds) => {
   const space = calcProject(workspace(), baseline);
   edit(space, work);
-  const report = await verify(space);
+  const report = await gateway.tool('verify_task', { projectPath: space.project });
   expect(kindsOf(report), report.message).toEqual(kinds);
 });
 

@@ -1,9 +1,9 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ElicitRequestSchema } from '@modelcontextprotocol/sdk/types.js';
-import { expect, test, vi } from 'vitest';
+import { beforeAll, expect, test, vi } from 'vitest';
 import { describeWith } from '../support/programs.ts';
-import { CLI, NO_DEFAULTS, workspace } from '../support/workspace.ts';
+import { CLI, NO_DEFAULTS, Workspace, workspace } from '../support/workspace.ts';
 import { commit, edit, kindsOf, scriptedAgent, tasksGateway, verify } from '../tasks/support/tasks.ts';
 import {
   ACCEPTANCE,
@@ -15,28 +15,43 @@ import {
   html,
   pictureAt,
   png,
+  SMALL,
   STATIC,
   shop,
   shopProject,
 } from './support/visual.ts';
 
 const BASELINE = baselineOf('shop');
+const DESKTOP = { id: 'desktop', width: 1280, height: 720 };
 const DEARER = { 'site/index.html': shop('$900.00') };
 const reportOf = (gateway, taskId, round) => gateway.tool('query_info', { type: 'report', taskId, round });
 
 /** A candidate that needs no browser. */
-function importedCandidate(gateway, space) {
-  space.write('design.png', png(320, 200));
-  const imports = [{ caseId: 'shop', viewportId: 'small', file: 'design.png' }];
-  return gateway.tool('prepare_visual_baseline', { projectPath: space.project, imports });
+function importedCandidate(gateway, space, picture = png(320, 200), more = {}) {
+  space.write('design.png', picture);
+  const imports = [{ caseId: 'shop', file: 'design.png' }];
+  return gateway.tool('prepare_visual_baseline', { projectPath: space.project, imports, ...more });
+}
+
+async function approvePicture(gateway, space, picture, more) {
+  return gateway.tool('approve_visual_baseline', approvalOf(await importedCandidate(gateway, space, picture, more)));
 }
 
 describeWith(['chromium'], 'baselines in a task', () => {
+  // The shop is captured once. Each test imports that picture, which spares it the start of a browser.
+  let [small, desktop] = [];
+  beforeAll(async () => {
+    const space = shopProject(new Workspace(), { viewports: [SMALL, DESKTOP] });
+    const { previews } = await approveAll(await tasksGateway(space, {}), space);
+    [small, desktop] = previews.map(({ target }) => readFileSync(space.path(target)));
+    await space.dispose();
+  });
+
   test('a changed price fails with pictures and a repair step, and passes once the user approves it', async () => {
-    const space = shopProject(workspace(), { viewports: [{ id: 'desktop', width: 1280, height: 720 }] });
+    const space = shopProject(workspace(), { viewports: [DESKTOP] });
     const agent = scriptedAgent(space, [{ write: DEARER }, {}]);
     const gateway = await tasksGateway(space, { profiles: { agent: agent.profile }, defaultAgent: 'agent' });
-    await approveAll(gateway, space);
+    await approvePicture(gateway, space, desktop);
 
     const { taskId, status } = await gateway.finish({ autoFixRounds: 1 });
     expect(status).toBe('needs_attention');
@@ -56,7 +71,7 @@ describeWith(['chromium'], 'baselines in a task', () => {
       expect([pictureAt(path).height, prompt.includes(path)]).toEqual([720, true]);
     }
 
-    await approveAll(gateway, space);
+    await approvePicture(gateway, space, readFileSync(result.actual));
     await gateway.tool('manage_task', { taskId, action: 'rework' });
     expect((await gateway.wait(taskId)).status).toBe('succeeded');
     expect(agent.turns()[2].prompt).toContain('has approved new visual baselines');
@@ -70,7 +85,7 @@ describeWith(['chromium'], 'baselines in a task', () => {
     const write = { ...DEARER, [BASELINE]: 'forged', [added]: 'forged', [ACCEPTANCE]: loose };
     const agent = scriptedAgent(space, [{ write, remove: [manifest] }]);
     const gateway = await tasksGateway(space, { profiles: { agent: agent.profile }, defaultAgent: 'agent' });
-    await approveAll(gateway, space);
+    await approvePicture(gateway, space, small);
 
     const { taskId } = await gateway.finish({ autoFixRounds: 0, allowTestChanges: ['tests/visual/baselines'] });
     const { repairSteps } = await reportOf(gateway, taskId);
@@ -103,19 +118,39 @@ describeWith(['chromium'], 'baselines in a task', () => {
     commit(space, { 'site/index.html': shop(), [ACCEPTANCE]: { checks: [], requireChanges: false } });
     const pages = [{ id: 'shop', source: STATIC }];
     space.write(ACCEPTANCE, acceptanceWith({ pages }));
-    await approveAll(await tasksGateway(space, {}), space);
-    expect(await verify(space)).toMatchObject({ passed: true, visual: { results: [{ diffPixels: 0 }] } });
+    const gateway = await tasksGateway(space, {});
+    const verified = (more) => gateway.tool('verify_task', { projectPath: space.project, ...more });
+    await approvePicture(gateway, space, small);
+    expect(await verified()).toMatchObject({ passed: true, visual: { results: [{ diffPixels: 0 }] } });
 
     edit(space, { ...DEARER, [ACCEPTANCE]: acceptanceWith({ pages, defaults: { maxDiffRatio: 0.5 } }) });
-    const loosened = await verify(space);
+    const loosened = await verified();
     expect(kindsOf(loosened)).toEqual(['config-weakened', 'visual-diff']);
     const { actual } = loosened.visual.results[0];
     expect(actual.startsWith(join(space.home, 'artifacts', 'visual'))).toBe(true);
 
     commit(space, { 'site/index.html': shop(), [ACCEPTANCE]: acceptanceWith({ pages }) });
     edit(space, { ...DEARER, [BASELINE]: readFileSync(actual) });
-    expect(kindsOf(await verify(space, ['--allow-test-changes', 'tests']))).toEqual(['visual-tampered', 'visual-diff']);
+    expect(kindsOf(await verified({ allowTestChanges: ['tests'] }))).toEqual(['visual-tampered', 'visual-diff']);
     expect((await verify(space, ['--allow-test-changes', 'tests/visual/baselines'])).passed).toBe(true);
+  });
+
+  test('pages that only acceptanceOverride has get baselines too, and beside them an optional check only warns', async () => {
+    const space = workspace();
+    commit(space, { 'site/index.html': shop() });
+    const gateway = await tasksGateway(space, {});
+    const checks = [{ name: 'lint', cmd: 'git lint', optional: true }];
+    const acceptanceOverride = { ...acceptanceWith({ pages: [{ id: 'shop', source: STATIC }] }), checks };
+    expect(await gateway.refusal('prepare_visual_baseline', { projectPath: space.project })).toContain(
+      'acceptanceOverride',
+    );
+    const { warnings } = await approvePicture(gateway, space, small, { acceptanceOverride });
+    expect(warnings).toEqual([expect.stringContaining('acceptanceOverride')]);
+    expect(await gateway.tool('verify_task', { projectPath: space.project, acceptanceOverride })).toMatchObject({
+      passed: true,
+      checks: [{ passed: false }],
+      visual: { results: [{ diffPixels: 0 }] },
+    });
   });
 
   test('no approval gets through while a task runs, or from its agent', async () => {
@@ -172,6 +207,18 @@ test('a wrong or stale digest approves nothing', async () => {
     'out of the project',
   );
   expect(await prepare({ imports: [{ caseId: 'cart', file: 'design.png' }] })).toContain('one chosen page');
+});
+
+test("approving the pages of an override does not approve them as the project's rules", async () => {
+  const space = workspace();
+  const images = [{ id: 'design', files: ['design.png'], width: 320 }];
+  const pages = [{ id: 'shop', source: STATIC, optional: true }];
+  const loose = acceptanceWith({ pages, images, browser: './no-browser' });
+  commit(space, { [ACCEPTANCE]: acceptanceWith({ images }) });
+  space.write(ACCEPTANCE, loose);
+  const gateway = await tasksGateway(space, {});
+  await approvePicture(gateway, space, undefined, { acceptanceOverride: loose });
+  expect(kindsOf(await gateway.tool('verify_task', { projectPath: space.project }))).toEqual(['config-weakened']);
 });
 
 test('no case can approve, here or through another gateway', async () => {

@@ -8,7 +8,7 @@ import { stillAlive } from '../support/processes.ts';
 import { describeWith } from '../support/programs.ts';
 import { serveHttp } from '../support/web.ts';
 import { ROOT, Workspace, workspace } from '../support/workspace.ts';
-import { edit, kindsOf, tasksGateway } from '../tasks/support/tasks.ts';
+import { edit, tasksGateway } from '../tasks/support/tasks.ts';
 import {
   acceptanceWith,
   approveAll,
@@ -24,6 +24,7 @@ import {
 } from './support/visual.ts';
 
 const page = (id, more = {}) => ({ id, source: STATIC, route: `/${id}`, ...more });
+const LATE = ['timeout', 'answer', 'frames', 'moved'];
 const block = (style) => `<div style="height: 20px; ${style}"></div>`;
 const withLine = (shade) =>
   html(`<div style="height: 20px; background: #000"></div>${block(`height: 1px; background: ${shade}`)}`);
@@ -35,6 +36,48 @@ const showing = (condition, body = '') =>
     judge(); onclick = onscroll = judge;
   </script>`);
 
+/** Red until `script` calls `done`. */
+const turningGreen = (script) =>
+  html(`<script>
+    const done = () => { document.body.style.background = '#0f0'; };
+    document.body.style.background = '#f00';
+    ${script}
+  </script>`);
+
+const SERVER = `
+const { writeFileSync } = require('node:fs');
+const helper = require('node:child_process').spawn('sleep', ['600'], { detached: true, stdio: 'ignore' });
+writeFileSync(process.argv[2], JSON.stringify([process.pid, helper.pid]));
+if (process.env.MODE === 'crash') throw new Error('no database');
+require('node:http')
+  .createServer(({ url }, response) => {
+    if (url === '/ready') response.writeHead(process.env.MODE === 'starting' ? 503 : 200).end();
+    else if (process.env.MODE !== 'hang') response.end(${JSON.stringify(shop())});
+  })
+  .listen(process.env.PORT, '127.0.0.1');
+`;
+
+const pidFile = (space, mode) => join(space.top, `${mode}.pids`);
+const pidsOf = (space, mode) => JSON.parse(readFileSync(pidFile(space, mode), 'utf8'));
+const served = (space, MODE, port) => ({
+  id: MODE,
+  source: {
+    type: 'command',
+    command: 'node',
+    args: ['server.cjs', pidFile(space, MODE)],
+    env: { MODE, PORT: String(port) },
+    readyUrl: `http://127.0.0.1:${port}/ready`,
+  },
+});
+
+async function freePort() {
+  const server = createServer().listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const { port } = server.address();
+  await once(server.close(), 'close');
+  return port;
+}
+
 describeWith(['chromium'], 'pages', () => {
   const space = new Workspace();
   const foreignRequests = [];
@@ -43,7 +86,10 @@ describeWith(['chromium'], 'pages', () => {
 
   beforeAll(async () => {
     const foreign = await serveHttp(space, (request, response) => response.end(`${foreignRequests.push(request.url)}`));
-    const friend = await serveHttp(space, (_request, response) => response.end(png(9, 9)));
+    const friend = await serveHttp(space, ({ url }, response) =>
+      setTimeout(() => response.end(png(9, 9)), url === '/slow' ? 1300 : 0),
+    );
+    const port = await freePort();
     const existing = await serveHttp(space, ({ url, headers }, response) => {
       if (url === '/away') response.writeHead(302, { location: `${foreign}/redirected` }).end();
       else response.writeHead(200, { 'content-type': 'text/html' }).end(showing(headers.cookie === 'user=jo'));
@@ -59,16 +105,19 @@ describeWith(['chromium'], 'pages', () => {
     ];
     const leaks = ['/%2e%2e/secret.txt', '/..%2fsecret.txt', '/link.txt', '/.env', '/%00', '/%'];
     const onlyApproved = [
+      ...LATE.map((id) => page(id)),
       page('steps', { steps, readySelector: 'button' }),
       page('look', { locale: 'de-DE', timezone: 'Asia/Tokyo', colorScheme: 'dark', storageState: 'login.json' }),
       page('leaks'),
       { id: 'login', source: { type: 'existing', url: existing }, storageState: 'login.json' },
     ];
     const broken = [
-      ...['gone', 'restless', 'foreign'].map((id) => page(id)),
-      ...['unmasked', 'swallowed'].map((id) => page(id, { maskSelectors: '#ad' })),
       page('unready', { readySelector: '#price' }),
+      ...['restless', 'gone', 'foreign'].map((id) => page(id)),
+      ...['unmasked', 'swallowed'].map((id) => page(id, { maskSelectors: '#ad' })),
       { id: 'away', source: { type: 'existing', url: existing }, route: '/away' },
+      served(space, 'stale', new URL(existing).port),
+      ...['crash', 'starting'].map((mode) => served(space, mode, port)),
     ];
     const lively = page('lively', { maskSelectors: ['#clock'], viewports: ['640x480'] });
     const repeats = ['again', 'thrice'].map((id) => ({ ...lively, id, baseline: baselineOf('lively', '640x480') }));
@@ -82,13 +131,20 @@ describeWith(['chromium'], 'pages', () => {
       page('line'),
       page('drifts', { maskSelectors: '#ad' }),
       page('optional', { optional: true }),
+      served(space, 'well', port),
     ];
     const sharing = [
       page('grows', { maskSelectors: '#ad', baseline: baselineOf('drifts') }),
       page('optional', { id: 'tolerant', maxDiffRatio: 0.01, baseline: baselineOf('optional') }),
     ];
-    const limits = { concurrency: 3, settleTimeoutMs: 2500, stepTimeoutMs: 5000 };
+    const limits = { concurrency: 4, settleTimeoutMs: 2500, stepTimeoutMs: 5000, serviceTimeoutMs: 3000 };
     const site = {
+      timeout: turningGreen('setTimeout(done, 2000)'),
+      answer: turningGreen(`fetch('${friend}/slow', { mode: 'no-cors' }).then(() => setTimeout(done, 700))`),
+      frames: turningGreen(
+        'requestAnimationFrame(function next(at) { at > 900 ? done() : requestAnimationFrame(next); })',
+      ),
+      moved: turningGreen("location.search ? done() : setTimeout(() => { location.search = 'on'; }, 300)"),
       lively: readFileSync(join(ROOT, 'test', 'data', 'visual', 'lively.html')),
       steps: showing(
         `document.querySelector('#name').value + document.querySelector('select').value + scrollY === 'JoL100'`,
@@ -115,8 +171,9 @@ describeWith(['chromium'], 'pages', () => {
     symlinkSync(space.write('secret.txt', 'secret'), space.path('site/link.txt'));
     shopProject(
       space,
-      { pages: [...onlyApproved, ...pages], allowedOrigins: [friend] },
+      { pages: [...onlyApproved, ...pages], allowedOrigins: [friend], limits: { concurrency: 4 } },
       {
+        'server.cjs': SERVER,
         'site/.env': 'KEY=1',
         'site/shop.ttf': webFont(),
         'login.json': {
@@ -142,13 +199,13 @@ describeWith(['chromium'], 'pages', () => {
     });
     const visual = {
       ...acceptanceWith({ limits, allowedOrigins: [friend] }).visual,
-      pages: [...pages, ...repeats, ...sharing, ...broken],
+      pages: [...broken, ...pages, ...repeats, ...sharing],
     };
     report = await gateway.tool('verify_task', { projectPath: space.project, acceptanceOverride: { visual } });
     results = resultsById(report);
   }, 200_000);
 
-  test.each(['steps', 'look', 'leaks', 'login'])(
+  test.each(['steps', 'look', 'leaks', 'login', ...LATE])(
     'the page %s is captured in the state that its rule asks for',
     (id) => {
       expect(colourAt(space.path(baselineOf(id)), 310, 190)).toBe('00ff00');
@@ -159,6 +216,7 @@ describeWith(['chromium'], 'pages', () => {
     ...['lively', 'again', 'thrice'].map((id) => [id, 'passed', 'matches its baseline.']),
     ['element', 'passed', 'matches its baseline.'],
     ['drifts', 'passed', 'matches its baseline.'],
+    ['well', 'passed', 'matches its baseline.'],
     ['tolerant', 'passed', 'but for'],
     ['optional', 'warning', '#price "$900.00"'],
     ['line', 'failed', 'in 304 pixels'],
@@ -171,9 +229,20 @@ describeWith(['chromium'], 'pages', () => {
     ['unready', 'failed', 'readySelector "#price" matches nothing'],
     ['foreign', 'failed', 'not in visual.allowedOrigins'],
     ['away', 'failed', 'not in visual.allowedOrigins'],
+    ['stale', 'failed', 'already listens'],
+    ['crash', 'failed', 'exited with code 1'],
+    ['starting', 'failed', 'not ready within 3000 ms'],
   ])('the page %s is %s', (id, status, message) => {
     expect(results[id]).toMatchObject({ status, message: expect.stringContaining(message) });
     expect(report.repairSteps.some(({ check }) => check === `visual ${id}`)).toBe(status === 'failed');
+  });
+
+  test('a command source is not mistaken for a server that was there before, and is stopped however it ends', () => {
+    expect(report.repairSteps.find(({ check }) => check === 'visual stale').kind).toBe('environment');
+    expect(existsSync(pidFile(space, 'stale'))).toBe(false);
+    expect(results.crash.message).toContain('no database');
+    expect(results.starting.message).toContain('HTTP 503');
+    expect(stillAlive(['well', 'crash', 'starting'].flatMap((mode) => pidsOf(space, mode)))).toEqual([]);
   });
 
   test('an element is captured alone at its scale, and no request reached a foreign origin', () => {
@@ -183,69 +252,16 @@ describeWith(['chromium'], 'pages', () => {
   });
 });
 
-const SERVER = `
-const { writeFileSync } = require('node:fs');
-const helper = require('node:child_process').spawn('sleep', ['600'], { detached: true, stdio: 'ignore' });
-writeFileSync(process.argv[2], JSON.stringify([process.pid, helper.pid]));
-if (process.env.MODE === 'crash') throw new Error('no database');
-require('node:http')
-  .createServer(({ url }, response) => {
-    if (url === '/ready') response.writeHead(process.env.MODE === 'unready' ? 503 : 200).end();
-    else if (process.env.MODE !== 'hang') response.end(${JSON.stringify(shop())});
-  })
-  .listen(process.env.PORT, '127.0.0.1');
-`;
-
 describeWith(['chromium'], 'a command source', () => {
-  async function commandProject(limits = {}) {
-    const space = workspace();
-    const squatter = createServer().listen(0, '127.0.0.1');
-    await once(squatter, 'listening');
-    const { port } = squatter.address();
-    const pidFile = join(space.top, 'pids.json');
-    const pageIn = (MODE) => ({
-      id: MODE,
-      source: {
-        type: 'command',
-        command: 'node',
-        args: ['server.cjs', `${pidFile}.${MODE}`],
-        env: { MODE, PORT: String(port) },
-        readyUrl: `http://127.0.0.1:${port}/ready`,
-      },
-    });
-    shopProject(space, { pages: [pageIn('well')] }, { 'server.cjs': SERVER });
-    const gateway = await tasksGateway(space, {});
-    const args = (...modes) => ({
-      projectPath: space.project,
-      acceptanceOverride: acceptanceWith({ pages: modes.map(pageIn), limits }),
-    });
-    const pidsOf = (mode) => JSON.parse(readFileSync(`${pidFile}.${mode}`, 'utf8'));
-    return { space, gateway, squatter, args, pidsOf, hasStarted: (mode) => existsSync(`${pidFile}.${mode}`) };
-  }
-
-  test('is not mistaken for a server that was there before, and is stopped after a pass, a crash and a timeout', async () => {
-    const { space, gateway, squatter, args, pidsOf, hasStarted } = await commandProject({ serviceTimeoutMs: 3000 });
-    const stale = await gateway.tool('verify_task', args('well'));
-    expect([kindsOf(stale), hasStarted('well')]).toEqual([['environment'], false]);
-    expect(stale.message).toContain('already listens');
-    squatter.close();
-
-    await approveAll(gateway, space);
-    const { well, crash, unready } = resultsById(await gateway.tool('verify_task', args('well', 'crash', 'unready')));
-    expect([well.status, crash.message, unready.message]).toEqual([
-      'passed',
-      expect.stringMatching(/exited with code 1[\s\S]*no database/),
-      expect.stringMatching(/not ready within 3000 ms.*HTTP 503/),
-    ]);
-    expect(stillAlive(['well', 'crash', 'unready'].flatMap(pidsOf))).toEqual([]);
-  });
-
   test.each(['the call is cancelled', 'the gateway is killed'])('is stopped when %s', async (how) => {
-    const { gateway, squatter, args, pidsOf } = await commandProject();
-    squatter.close();
+    const space = workspace();
+    shopProject(space, { pages: [served(space, 'hang', await freePort())] }, { 'server.cjs': SERVER });
+    const gateway = await tasksGateway(space, {});
     const cancel = new AbortController();
-    const call = gateway.call('tasks__verify_task', args('hang'), { signal: cancel.signal }).catch(() => 'ended');
-    const pids = await vi.waitFor(() => pidsOf('hang'), 40_000);
+    const call = gateway
+      .call('tasks__verify_task', { projectPath: space.project }, { signal: cancel.signal })
+      .catch(() => 'ended');
+    const pids = await vi.waitFor(() => pidsOf(space, 'hang'), 40_000);
     expect(stillAlive(pids)).toHaveLength(2);
     if (how.includes('killed')) process.kill(gateway.pid, 'SIGKILL');
     else cancel.abort();
