@@ -76,7 +76,7 @@ for (const [agentId, { point, write, model: modelName }] of Object.entries(AGENT
 }
 
 describeWith(withNoNetwork('chromium'), 'gui', () => {
-  async function chatApp(turns, gui = {}) {
+  async function chatApp(turns) {
     const space = calcProject(workspace());
     const heard = [];
     const origin = await serveHttp(space, async (request, response) => {
@@ -99,9 +99,9 @@ describeWith(withNoNetwork('chromium'), 'gui', () => {
       userDataDir: join(space.top, 'app'),
       selectors,
       stableRounds: 2,
-      ...gui,
     };
-    return { heard, gateway: await tasksGateway(space, { profiles: { chat: { driver: 'gui', gui: app } } }) };
+    const profiles = { chat: { driver: 'gui', gui: app }, hasty: { driver: 'gui', gui: { ...app, idleTimeoutMs: 500 } } };
+    return { heard, gateway: await tasksGateway(space, { profiles, defaultAgent: 'chat' }) };
   }
 
   test('fails round one, asks through a dialog, and passes round two in the same chat', {
@@ -125,10 +125,8 @@ describeWith(withNoNetwork('chromium'), 'gui', () => {
   test('is never done unless seen running, clicks stop to cancel, and needs no project', {
     timeout: 240_000,
   }, async () => {
-    const { heard, gateway } = await chatApp([{ write: { 'calc.js': RIGHT }, unseen: true }, { endless: true }, {}], {
-      idleTimeoutMs: 4000,
-    });
-    expect(await gateway.finish()).toMatchObject({
+    const { heard, gateway } = await chatApp([{ write: { 'calc.js': RIGHT }, unseen: true }, { endless: true }, {}]);
+    expect(await gateway.finish({ agentId: 'hasty' })).toMatchObject({
       status: 'failed',
       progress: expect.stringContaining('never seen running'),
     });

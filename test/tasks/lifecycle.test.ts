@@ -2,7 +2,6 @@ import { createHmac } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { text as readText } from 'node:stream/consumers';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { stillAlive } from '../support/processes.ts';
 import { serveHttp } from '../support/web.ts';
@@ -163,10 +162,10 @@ test('two gateways share the queue and the keys', async () => {
   ];
 
   await expect.poll(() => agent.turns().length).toBe(2);
-  await sleep(500);
-  expect(await Promise.all(ids.map(gateway.statusOf))).toEqual(['running', 'queued', 'running', 'queued']);
+  expect(await gateway.statusOf(ids[3])).toBe('queued');
   await gateway.tool('manage_task', { taskId: ids[3], action: 'cancel' });
   expect(await other.tool('wait_task', { taskIds: ids })).toMatchObject({ taskId: ids[3], status: 'cancelled' });
+  expect(await Promise.all(ids.map(gateway.statusOf))).toEqual(['running', 'queued', 'running', 'cancelled']);
   space.write(join(space.top, 'go'), '');
   for (const taskId of ids) await gateway.wait(taskId);
   expect(agent.turns()).toHaveLength(3);
