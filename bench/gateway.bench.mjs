@@ -20,13 +20,13 @@ const PAYLOADS = {
 
 // mcp-hub listens on every address and fetches a marketplace, so it runs only where there is nothing but loopback.
 const hub = process.argv[2];
-const isolation = hub ? [] : loopbackOnly();
+const isolation = hub || process.env.HUB === 'off' ? [] : loopbackOnly();
 if (isolation.length > 0) {
   const installed = join(fromNpm('peers', join(ROOT, 'bench')), 'mcp-hub', 'dist', 'cli.js');
   const inside = [...isolation.slice(1), process.execPath, process.argv[1], installed];
   process.exit(spawnSync(isolation[0], inside, { stdio: 'inherit' }).status ?? 1);
 }
-if (!hub) console.log('  mcp-hub is left out: this system gives no network namespace.');
+if (!hub) console.log('  mcp-hub is left out. It needs a network namespace, and no HUB=off.');
 
 const { keys, plain, options } = trivialConfig(5);
 
