@@ -100,7 +100,10 @@ describeWith(withNoNetwork('chromium'), 'gui', () => {
       selectors,
       stableRounds: 2,
     };
-    const profiles = { chat: { driver: 'gui', gui: app }, hasty: { driver: 'gui', gui: { ...app, idleTimeoutMs: 500 } } };
+    const profiles = {
+      chat: { driver: 'gui', gui: app },
+      hasty: { driver: 'gui', gui: { ...app, idleTimeoutMs: 500 } },
+    };
     return { heard, gateway: await tasksGateway(space, { profiles, defaultAgent: 'chat' }) };
   }
 

@@ -52,14 +52,15 @@ export class Camera {
     for (;;) {
       // A page that is moving on to another cannot be asked.
       const hasTimers = await this.page.evaluate(holdStill, this.shot.look.capture !== 'viewport').catch(() => true);
-      const [isLoading, takenAt] = [traffic.isLoading, Date.now()];
+      const takenAt = Date.now();
+      const loading = takenAt > giveUpAt ? undefined : traffic.loading;
       const png = await this.take();
       if (still && this.agree(still.png, png)) {
         still.hadTimers ||= hasTimers;
-        // An answer can start a timer of its own, so the rest counts from the last request.
-        if (isLoading && takenAt <= giveUpAt) still.since = Date.now();
+        // An answer can start a timer of its own, so the rest counts from the last new request.
+        if (loading === 'news') still.since = Date.now();
         const isLongEnough = takenAt - still.since >= PAUSE_MS + (still.hadTimers ? SOON_MS : 0);
-        if (++still.shots >= this.limits.stabilitySamples && isLongEnough) return png;
+        if (++still.shots >= this.limits.stabilitySamples && isLongEnough && !loading) return png;
       } else {
         // On a slow machine the time can run out before the page has had a chance.
         if (still && previous && takenAt > giveUpAt) throw await this.restless(still.png, png, takenAt - startedAt);

@@ -11,7 +11,8 @@ const originOf = (url: string): string => new URL(url).origin.replace(/^ws/, 'ht
 
 export class Traffic {
   private readonly allowed: Set<string>;
-  private readonly open = new Map<Request, number>();
+  private readonly open = new Map<Request, { since: number; isRepeat: boolean }>();
+  private readonly asked = new Set<string>();
   /** By origin: whether the page would have shown what it asked for. */
   private readonly blocked = new Map<string, boolean>();
   private document: { status: number; url: string } | undefined;
@@ -23,7 +24,10 @@ export class Traffic {
   async watch(page: Page): Promise<void> {
     const context = page.context();
     page.on('request', (request) => {
-      if (!/^(eventsource|media)$/.test(request.resourceType())) this.open.set(request, Date.now());
+      if (/^(eventsource|media)$/.test(request.resourceType())) return;
+      const [address = ''] = request.url().split('?', 1);
+      this.open.set(request, { since: Date.now(), isRepeat: this.asked.has(address) });
+      this.asked.add(address);
     });
     page.on('requestfinished', (request) => this.open.delete(request));
     page.on('requestfailed', (request) => this.open.delete(request));
@@ -58,8 +62,11 @@ export class Traffic {
     await session.send('Fetch.enable');
   }
 
-  get isLoading(): boolean {
-    return [...this.open.values()].some((since) => Date.now() - since < LONGEST_REQUEST_MS);
+  /** With `repeats`, it waits only for addresses that it has asked before, as a page does that polls. */
+  get loading(): 'news' | 'repeats' | undefined {
+    const open = [...this.open.values()].filter(({ since }) => Date.now() - since < LONGEST_REQUEST_MS);
+    if (open.length === 0) return undefined;
+    return open.every(({ isRepeat }) => isRepeat) ? 'repeats' : 'news';
   }
 
   get blockedOrigins(): string[] {
