@@ -60,22 +60,26 @@ function endOfString(text: string, opening: number): number {
 }
 
 /** Finds the numbers that need every digit, and where each object or array directly under the root stands. */
-function scan(text: string, onMember?: (key: Span, value: Span) => void): Span[] {
+function scan(text: string, onMember?: (name: string, start: number, end: number) => void): Span[] {
   const exact: Span[] = [];
   let depth = 0;
-  let key: Span = [0, 0];
+  let nameStart = 0;
+  let nameEnd = 0;
   let memberStart = 0;
   for (let at = 0; at < text.length; at++) {
     const code = text.charCodeAt(at);
     if (code === 34) {
       const end = endOfString(text, at);
-      if (depth === 1 && onMember) key = [at + 1, end];
+      if (depth === 1) {
+        nameStart = at + 1;
+        nameEnd = end;
+      }
       at = end;
     } else if (code === 123 || code === 91) {
       if (++depth > LIMITS.nesting.max) throw new LimitError(LIMITS.nesting, 'The JSON', 'Send a flatter value.');
       if (depth === 2) memberStart = at;
     } else if (code === 125 || code === 93) {
-      if (--depth === 1) onMember?.(key, [memberStart, at + 1]);
+      if (--depth === 1) onMember?.(text.slice(nameStart, nameEnd), memberStart, at + 1);
     } else if (code === 45 || (code >= 48 && code <= 57)) {
       const start = at;
       let hasExponent = false;
@@ -142,23 +146,23 @@ export function parseJsonKeeping(text: string, members: readonly string[]): unkn
   // Of two members with one name, the engine keeps the last. An escape could spell that name too.
   const sources = new Map<string, string>();
   let hasEscapedName = false;
-  const exact = scan(text, (key, value) => {
-    const name = text.slice(...key);
-    if (members.includes(name)) sources.set(name, text.slice(...value));
+  const exact = scan(text, (name, start, end) => {
+    if (members.includes(name)) sources.set(name, text.slice(start, end));
     else hasEscapedName ||= name.includes('\\');
   });
   const root = parseScanned(text, exact);
   if (!isObject(root) || hasEscapedName) return root;
-  for (const [name, source] of sources) {
+  sources.forEach((source, name) => {
     const member = root[name];
     // A line break would cut the message in two on stdio.
     if (isObject(member) && !source.includes('\n') && !source.includes('\r')) rememberSource(member, source);
-  }
+  });
   return root;
 }
 
 /** `JSON.stringify`, with each `ExactNumber` written as a number. */
 export function stringifyJson(value: unknown, indent?: number): string {
+  if (typeof value !== 'object') return JSON.stringify(value) ?? 'null';
   const source = indent === undefined ? sourceOf(value) : undefined;
   if (source !== undefined) return source;
   const state = { marked: false };

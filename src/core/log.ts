@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import type { Logger } from 'pino';
+import { batched } from './batch.ts';
 import { messageOf } from './errors.ts';
 import { homeFolder } from './installation.ts';
 import { MB } from './limits.ts';
-import { lineBatch } from './line-batch.ts';
 import { redact } from './redact.ts';
 import { RotatingFile } from './rotating-file.ts';
 import { shorten } from './text.ts';
@@ -33,39 +33,45 @@ function toStderr(line: string): void {
   if (process.stderr.writableLength < MB) process.stderr.write(line);
 }
 
-let stamp = { at: 0, text: '' };
-
-/** Formatting a date costs as much as the rest of a line, so lines of one millisecond share it. */
-function timestamp(): string {
-  const at = Date.now();
-  if (at !== stamp.at) stamp = { at, text: `,"time":"${new Date(at).toISOString()}"` };
-  return stamp.text;
-}
-
 /** pino is set up for the first line, since a start that logs nothing should not wait for it. */
-function loggerTo(destination: { write(line: string): void }): () => Logger {
+function loggerTo(write: (line: string) => void, timeOfLine: () => number): () => Logger {
   let made: Logger | undefined;
   return () => {
     if (made) return made;
     // The bundler includes a required module, and runs it only here.
     const pino: typeof import('pino') = require('pino');
-    made = pino({ base: { pid: process.pid }, timestamp }, destination);
+    const timestamp = (): string => `,"time":"${new Date(timeOfLine()).toISOString()}"`;
+    made = pino({ base: { pid: process.pid }, timestamp }, { write });
     return made;
   };
 }
 
-const logger = loggerTo({ write: toStderr });
+const logger = loggerTo(toStderr, Date.now);
 let isAuditOnStderr = true;
 let auditFile: RotatingFile | undefined;
-const auditLogger = loggerTo({
-  write: lineBatch((lines) => {
-    auditFile ??= new RotatingFile(join(homeFolder(), 'logs', 'audit.jsonl'), (error) => {
-      isAuditOnStderr = true;
-      log.warn(`The audit file cannot be written (${messageOf(error)}). Calls are logged to stderr only.`);
-    });
-    auditFile.append(lines);
-    if (isAuditOnStderr) toStderr(lines);
-  }),
+const draft = { lines: '', endedAt: 0 };
+const auditLogger = loggerTo(
+  (line) => {
+    draft.lines += line;
+  },
+  () => draft.endedAt,
+);
+
+/** Formatting waits too, so that no answer does. */
+const queueAudit = batched<{ entry: AuditEntry; endedAt: number }>((calls) => {
+  draft.lines = '';
+  for (const { entry, endedAt } of calls) {
+    const { server, tool, ms, outcome, via, rule } = entry;
+    const reason = entry.reason && shorten(redact(entry.reason), 500);
+    draft.endedAt = endedAt;
+    auditLogger().info({ v: AUDIT_VERSION, server, tool, ms, outcome, via, rule, reason }, 'call');
+  }
+  auditFile ??= new RotatingFile(join(homeFolder(), 'logs', 'audit.jsonl'), (error) => {
+    isAuditOnStderr = true;
+    log.warn(`The audit file cannot be written (${messageOf(error)}). Calls are logged to stderr only.`);
+  });
+  auditFile.append(draft.lines);
+  if (isAuditOnStderr) toStderr(draft.lines);
 });
 
 export const log = {
@@ -79,7 +85,6 @@ export const log = {
   bug: (error: unknown): void => logger().error(redact((error instanceof Error && error.stack) || String(error))),
 };
 
-export function audit({ server, tool, ms, outcome, via, rule, reason }: AuditEntry): void {
-  const shown = reason && shorten(redact(reason), 500);
-  auditLogger().info({ v: AUDIT_VERSION, server, tool, ms, outcome, via, rule, reason: shown }, 'call');
+export function audit(entry: AuditEntry): void {
+  queueAudit({ entry, endedAt: Date.now() });
 }

@@ -12,6 +12,11 @@ export function asObject(value: unknown): JsonObject {
   return isObject(value) ? value : {};
 }
 
+/** `source[key]` for a key from outside, which may be `constructor`. */
+export function ownValue<Value>(source: Readonly<Record<string, Value>>, key: string): Value | undefined {
+  return Object.hasOwn(source, key) ? source[key] : undefined;
+}
+
 export function mapValues<From, To>(
   source: Record<string, From>,
   change: (value: From, key: string) => To,

@@ -40,7 +40,11 @@ function linuxProcess(pid: number): Process[] {
   const fields = stat.slice(nameEnd + 2).split(' ');
   if (!stat || fields[0] === 'Z') return [];
   const name = stat.slice(stat.indexOf('(') + 1, nameEnd);
-  const environment = (): string => readOrEmpty(`/proc/${pid}/environ`);
+  let variables: string | undefined;
+  const environment = (): string => {
+    variables ??= readOrEmpty(`/proc/${pid}/environ`);
+    return variables;
+  };
   return [{ pid, parent: Number(fields[1]), group: Number(fields[2]), started: fields[19] ?? '', name, environment }];
 }
 
@@ -62,6 +66,19 @@ function allProcesses(): Process[] {
   return readdirSync('/proc').flatMap((entry) => (/^\d+$/.test(entry) ? linuxProcess(Number(entry)) : []));
 }
 
+let lastLook: Process[] | undefined;
+
+/** Trees that end together share a look, or ending many would read every process once for each. */
+function processesNow(trees: Tree[], isFirstLook: boolean): Process[] {
+  // A child that is missing from the last look may have started since.
+  const isMissing = (tree: Tree): boolean => !lastLook?.some(({ pid }) => pid === tree.pid);
+  if (!lastLook || (isFirstLook && trees.some(isMissing))) {
+    lastLook = allProcesses();
+    setImmediate(() => (lastLook = undefined));
+  }
+  return lastLook;
+}
+
 /** What tells a live process from a later one with its id. Undefined once it has ended. */
 export function startOf(pid: number): string | undefined {
   if (process.platform === 'linux') return linuxProcess(pid)[0]?.started;
@@ -76,7 +93,7 @@ export function startOf(pid: number): string | undefined {
 /** The live processes of `trees`. `seen` carries members over from earlier looks, as their parents die. */
 function membersOf(trees: Tree[], seen: Map<number, string>): number[] {
   const groups = new Set(trees.map((tree) => tree.pid));
-  const candidates = allProcesses().filter(
+  const candidates = processesNow(trees, seen.size === 0).filter(
     ({ pid, group, name }) => pid !== process.pid && (groups.has(group) || !SHARED_DAEMON.test(name)),
   );
   const isMarked = (environment: string): boolean => trees.some((tree) => environment.includes(`${tree.mark}=`));

@@ -37,10 +37,12 @@ export function refuseHidden({ hiddenBy, mount, listed: { name } }: Route): void
 }
 
 function passed(call: GuardedCall, guards: readonly Guard[]): JsonObject | Promise<JsonObject> {
-  for (const [index, guard] of guards.entries()) {
+  for (const guard of guards) {
     const refusal = guard(call);
     if (refusal instanceof Promise) {
-      return refusal.then((late) => (late ? Promise.reject(late) : passed(call, guards.slice(index + 1))));
+      return refusal.then((late) =>
+        late ? Promise.reject(late) : passed(call, guards.slice(guards.indexOf(guard) + 1)),
+      );
     }
     if (refusal) throw refusal;
   }

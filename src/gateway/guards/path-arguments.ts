@@ -5,7 +5,7 @@ import type { ServerPlan } from '../../config/plan.ts';
 import { messageOf } from '../../core/errors.ts';
 import { LIMITS, LimitError } from '../../core/limits.ts';
 import { isLoopback } from '../../core/loopback.ts';
-import { isObject, type JsonObject, mapValues } from '../../core/objects.ts';
+import { isObject, type JsonObject, mapValues, ownValue } from '../../core/objects.ts';
 import { entryAndTarget, expandTilde, isInside, realPath } from '../../core/paths.ts';
 import { quote } from '../../core/text.ts';
 import type { PathAccess } from '../../core/tool.ts';
@@ -39,8 +39,8 @@ function baseOf({ launch, policy }: ServerPlan, project: string): string {
 }
 
 function declaredAccess(argument: string, server: ServerPlan, tool: ToolFacts): PathAccess | 'none' | undefined {
-  const declared = new Map(Object.entries(tool.definition?.paths ?? server.rules?.paths ?? {}));
-  const access = declared.get(`${tool.name}.${argument}`) ?? declared.get(argument);
+  const declared = tool.definition?.paths ?? server.rules?.paths;
+  const access = declared && (ownValue(declared, `${tool.name}.${argument}`) ?? ownValue(declared, argument));
   return access === 'use' ? (tool.isReadOnly ? 'read' : 'write') : access;
 }
 
@@ -78,7 +78,7 @@ export function findPaths(
   // Our default folders and own files mean nothing on another machine.
   const isElsewhere = remote !== undefined && !hasRoots && !isLoopback(new URL(remote.url).hostname);
   const isDeclaredWhole = tool.definition !== undefined || (server.rules?.paths !== undefined && !server.isReplaced);
-  const ofThisCall = new Map(Object.entries(tool.definition?.pathsOf?.(args) ?? {}));
+  const ofThisCall = tool.definition?.pathsOf?.(args) ?? {};
   let base: string | undefined;
 
   function checked(argument: string, given: string, { access, isCertain }: Guess, isDeclared: boolean): string {
@@ -124,7 +124,9 @@ export function findPaths(
     if (Array.isArray(value)) return value.map((item) => visit(argument, item, isTopLevel));
     if (isObject(value)) return isDeclaredWhole ? value : mapValues(value, (item, name) => visit(name, item, false));
     if (typeof value !== 'string') return value;
-    const declared = isTopLevel ? (ofThisCall.get(argument) ?? declaredAccess(argument, server, tool)) : undefined;
+    const declared = isTopLevel
+      ? (ownValue(ofThisCall, argument) ?? declaredAccess(argument, server, tool))
+      : undefined;
     if (declared === 'none') return value;
     if (declared) return checked(argument, value, { access: declared, isCertain: true }, true);
     if (isDeclaredWhole) return value;

@@ -1,5 +1,6 @@
 import type { Launch } from '../../config/plan.ts';
 import { messageOf } from '../../core/errors.ts';
+import { stringifyJson } from '../../core/json.ts';
 import type { JsonObject } from '../../core/objects.ts';
 import { settlesWithin } from '../../core/waiting.ts';
 import type { Downstream } from '../parties.ts';
@@ -64,9 +65,10 @@ export class Offerings {
     );
     lists.tools = await fetchList(downstream, 'tools', timeoutMs);
     await settlesWithin(Promise.all(others), OTHER_LISTS_MS);
+    const before = this.listing?.lists;
     [this.listing, this.source, this.isBorrowed] = [listing, downstream, false];
     this.files.learnOutputs();
-    this.publish();
+    this.publish(before, lists);
   }
 
   /** Reads one list again. Any number of requests during a read cost one further read. Never rejects. */
@@ -102,22 +104,24 @@ export class Offerings {
   }
 
   private async fetchInto(listing: Listing, downstream: Downstream, name: ListName, timeoutMs: number): Promise<void> {
+    const before = listing.lists[name];
     try {
       listing.lists[name] = await fetchList(downstream, name, timeoutMs);
     } catch (error) {
       if (error instanceof DisconnectedError) return;
-      const entries = listing.lists[name]?.entries ?? [];
+      const entries = before?.entries ?? [];
       listing.lists[name] = { entries, warnings: [`Its ${LISTS[name].method} failed: ${messageOf(error)}`] };
     }
-    if (listing === this.listing) this.publish();
+    if (listing === this.listing) this.publish(before, listing.lists[name]);
   }
 
   private save(): void {
     if (this.listing) this.cache?.write({ listing: this.listing, stamps: this.files.stamps });
   }
 
-  private publish(): void {
+  /** Most reads find the lists as they were, and a change costs the gateway its whole table. */
+  private publish(before: unknown, now: unknown): void {
     this.save();
-    this.onChange();
+    if (stringifyJson(before) !== stringifyJson(now)) this.onChange();
   }
 }

@@ -65,7 +65,8 @@ export async function serveMethod(
     case 'tools/call': {
       const args = params.arguments ?? {};
       if (!isObject(args)) throw rpcError(CODES.invalidParams, 'The parameter "arguments" must be an object.');
-      return callTool(gateway, textParam(params, 'name'), args, caller);
+      // Awaited, since returning a promise from here costs two more turns.
+      return await callTool(gateway, textParam(params, 'name'), args, caller);
     }
     case 'prompts/get': {
       const { mount, entry } = await findRoute(gateway, 'prompts', textParam(params, 'name'), caller);

@@ -4,7 +4,8 @@ import type { Incoming, Peer } from '../rpc/peer.ts';
 
 /** What of a request's `_meta` is meant for the server behind us, such as trace ids. */
 export function forwardedMeta({ _meta }: JsonObject): JsonObject | undefined {
-  const rest = isObject(_meta) ? omit(_meta, 'progressToken', ...Object.values(META)) : {};
+  if (!isObject(_meta)) return undefined;
+  const rest = omit(_meta, 'progressToken', ...Object.values(META));
   return Object.keys(rest).length > 0 ? rest : undefined;
 }
 
