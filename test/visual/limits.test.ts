@@ -2,7 +2,7 @@ import { linkSync } from 'node:fs';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { LIMITS } from '../../src/core/limits.ts';
 import { textOf } from '../support/clients.ts';
-import { bothSides, listOf } from '../support/limits.ts';
+import { bothSides, listOf, refusalBy } from '../support/limits.ts';
 import { Workspace } from '../support/workspace.ts';
 import { commit, tasksGateway } from '../tasks/support/tasks.ts';
 import { acceptanceWith, png } from './support/visual.ts';
@@ -34,9 +34,9 @@ test('files of one rule', async () => {
   for (let n = 1; n <= max; n++) linkSync(first, space.path(`many/${n}.png`));
   // Too large, so that none need be read.
   const limits = { inputBytes: 1 };
-  await bothSides(LIMITS.visualFiles, `(and ${max - 1} more)`, (count) =>
-    verdictUnder({ images: [{ id: 'many', files: ['many/*.png', `!many/${count}.png`] }], limits }),
-  );
+  const without = (...files) => verdictUnder({ images: [{ id: 'many', files: ['many/*.png', ...files] }], limits });
+  expect(JSON.parse(await without('!many/0.png')).visual.results).toHaveLength(max);
+  expect(await without()).toMatch(refusalBy(LIMITS.visualFiles));
 });
 
 test.each([
