@@ -56,14 +56,15 @@ function titleOf(action: string, step: JsonObject): string {
 /** The fields of a TV step. `argument` gives the schema of one of the tool's arguments. */
 export function tvStepSchema(
   action: string,
-  { value, beside = [], bundle, demands }: TvStep,
+  { value, takesNull, beside = [], bundle, demands }: TvStep,
   argument: (name: string) => z.ZodType,
   allArguments: z.ZodType,
 ): z.ZodObject {
   const flag = z.literal(true, `write "${action}": true.`);
   const spread = z.union([flag, allArguments], 'expected an object in { }, or true.');
+  const own = value === FLAG ? flag : value === ARGUMENTS ? spread : argument(value);
   return z.strictObject({
-    [action]: value === FLAG ? flag : value === ARGUMENTS ? spread : argument(value),
+    [action]: takesNull ? own.nullable() : own,
     ...Object.fromEntries(beside.map((name) => [name, argument(name).optional()])),
     ...(bundle ? { [bundle]: allArguments.optional() } : {}),
     ...(demands ? { [demands.field]: z.boolean().optional() } : {}),
@@ -91,7 +92,8 @@ function readTvStep(action: string, row: TvStep, step: JsonObject): Checked<Call
     Object.defineProperty(args, name, { value, enumerable: true, configurable: true, writable: true });
     places.set(name, path);
   };
-  if (typeof row.value === 'string') give(row.value, step[action], [action]);
+  if (typeof row.value === 'string' && !(row.takesNull && step[action] === null))
+    give(row.value, step[action], [action]);
   for (const field of [row.value === ARGUMENTS ? action : undefined, row.bundle]) {
     const inner = field && step[field];
     if (field && isObject(inner)) for (const [name, value] of Object.entries(inner)) give(name, value, [field, name]);

@@ -10,6 +10,8 @@ export interface TvStep {
    * `true` for none), or `FLAG` (just `true`).
    */
   value: string | typeof ARGUMENTS | typeof FLAG;
+  /** `null` as the step's value leaves that argument out. */
+  takesNull?: boolean;
   /** Arguments that may stand beside the action. */
   beside?: readonly string[];
   /** A field beside the action that holds further arguments. */
@@ -34,7 +36,7 @@ export const TV_STEPS: ReadonlyMap<string, TvStep> = new Map<string, TvStep>([
     { tool: 'press', value: 'key', beside: ['durationMs', 'holdRepeatMs'], defaults: { durationMs: 1500 } },
   ],
   ['goto', { tool: 'goto', value: ARGUMENTS }],
-  ['menu', { tool: 'menu', value: 'item', beside: ['select', 'maxOpenPresses'], bundle: 'options' }],
+  ['menu', { tool: 'menu', value: 'item', takesNull: true, beside: ['select', 'maxOpenPresses'], bundle: 'options' }],
   ['networkMark', { tool: 'network', value: FLAG, fixed: { action: 'mark' } }],
   ['expectRequest', { tool: 'wait_for', value: 'request', beside: WAITING }],
   ['wait', { tool: 'wait_for', value: ARGUMENTS, beside: WAITING }],

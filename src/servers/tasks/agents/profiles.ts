@@ -6,12 +6,19 @@ import { statOf } from '../../../core/files.ts';
 import { homeFolder } from '../../../core/installation.ts';
 import { JsonDocument } from '../../../core/json-document.ts';
 import { LIMITS } from '../../../core/limits.ts';
-import { asObject, mapValues } from '../../../core/objects.ts';
+import { asObject, isObject, type JsonObject, mapValues } from '../../../core/objects.ts';
 import { resolveWritten } from '../../../core/paths.ts';
 import { findProgram } from '../../../core/processes/environment.ts';
 import { didYouMean, quote } from '../../../core/text.ts';
 import { readTextFile } from '../../../core/text-file.ts';
-import { AGENT_OPTIONS, type AgentOption, type ProfileFields, profilesSchema } from '../options.ts';
+import {
+  AGENT_OPTIONS,
+  type AgentOption,
+  type ProfileFields,
+  profileSchema,
+  profilesSchema,
+  word,
+} from '../options.ts';
 import type { Settings } from '../settings.ts';
 import { ALIASES, SHIPPED_PROFILES } from './shipped.ts';
 
@@ -24,7 +31,21 @@ export interface Profile extends ProfileFields {
 export type AgentOptions = { [Name in AgentOption]?: string | number | boolean | undefined };
 type Layer = Record<string, ProfileFields>;
 
-const wrappedSchema = z.strictObject({ version: z.literal(1).optional(), profiles: profilesSchema });
+/** tianshu-mcp's profiles have these, which change nothing about how a command line is run here. */
+const IDLE_FIELDS = ['id', 'type', 'status', 'killTree', 'note', 'authNote', 'executableDiscovery'];
+/** Its ways of saying that a field is not set. */
+const UNSET: JsonObject = { command: null, displayName: '', cwd: 'task' };
+
+function withoutIdleFields(profile: unknown): unknown {
+  if (!isObject(profile)) return profile;
+  const isIdle = ([name, value]: [string, unknown]): boolean => IDLE_FIELDS.includes(name) || UNSET[name] === value;
+  return Object.fromEntries(Object.entries(profile).filter((field) => !isIdle(field)));
+}
+
+const wrappedSchema = z.strictObject({
+  version: z.literal(1).optional(),
+  profiles: z.record(word, z.preprocess(withoutIdleFields, profileSchema)),
+});
 
 function located(layer: Layer, folder: string): Layer {
   const place = (program: string | undefined): string | undefined =>
