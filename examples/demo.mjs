@@ -1,8 +1,11 @@
 // `npm run demo`: plays the assistant against the built gateway, and prints each step. Each part checks what it shows.
-import { Stage } from './demo/stage.mjs';
+import { rmSync } from 'node:fs';
+import { relative } from 'node:path';
+import { HOME, OUT, Stage } from './demo/stage.mjs';
 
 const PARTS = ['gateway', 'database', 'tv', 'tv-diagnostics', 'cases', 'composites'];
 
+rmSync(OUT, { recursive: true, force: true });
 for (const part of PARTS) {
   const stage = new Stage();
   try {
@@ -15,4 +18,8 @@ for (const part of PARTS) {
     await stage.close();
   }
 }
-if (!process.exitCode) console.log('\nThe demo passed.');
+if (!process.exitCode) {
+  const home = relative('.', HOME);
+  const setHome = process.platform === 'win32' ? `$env:QUALIEN_MCP_HOME='${home}';` : `QUALIEN_MCP_HOME=${home}`;
+  console.log(`\nThe demo passed. To see its calls and runs in a browser:\n\n  ${setHome} node dist/cli.js console\n`);
+}

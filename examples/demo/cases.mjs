@@ -1,13 +1,12 @@
 import assert from 'node:assert/strict';
-import { readFileSync, rmSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { ROOT } from '../../scripts/shared.mjs';
 import installChromium from '../../test/programs/chromium.mjs';
 import { lanternWithDatabase } from '../cases/backend.mjs';
 import { connectRemote, portOf, tourLantern } from '../tv-app/remote.mjs';
-
-const OUT = join(ROOT, 'demo-report');
+import { OUT } from './stage.mjs';
 
 export default async function (stage) {
   const backend = await lanternWithDatabase();
@@ -45,7 +44,6 @@ export default async function (stage) {
   stage.step('Replay it from the shell, with the example case that checks the TV, the API and the database');
   const example = readFileSync(join(ROOT, 'examples', 'cases', 'play-is-counted.case.json'), 'utf8');
   stage.write('cases/play-is-counted.case.json', example);
-  rmSync(OUT, { recursive: true, force: true });
   const run = (out, ...args) =>
     stage.cli(['run', ...args, '--reporter', 'text,html', '--out', join(OUT, out)], { LANTERN_URL: origin });
   assert.equal(await run('green'), 0);

@@ -9,10 +9,14 @@ import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { ROOT } from '../../scripts/shared.mjs';
 
+/** What the last demo left to look at. */
+export const OUT = join(ROOT, 'demo-report');
+export const HOME = join(OUT, 'home');
+
 const LINES_SHOWN = 14;
 let steps = 0;
 
-/** A throwaway project and home, so that the demo neither reads nor changes your own settings. */
+/** A throwaway project and a home of the demo's own, so that it neither reads nor changes your settings. */
 export class Stage {
   top = realpathSync(mkdtempSync(join(tmpdir(), 'qualien-demo-')));
   project = join(this.top, 'project');
@@ -49,7 +53,7 @@ export class Stage {
 
   /** Starts the gateway as an assistant would, and returns the names of its tools. */
   async startGateway(variables = {}) {
-    const env = { ...process.env, ...variables, QUALIEN_MCP_HOME: join(this.top, 'home') };
+    const env = { ...process.env, ...variables, QUALIEN_MCP_HOME: HOME };
     const launch = {
       command: process.execPath,
       args: [join(ROOT, 'dist', 'cli.js')],
@@ -70,7 +74,7 @@ export class Stage {
   /** Runs a command of the program as a user would, prints its output, and returns its exit code. */
   async cli(args, variables = {}) {
     console.log(`   $ qualien-mcp ${args.join(' ')}`);
-    const env = { ...process.env, ...variables, QUALIEN_MCP_HOME: join(this.top, 'home') };
+    const env = { ...process.env, ...variables, QUALIEN_MCP_HOME: HOME };
     const options = { cwd: this.project, env, stdio: 'inherit', timeout: 300_000 };
     const [code] = await once(spawn(process.execPath, [join(ROOT, 'dist', 'cli.js'), ...args], options), 'exit');
     return code;
