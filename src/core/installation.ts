@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { statOf } from './files.ts';
+import { isSameFile, statOf } from './files.ts';
 import { expandTilde, foldersUpFrom } from './paths.ts';
 import { shellWord } from './text.ts';
 
@@ -38,7 +38,5 @@ export function artifactsFolder(): string {
 
 /** Folders that hold far more than a project. */
 export function isTooWideForProject(folder: string): boolean {
-  const home = statOf(homedir());
-  const stats = statOf(folder);
-  return dirname(folder) === folder || (home !== undefined && home.ino === stats?.ino && home.dev === stats.dev);
+  return dirname(folder) === folder || isSameFile(folder, homedir());
 }

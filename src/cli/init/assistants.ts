@@ -1,6 +1,8 @@
 // Where each assistant keeps its MCP servers, and in what shape.
+import { readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { statOf } from '../../core/files.ts';
 import type { JsonObject } from '../../core/objects.ts';
 import { type Dialect, fromCodex, fromGemini, fromOpenCode, fromUsual } from './dialects.ts';
 import { inClaudeCode, inGemini, inOpenCode, type Restriction } from './restrictions.ts';
@@ -30,6 +32,15 @@ export interface Assistant {
   restrictionOn?: Restriction;
 }
 
+/** The packaged app for Windows reads its own copy of AppData, where it has one. */
+function packagedClaudeData(): string[] {
+  const packages = join(process.env.LOCALAPPDATA || join(homedir(), 'AppData', 'Local'), 'Packages');
+  if (process.platform !== 'win32' || !statOf(packages)?.isDirectory()) return [];
+  return readdirSync(packages)
+    .filter((name) => name.startsWith('Claude_'))
+    .map((name) => join(packages, name, 'LocalCache', 'Roaming'));
+}
+
 export function assistants(): Assistant[] {
   const { env, platform } = process;
   const home = homedir();
@@ -56,7 +67,7 @@ export function assistants(): Assistant[] {
       ...usual,
       name: 'claude-desktop',
       projectFiles: [],
-      userFiles: [join(apps, 'Claude', 'claude_desktop_config.json')],
+      userFiles: [...packagedClaudeData(), apps].map((top) => join(top, 'Claude', 'claude_desktop_config.json')),
     },
     { ...usual, name: 'cursor', projectFiles: ['.cursor/mcp.json'], userFiles: [join(home, '.cursor', 'mcp.json')] },
     {

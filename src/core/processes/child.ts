@@ -13,6 +13,7 @@ import { quote, shorten } from '../text.ts';
 import { settlesWithin } from '../waiting.ts';
 import { endTrees, type Tree } from './tree.ts';
 import { ensureWatchdog, release, watchOver } from './watchdog.ts';
+import { forWindows } from './windows.ts';
 
 export interface Command {
   command: string;
@@ -62,10 +63,11 @@ export class Child {
 
   constructor(private readonly command: Command) {
     const mark = `QUALIEN_MCP_TREE_${randomBytes(8).toString('hex')}`;
+    const { command: program, env } = process.platform === 'win32' ? forWindows(command) : command;
     ensureWatchdog();
-    const child = spawn(command.command, [...command.args], {
+    const child = spawn(program, [...command.args], {
       cwd: command.cwd,
-      env: command.sparesDescendants ? command.env : { ...command.env, [mark]: '1' },
+      env: command.sparesDescendants ? env : { ...env, [mark]: '1' },
       // On Windows a detached child would open a console, and would leave the job that ends it with us.
       detached: process.platform !== 'win32',
       windowsHide: true,
@@ -76,7 +78,11 @@ export class Child {
 
     const closed = new Promise((resolve) => child.once('close', resolve));
     this.exited = new Promise<Exit>((resolve) => {
-      child.on('error', (error) => resolve({ code: null, text: describeSpawnError(error, command) }));
+      child.on('error', (error) => {
+        // On Windows a missing command is reported in place of the exit of the shell that looked for it.
+        this.hasExited ||= child.exitCode !== null;
+        resolve({ code: null, text: describeSpawnError(error, command) });
+      });
       child.once('exit', async (code, signal) => {
         this.hasExited = true;
         // On a busy machine the timer can fire before the pipes were looked at, so they get one more turn.

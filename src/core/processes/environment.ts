@@ -1,4 +1,4 @@
-import { delimiter, resolve } from 'node:path';
+import { delimiter, dirname, resolve } from 'node:path';
 import { statOf } from '../files.ts';
 
 const SAFE_NAME = new RegExp(
@@ -8,7 +8,8 @@ const SAFE_NAME = new RegExp(
     '(HTTP|HTTPS|ALL|NO)_PROXY|NODE_USE_ENV_PROXY',
     'NODE_EXTRA_CA_CERTS|NODE_USE_SYSTEM_CA|SSL_CERT_FILE|SSL_CERT_DIR|REQUESTS_CA_BUNDLE|CURL_CA_BUNDLE',
     'APPDATA|LOCALAPPDATA|HOMEDRIVE|HOMEPATH|USERNAME|USERPROFILE|SYSTEMDRIVE|SYSTEMROOT|WINDIR|COMSPEC|PATHEXT',
-    'PROGRAMFILES|PROGRAMFILES\\(X86\\)|PROGRAMDATA|PROCESSOR_ARCHITECTURE',
+    '(COMMON)?PROGRAM(FILES|FILES\\(X86\\)|W6432)|PROGRAMDATA|ALLUSERSPROFILE|PSMODULEPATH',
+    'OS|PROCESSOR_ARCHITECTURE|NUMBER_OF_PROCESSORS',
     'QUALIEN_MCP_TREE_\\w+|QUALIEN_MCP_PARENTS|QUALIEN_MCP_WORK',
   ].join('|')})$`,
   'i',
@@ -20,20 +21,37 @@ export function environmentMatching(pattern: RegExp): Record<string, string> {
   return Object.fromEntries(entries) as Record<string, string>;
 }
 
-/** What a program needs to find the display, the proxy and certificates, and none of the user's secrets. */
-export function safeEnvironment(): Record<string, string> {
-  return environmentMatching(SAFE_NAME);
+/** Windows has one variable for all spellings of a name, and usually spells this one `Path`. */
+function pathNameIn(env: NodeJS.ProcessEnv): string {
+  return (process.platform === 'win32' && Object.keys(env).findLast((name) => /^path$/i.test(name))) || 'PATH';
 }
 
-/** The file that `command` names, by its path or on PATH. */
-export function findProgram(command: string): string | undefined {
-  const windows = process.platform === 'win32';
-  const folders = /[\\/]/.test(command) ? ['.'] : (process.env.PATH ?? '').split(delimiter).filter(Boolean);
-  const endings = windows && !/\.\w+$/.test(command) ? (process.env.PATHEXT ?? '.EXE;.CMD;.BAT').split(';') : [''];
+/** What a program needs to find the display, the proxy and certificates, and none of the user's secrets. */
+export function safeEnvironment(): Record<string, string> {
+  const env = environmentMatching(SAFE_NAME);
+  const name = pathNameIn(env);
+  const nodeFolder = dirname(process.execPath);
+  // A desktop assistant on macOS has only the system's folders on PATH, where npm's scripts would find no Node.
+  if (env[name] && !env[name].split(delimiter).includes(nodeFolder)) env[name] += delimiter + nodeFolder;
+  return env;
+}
+
+function endingsOf(command: string): string[] {
+  if (process.platform !== 'win32') return [''];
+  const endings = (process.env.PATHEXT || '.COM;.EXE;.BAT;.CMD').toLowerCase().split(';').filter(Boolean);
+  // Beside `npx.cmd` lies a shell script named `npx`, which Windows cannot run.
+  return /\.\w+$/.test(command) ? ['', ...endings] : endings;
+}
+
+/** The file that `command` names, by its path or on the PATH of `env`. */
+export function findProgram(command: string, env = process.env): string | undefined {
+  const onPath = (env[pathNameIn(env)] ?? '').split(delimiter).map((folder) => folder.replace(/^"(.*)"$/, '$1'));
+  const folders = /[\\/]/.test(command) ? ['.'] : onPath.filter(Boolean);
+  const endings = endingsOf(command);
   return folders
     .flatMap((folder) => endings.map((ending) => resolve(folder, command + ending)))
     .find((path) => {
       const stats = statOf(path);
-      return stats?.isFile() && (windows || (stats.mode & 0o111) !== 0);
+      return stats?.isFile() && (process.platform === 'win32' || (stats.mode & 0o111) !== 0);
     });
 }

@@ -1,6 +1,7 @@
 // Ends a child and all that it started. A process group is not enough: browsers and daemons leave theirs.
 import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { sleep } from '../waiting.ts';
 
 export interface Tree {
@@ -108,7 +109,8 @@ export async function endTrees(trees: Tree[]): Promise<void> {
   if (trees.length === 0) return;
   if (process.platform === 'win32') {
     const targets = trees.flatMap((tree) => ['/PID', String(tree.pid)]);
-    spawnSync('taskkill', ['/T', '/F', ...targets], { windowsHide: true, timeout: 5 * GRACE_MS });
+    const taskkill = join(process.env.SYSTEMROOT ?? 'C:\\Windows', 'System32', 'taskkill.exe');
+    spawnSync(taskkill, ['/T', '/F', ...targets], { windowsHide: true, timeout: 5 * GRACE_MS });
     return;
   }
   const seen = new Map<number, string>();

@@ -1,7 +1,7 @@
 // A model that is refused must not be able to switch the guard off, or to read the user's logins.
 import { join } from 'node:path';
 import { OVERLAY_FILE, PROJECT_FILE } from '../../config/locate.ts';
-import { statOf } from '../../core/files.ts';
+import { isSameFile, statOf } from '../../core/files.ts';
 import { artifactsFolder, homeFolder } from '../../core/installation.ts';
 import { entryAndTarget, isInside, realPath } from '../../core/paths.ts';
 import { quote } from '../../core/text.ts';
@@ -22,7 +22,7 @@ const covers = (folder: string, path: string): boolean => isInside(folded(folder
 function isHardLinkTo(place: string, files: readonly string[]): boolean {
   const stats = statOf(place);
   if (!stats?.isFile() || stats.nlink < 2) return false;
-  return files.map(statOf).some((other) => other?.ino === stats.ino && other.dev === stats.dev);
+  return files.some((file) => isSameFile(place, file));
 }
 
 function writesOwnFile({ places, access }: PathUse, ownFiles: readonly string[]): boolean {

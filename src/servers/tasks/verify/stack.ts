@@ -51,7 +51,8 @@ function pythonChecks(project: string, read: ReadFile): CheckFields[] {
     .flatMap((folder) => [`${folder}/bin/python`, `${folder}/Scripts/python.exe`])
     .find((path) => statOf(join(project, path)));
   const run = (...args: string[]): string[] => [
-    python ?? (findProgram('python3') ? 'python3' : 'python'),
+    // On Windows `python3` is usually a stub that opens the Store.
+    python ?? (process.platform !== 'win32' && findProgram('python3') ? 'python3' : 'python'),
     '-m',
     ...args,
   ];

@@ -1,7 +1,8 @@
 // Streams a snapshot from the engine to disk. The file gets its name only once it has been read back whole.
 import { randomUUID } from 'node:crypto';
-import { closeSync, mkdirSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { closeSync, mkdirSync, openSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { replaceFile } from '../../../core/files.ts';
 import { LIMITS, LimitError } from '../../../core/limits.ts';
 import { removeIfWeDie } from '../../../core/processes/watchdog.ts';
 import { TimeoutError, unlessAborted } from '../../../core/waiting.ts';
@@ -83,7 +84,7 @@ export async function takeSnapshot(app: App, request: SnapshotRequest): Promise<
     if (bytes === 0) return { ok: false, warning: NO_SNAPSHOTS };
     const job = { kind: 'summary', file: { path: draft, name: 'What the engine sent' }, topN } as const;
     const summary = await analyze(job, { signal, progress: () => {} });
-    onDisk(path, () => renameSync(draft, path));
+    onDisk(path, () => replaceFile(draft, path));
     return { ok: true, path, bytes, summary };
   } finally {
     rmSync(draft, { force: true });

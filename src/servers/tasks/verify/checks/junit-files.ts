@@ -24,7 +24,7 @@ function filesUnder(folder: string, depth: number, isWanted: (name: string) => b
 }
 
 function filesMatching(cwd: string, pattern: string): string[] {
-  const { base, glob, isGlob } = picomatch.scan(pattern);
+  const { base, glob, isGlob } = picomatch.scan(pattern.replaceAll(sep, '/'));
   if (!isGlob) return [resolve(cwd, pattern)];
   const folder = resolve(cwd, base);
   const [first = '', ...rest] = glob.split('/');

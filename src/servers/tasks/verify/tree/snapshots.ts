@@ -22,6 +22,7 @@ untrackedCache = false
 safecrlf = false
 quotePath = false
 fsync = none
+longpaths = true
 hooksPath = /dev/null
 [index]
 sparse = false
