@@ -1,8 +1,8 @@
 // Each file in test/programs installs one outside program. Each runs in a thread, so that apt, micromamba and npm work
 // side by side.
 import { once } from 'node:events';
-import { readdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { readdirSync, readFileSync } from 'node:fs';
+import { dirname, join, relative } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { isMainThread, parentPort, Worker, workerData } from 'node:worker_threads';
 import { SHARED_FLAGS } from './installers.mjs';
@@ -10,8 +10,30 @@ import { ROOT } from './shared.mjs';
 
 const FOLDER = join(ROOT, 'test', 'programs');
 
-/** What each installer returned, by name. A failure skips its suites for a user, and fails CI. */
-export async function installPrograms() {
+/** The text of the test files that fit a filter, and of the test code that they import. */
+function sourceOfTests(filters) {
+  const tests = dirname(FOLDER);
+  const fits = (file) => filters.some((filter) => relative(ROOT, file).toLowerCase().includes(filter.toLowerCase()));
+  const all = readdirSync(tests, { recursive: true }).map((name) => join(tests, name));
+  const files = new Set(all.filter((file) => file.endsWith('.test.ts') && fits(file)));
+  let source = '';
+  // Iterating a set also visits what is added meanwhile.
+  for (const file of files) {
+    const text = readFileSync(file, 'utf8');
+    source += text;
+    for (const [, path] of text.matchAll(/^(?:import|\}).* from '(\..*\.ts)';$/gm)) {
+      const imported = join(dirname(file), path);
+      if (imported.startsWith(tests)) files.add(imported);
+    }
+  }
+  return source;
+}
+
+/**
+ * What each installer returned, by name. A failure skips its suites for a user, and fails CI. With `filters`, only the
+ * programs that those tests name are installed, since all of them take gigabytes.
+ */
+export async function installPrograms(filters) {
   const install = async (name) => {
     try {
       const thread = new Worker(new URL(import.meta.url), { workerData: { name, flags: SHARED_FLAGS } });
@@ -23,7 +45,9 @@ export async function installPrograms() {
     }
   };
   const names = readdirSync(FOLDER).flatMap((file) => /^(.*)\.mjs$/.exec(file)?.[1] ?? []);
-  return Object.fromEntries((await Promise.all(names.map(install))).flat());
+  const source = filters.length > 0 && sourceOfTests(filters);
+  const needed = source ? names.filter((name) => new RegExp(`'${name}'|^ +${name}: `, 'm').test(source)) : names;
+  return Object.fromEntries((await Promise.all(needed.map(install))).flat());
 }
 
 if (!isMainThread) {

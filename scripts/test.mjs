@@ -20,7 +20,7 @@ function vitest(project, env, prefix = []) {
 }
 
 try {
-  const installing = installPrograms();
+  const installing = installPrograms(filters);
   if (filters.length === 0) {
     run(process.execPath, [bin('@biomejs/biome/bin/biome'), 'check', '--error-on-warnings']);
     for (const project of ['.', 'src/servers/tv/page', 'src/console/web'])
