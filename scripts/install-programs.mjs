@@ -46,7 +46,9 @@ export async function installPrograms(filters) {
   };
   const names = readdirSync(FOLDER).flatMap((file) => /^(.*)\.mjs$/.exec(file)?.[1] ?? []);
   const source = filters.length > 0 && sourceOfTests(filters);
-  const needed = source ? names.filter((name) => new RegExp(`'${name}'|^ +${name}: `, 'm').test(source)) : names;
+  const needed = source
+    ? names.filter((name) => [`'${name}'`, ` ${name}: {\n`].some((use) => source.includes(use)))
+    : names;
   return Object.fromEntries((await Promise.all(needed.map(install))).flat());
 }
 
