@@ -79,6 +79,10 @@ describeWith(['chromium'], 'the request log', () => {
     const unanswered = await request({ statusMin: 500, absent: true });
     expect(unanswered).toMatchObject({ ok: false, warning: expect.stringContaining('no status yet') });
     expect((await request({ urlPattern: '/in', statusMin: 500, absent: true })).ok).toBe(true);
+    const verdicts = [];
+    for (const status of [{ min: 200, max: 299 }, 500, 'failed'])
+      verdicts.push((await request({ urlPattern: '/in', status })).ok);
+    expect(verdicts).toEqual([true, false, false]);
   });
 
   test('absent does not pass over a lost connection', async () => {

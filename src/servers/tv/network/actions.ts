@@ -8,7 +8,7 @@ import { warningOf } from '../warnings.ts';
 import { readBody } from './body.ts';
 import { curlOf } from './curl.ts';
 import { entryOf } from './entry.ts';
-import { isWithin, selectorOf } from './filter.ts';
+import { hasStatus, selectorOf } from './filter.ts';
 import { writeHar } from './har.ts';
 import type { Request } from './request.ts';
 
@@ -17,13 +17,7 @@ const HAR = { extension: 'har', start: /^(\xef\xbb\xbf)?\s*\{\s*"log"\s*:\s*\{\s
 type Answer = { warning?: string | undefined; [field: string]: unknown };
 
 function filtered(requests: Request[], args: NetworkArguments): Request[] {
-  const { status } = args;
-  return selectorOf(args)(requests).filter(({ errorText, response }) => {
-    if (status === 'failed') return errorText !== undefined;
-    return typeof status === 'object'
-      ? isWithin(response?.status, status)
-      : status === undefined || response?.status === status;
-  });
+  return selectorOf(args)(requests).filter((request) => hasStatus(request, args.status));
 }
 
 function named(requests: Request[], id = ''): Request {

@@ -5,7 +5,7 @@ import type { DeviceCall } from '../tools/define.ts';
 import type { requestCondition } from '../tools/network.ts';
 import { warningOf } from '../warnings.ts';
 import { entryOf } from './entry.ts';
-import { isWithin, selectorOf } from './filter.ts';
+import { hasStatus, selectorOf } from './filter.ts';
 import { postDataProblem, type Request } from './request.ts';
 
 const SHOWN = 5;
@@ -14,11 +14,14 @@ const POLL_MS = 50;
 type Condition = z.output<typeof requestCondition>;
 
 /** Whether a request of the right URL and method matches. A text says why that cannot be told. */
-function judge(request: Request, { bodyContains, statusMin: min, statusMax: max }: Condition): boolean | string {
-  const status = request.response?.status;
-  const isUnanswered = status === undefined && request.errorText === undefined;
+function judge(
+  request: Request,
+  { bodyContains, status, statusMin: min, statusMax: max }: Condition,
+): boolean | string {
+  const wanted = [status, (min ?? max) === undefined ? undefined : { min, max }].filter((one) => one !== undefined);
+  const isUnanswered = request.response?.status === undefined && request.errorText === undefined;
   const byStatus =
-    (min ?? max) === undefined || (isUnanswered ? 'It has no status yet.' : isWithin(status, { min, max }));
+    wanted.length === 0 || (isUnanswered ? 'It has no status yet.' : wanted.every((one) => hasStatus(request, one)));
   const byBody =
     bodyContains === undefined || request.postData?.includes(bodyContains) || (postDataProblem(request) ?? false);
   if (!byStatus || !byBody) return false;

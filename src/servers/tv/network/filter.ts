@@ -1,6 +1,7 @@
 import { createContext, runInContext } from 'node:vm';
 import { codeOf, messageOf, UserError } from '../../../core/errors.ts';
 import { quote } from '../../../core/text.ts';
+import type { Request } from './request.ts';
 
 const MATCH_MS = 2000;
 
@@ -18,6 +19,12 @@ export type Selector = <Entry extends { url: string; method: string }>(entries: 
 
 export const isWithin = (value: number | undefined, { min = 0, max = Infinity }: Range): boolean =>
   value !== undefined && value >= min && value <= max;
+
+export function hasStatus({ errorText, response }: Request, status: 'failed' | number | Range | undefined): boolean {
+  if (status === 'failed') return errorText !== undefined;
+  if (typeof status === 'object') return isWithin(response?.status, status);
+  return status === undefined || response?.status === status;
+}
 
 /** `/api/films` and `/v1/us` are paths, so only `i` and `g` count as flags. */
 function regexOf(pattern: string): RegExp | undefined {

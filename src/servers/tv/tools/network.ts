@@ -4,12 +4,17 @@ import { catchUp } from './console.ts';
 import { deviceTool, milliseconds, text } from './define.ts';
 
 const range = z.strictObject({ min: z.int().min(0).optional(), max: z.int().min(0).optional() });
+const status = z
+  .union([z.literal('failed'), z.int(), range], 'expected "failed", a number or {min, max}.')
+  .optional()
+  .describe('A code, a range, or "failed".');
 
 export const requestCondition = z
   .strictObject({
     urlPattern: text.optional(),
     method: text.optional(),
     bodyContains: text.optional(),
+    status,
     statusMin: z.int().optional(),
     statusMax: z.int().optional(),
     count: range.optional(),
@@ -38,10 +43,7 @@ const input = {
   action: z.enum(['list', 'body', 'curl', 'har', 'mark']).default('list'),
   urlPattern: text.optional().describe('Substring or /regex/.'),
   method: text.optional(),
-  status: z
-    .union([z.literal('failed'), z.int(), range], 'expected "failed", a number or {min, max}.')
-    .optional()
-    .describe('A code, a range, or "failed".'),
+  status,
   limit: z.int().min(1).max(1000).default(50),
   requestId: text.optional().describe('From list.'),
   raw: z.boolean().optional().describe('Keep cookies and tokens.'),
