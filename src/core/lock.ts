@@ -3,7 +3,7 @@ import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { codeOf } from './errors.ts';
 import { log } from './log.ts';
-import { sleep, TimeoutError, unlessAborted, withDeadline } from './waiting.ts';
+import { poll, TimeoutError, unlessAborted, withDeadline } from './waiting.ts';
 
 /** A holder renews its lock as long as it lives. One that was killed loses it after this long. */
 const STALE_MS = 10_000;
@@ -33,13 +33,8 @@ export interface LockWait {
 }
 
 export async function withFileLock<Value>(path: string, wait: LockWait, work: () => Promise<Value>): Promise<Value> {
-  const giveUpAt = Date.now() + wait.timeoutMs;
-  let unlock = await tryFileLock(path);
-  while (!unlock) {
-    if (Date.now() > giveUpAt) throw new TimeoutError(wait.busy);
-    await sleep(RETRY_MS, wait.signal);
-    unlock = await tryFileLock(path);
-  }
+  const unlock = await poll(() => tryFileLock(path), Boolean, { ...wait, pauseMs: RETRY_MS });
+  if (!unlock) throw new TimeoutError(wait.busy);
   try {
     return await work();
   } finally {

@@ -71,3 +71,8 @@ export function entryAndTarget(path: string): [entry: string, target: string] {
 export function foldersUpFrom(folder: string): string[] {
   return dirname(folder) === folder ? [folder] : [folder, ...foldersUpFrom(dirname(folder))];
 }
+
+/** The same on every machine, for a file inside `folder`. */
+export function shownPath(path: string, folder: string): string {
+  return isInside(folder, path) ? relative(folder, path).replaceAll(sep, '/') : path;
+}

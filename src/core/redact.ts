@@ -1,4 +1,4 @@
-import { wordsOf } from './text.ts';
+import { escapePattern, percentDecoded, wordsOf } from './text.ts';
 
 export const REDACTED = 'REDACTED';
 
@@ -51,16 +51,12 @@ export function addSecret(value: string): void {
 export function addUrlSecrets(text: string): void {
   for (const [, , password = ''] of text.matchAll(URL_PASSWORD)) {
     addSecret(password);
-    try {
-      addSecret(decodeURIComponent(password));
-    } catch {
-      // A lone % means that the password was not encoded.
-    }
+    addSecret(percentDecoded(password));
   }
 }
 
 function patternFor(secret: string): string {
-  const literal = secret.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+  const literal = escapePattern(secret);
   return secret.length < SHORTEST_INSIDE_WORDS ? `(?<![A-Za-z\\d])${literal}(?![A-Za-z\\d])` : literal;
 }
 

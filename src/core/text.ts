@@ -51,3 +51,22 @@ export function shellWord(word: string): string {
 export function posixWord(word: string): string {
   return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
 }
+
+/** At most `max` of `lines`, and one that counts the rest. */
+export function shortenList(lines: readonly string[], max: number): string[] {
+  return [...lines.slice(0, max), ...(lines.length > max ? [`… and ${lines.length - max} more`] : [])];
+}
+
+/** The source of a pattern that matches `text` itself. */
+export function escapePattern(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+}
+
+/** A part of a URL, decoded. A lone % means that it was not encoded. */
+export function percentDecoded(text: string): string {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    return text;
+  }
+}

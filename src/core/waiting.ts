@@ -45,6 +45,39 @@ export async function withDeadline<Value>(work: Promise<Value>, ms: number, mess
   throw new TimeoutError(message());
 }
 
+/** Returns a function that runs each piece of work once those before it have ended, however they did. */
+export function oneAtATime(): <Value>(work: () => Promise<Value>) => Promise<Value> {
+  let last: Promise<unknown> = Promise.resolve();
+  return (work) => {
+    const turn = last.then(work);
+    last = turn.catch(() => {});
+    return turn;
+  };
+}
+
+interface Polling {
+  timeoutMs: number;
+  pauseMs: number;
+  /** The pause doubles up to this. */
+  longestPauseMs?: number;
+  signal?: Signal | undefined;
+}
+
+/** Calls `look` until its value `isFinal` or the time is over, and gives the last value. `tries` counts from 1. */
+export async function poll<Value>(
+  look: (tries: number) => Value | Promise<Value>,
+  isFinal: (value: Value) => boolean,
+  { timeoutMs, pauseMs, longestPauseMs = pauseMs, signal }: Polling,
+): Promise<Value> {
+  const giveUpAt = performance.now() + timeoutMs;
+  for (let tries = 1; ; tries++) {
+    const value = await look(tries);
+    const leftMs = giveUpAt - performance.now();
+    if (isFinal(value) || leftMs <= 0) return value;
+    await sleep(Math.min(pauseMs * 2 ** (tries - 1), longestPauseMs, leftMs), signal);
+  }
+}
+
 /** A time limit that starts anew at each sign of life. */
 export class Deadline {
   private readonly timer: NodeJS.Timeout;
