@@ -7,7 +7,8 @@ import { type Chain, css, locate, type Role, textsOf } from './locator.ts';
 import type { DomElement } from './page/dom.ts';
 
 export const MARK = 'data-qualien-element';
-const ARIA_MS = 5000;
+const ARIA_MS = 60_000;
+const SEARCHES_AT_ONCE = 8;
 const MOST_SCOPES = 5;
 const SCOPES = [
   ...[
@@ -46,6 +47,7 @@ function remembered<Value>(memory: Map<Element, Value>, element: Element, find: 
 
 export class Finder {
   private readonly arias = new Map<Element, Promise<Aria>>();
+  private readonly controls = new Map<Element, Promise<Found | undefined>>();
   private readonly containers = new Map<Element, Promise<Found | undefined>>();
 
   constructor(
@@ -87,8 +89,21 @@ export class Finder {
     return undefined;
   }
 
+  /** Searches for several controls at once, so that we and the browser do not wait for each other in turn. */
+  async searchAhead(elements: readonly Element[]): Promise<void> {
+    const waiting = elements.values();
+    const search = async (): Promise<void> => {
+      for (const element of waiting) await this.control(element);
+    };
+    await Promise.all(Array.from({ length: SEARCHES_AT_ONCE }, search));
+  }
+
   /** A control, or something that a test reads. */
-  async control(element: Element): Promise<Found | undefined> {
+  control(element: Element): Promise<Found | undefined> {
+    return remembered(this.controls, element, () => this.searchControl(element));
+  }
+
+  private async searchControl(element: Element): Promise<Found | undefined> {
     const aria = await this.ariaOf(element);
     const meaning = [
       ...byMeaning(element, aria).map((step) => [step]),

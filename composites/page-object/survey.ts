@@ -57,6 +57,7 @@ class Survey {
     const wanted = singles.filter((element) => !is(element, 'iframe') && (isControl(element) || isReadout(element)));
     if (wanted.length > LIMITS.pageControls.max) throw new LimitError(LIMITS.pageControls, 'This page', SMALLER_PAGE);
 
+    await finder.searchAhead(wanted);
     const controls: Control[] = [];
     for (const element of wanted) controls.push(await this.addControl(element, finder, prefix));
     this.model.forms.push(...(await findForms(controls, all, finder, this.names)));
