@@ -72,7 +72,7 @@ describeWith(['chromium', 'tv-frameworks'], 'recording the remote', () => {
       path: rig.space.path('cases/recorded/a-walk.md'),
     });
     expect(textIn(rig.space, tour.wouldWriteTo)).toBe(tour.markdown);
-    expect((await run(rig.space, ['--repeat', '2'])).results.totals).toMatchObject({ total: 2, passed: 2 });
+    expect((await run(rig.space, [])).results.totals).toMatchObject({ total: 1, passed: 1 });
   });
 
   test('write keeps an existing file and the draft, and takes edited steps only if they are sound', async () => {

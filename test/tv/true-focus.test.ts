@@ -3,8 +3,19 @@ import { expect, test } from 'vitest';
 import { describeWith } from '../support/programs.ts';
 import { sharedRig } from './support/rig.ts';
 
-/** `tile(n)` is a tile's HTML, and `mark` shows that `tile` has the focus or not. */
-const rail = ({ tile, mark = '', draw = '', start = '', size = 4, lateMs = 0 }) => `<div id="row"></div>
+/**
+ * `tile(n)` is a tile's HTML, and `mark` shows that `tile` has the focus or not. ENTER changes the title unless the
+ * page `isSilent`, or each would be waited out as on a slow TV.
+ */
+const rail = ({
+  tile,
+  mark = '',
+  draw = '',
+  start = '',
+  size = 4,
+  lateMs = 0,
+  isSilent = false,
+}) => `<div id="row"></div>
   <style>#row > * { display: inline-block; width: 110px; height: 60px } b, small { display: block }</style><script>
   let at = 0;
   const opened = [];
@@ -12,7 +23,7 @@ const rail = ({ tile, mark = '', draw = '', start = '', size = 4, lateMs = 0 }) 
   const draw = () => { ${draw || 'mark()'} };
   row.innerHTML = Array.from({ length: ${size} }, (_, n) => \`${tile}\`).join('');
   addEventListener('keydown', ({ keyCode }) => setTimeout(() => {
-    if (keyCode === 13) return opened.push(at);
+    if (keyCode === 13) return ${isSilent} || (document.title = opened.push(at));
     at = Math.max(0, at + (keyCode === 39) - (keyCode === 37));
     draw();
   }, ${lateMs}));
@@ -116,7 +127,7 @@ describeWith(['chromium'], 'what is called focused', () => {
   });
 
   test('select says when ENTER had no effect on the page', async () => {
-    await rig.openHtml(rail({ tile: ITEM, mark: byClass('focused') }));
+    await rig.openHtml(rail({ tile: ITEM, mark: byClass('focused'), isSilent: true }));
     expect((await rig.tv('goto', { direction: 'RIGHT', text: 'Item 0', select: true })).warning).toMatch(
       /nothing on the page/,
     );

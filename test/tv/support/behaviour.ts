@@ -3,10 +3,11 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { LANTERN } from './rig.ts';
 
+/** Each key changes the title, or it would be waited out as on a slow TV. */
 const KEY_LOG = `<button id="one" onclick="log.push('click')">One</button><input id="pin"><script>
   var log = [];
   ['keydown', 'keyup'].forEach(function (type) {
-    window.addEventListener(type, function (e) { log.push(type + ' ' + e.keyCode + ' ' + e.target.id); });
+    window.addEventListener(type, function (e) { document.title = log.push(type + ' ' + e.keyCode + ' ' + e.target.id); });
   });
   document.getElementById('one').focus();
 </script>`;

@@ -10,7 +10,7 @@ import { ROOT } from '../../support/workspace.ts';
 import { startEngine } from './engines.ts';
 import { relay } from './rig.ts';
 
-export const SERIAL = '127.0.0.1:26101';
+const SERIAL = '127.0.0.1:26101';
 export const APP_ID = 'AbCdEfGhIj.lantern';
 
 export class TizenStandIn {
