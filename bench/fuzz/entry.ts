@@ -1,7 +1,8 @@
 // One bundle, so that all parsers throw the same UserError.
 export { adfLines } from '../../composites/repro-from-jira/text/adf.ts';
 export { render } from '../../composites/repro-from-jira/text/lines.ts';
-export { sectionsOf, stepsIn } from '../../composites/repro-from-jira/text/sections.ts';
+export { sectionsOf } from '../../composites/repro-from-jira/text/sections.ts';
+export { stepsIn } from '../../composites/repro-from-jira/text/steps.ts';
 export { wikiLines } from '../../composites/repro-from-jira/text/wiki.ts';
 export { caseMarkdown, isMeantAsCase } from '../../src/cases/markdown.ts';
 export { replaceReferences } from '../../src/cases/references.ts';

@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { test } from 'vitest';
 import { LIMITS } from '../../src/core/limits.ts';
 import { listOf } from '../../test/support/limits.ts';
-import { fixture, workspace } from '../../test/support/workspace.ts';
+import { workspace } from '../../test/support/workspace.ts';
 import { snapshotOf } from '../../test/tv-diagnostics/support/snapshots.ts';
 import { call, command, measured, writeFilled } from './measured.ts';
 
@@ -69,8 +69,9 @@ test("an assistant's config file", () => {
 });
 
 test('cases times repeats', () => {
-  const space = workspace({ a: fixture('scripted') });
-  const steps = [{ call: 'a__echo' }];
+  const space = workspace({});
+  // A tool of our own: on a busy machine, each trip to another process waits for a core twice.
+  const steps = [{ call: 'qe__status' }];
   return measured(LIMITS.caseRuns, `${LIMITS.caseRuns.max} passed`, (runs) => {
     // 100,001 is 11 times 9,091.
     const cases = runs % 10 === 0 ? 10 : 11;

@@ -1,11 +1,12 @@
 // Gathers located fields into forms, each of which becomes one method.
+
+import { groupBy } from '../../src/core/objects.ts';
 import type { Aria } from './candidates.ts';
 import { containerWords } from './describe.ts';
 import { ancestorsOf, type Element, is, isButton, isField, typeOf } from './elements.ts';
 import type { Finder } from './finder.ts';
 import type { Form, FormField, Property } from './model.ts';
 import { Names, type Words, wordsIn } from './names.ts';
-import { groupBy } from './repeats.ts';
 
 export interface Control {
   element: Element;

@@ -1,8 +1,9 @@
-import { mkdirSync } from 'node:fs';
-import { dirname, extname } from 'node:path';
-import { messageOf, UserError } from '../../src/core/errors.ts';
-import { statOf, writeFileAtomic } from '../../src/core/files.ts';
+import { extname } from 'node:path';
+import { UserError } from '../../src/core/errors.ts';
+import { statOf } from '../../src/core/files.ts';
+import { writeProjectFile } from '../../src/core/output-files.ts';
 import { readStorageState, reasonOf, withBrowser } from '../../src/core/playwright.ts';
+import { noticeTimer, tellProgress } from '../../src/core/progress.ts';
 import { quote } from '../../src/core/text.ts';
 import type { ToolContext } from '../../src/core/tool.ts';
 import { pythonCode } from './code/python.ts';
@@ -14,7 +15,6 @@ import { surveyPage } from './survey.ts';
 import type { PageObjectArguments } from './tool.ts';
 
 const LANGUAGES: Record<string, PageObjectArguments['language']> = { '.js': 'js', '.mjs': 'js', '.py': 'python' };
-const NOTICE_EVERY_MS = 500;
 const UNSTABLE_SHOWN = 50;
 const STILL_LOADING = 'The page still showed that it was loading, so parts of it may be missing.';
 
@@ -28,13 +28,8 @@ function save(path: string, code: string, overwrite: boolean): object {
   if (statOf(path) && !overwrite) {
     return { written: false, conflict: `${path} exists. Give overwrite: true, or another path.` };
   }
-  try {
-    mkdirSync(dirname(path), { recursive: true });
-    writeFileAtomic(path, code, 0o644);
-    return { written: true, path };
-  } catch (error) {
-    throw new UserError(`${path} cannot be written (${messageOf(error)}). Give another path.`);
-  }
+  writeProjectFile(path, code);
+  return { written: true, path };
 }
 
 function warningsOf({ properties, forms }: PageModel, asked: URL, reached: URL): string[] {
@@ -52,10 +47,8 @@ function warningsOf({ properties, forms }: PageModel, asked: URL, reached: URL):
   return warnings;
 }
 
-export async function generatePageObject(
-  args: PageObjectArguments,
-  { signal, progress }: ToolContext,
-): Promise<object> {
+export async function generatePageObject(args: PageObjectArguments, context: ToolContext): Promise<object> {
+  const { signal } = context;
   const { path, overwrite } = args;
   const url = parseUrl(args.url);
   const language = args.language ?? LANGUAGES[extname(path ?? '')] ?? 'ts';
@@ -65,16 +58,14 @@ export async function generatePageObject(
   if (path && statOf(path)?.isDirectory()) throw new UserError(`path ${path} is a folder. Name a file.`);
   const storageState = args.storageState ? readStorageState(args.storageState) : undefined;
 
-  let [notices, toldAt] = [1, 0];
+  const isNoticeDue = noticeTimer();
   const onCheck = (): void => {
     signal.throwIfAborted();
-    if (Date.now() - toldAt < NOTICE_EVERY_MS) return;
-    toldAt = Date.now();
-    progress({ progress: ++notices, message: 'Checking locators' });
+    if (isNoticeDue()) tellProgress(context, 'Checking locators');
   };
-  progress({ progress: 0, message: 'Starting the browser' });
+  tellProgress(context, 'Starting the browser');
   const { model, title, reached, wasLoading } = await withBrowser(signal, async (browser) => {
-    progress({ progress: 1, message: 'Opening the page' });
+    tellProgress(context, 'Opening the page');
     const page = await openPage(browser, url, storageState);
     const read = async () => ({ wasLoading: await isLoading(page), ...(await surveyPage(page, onCheck)) });
     const survey = await read().catch((error: unknown) => {

@@ -1,4 +1,7 @@
 // Turns one repeat into locators: all of its items, one item by its text, and each control within an item.
+
+import { groupBy } from '../../src/core/objects.ts';
+import { escapePattern } from '../../src/core/text.ts';
 import { type Aria, byKind, byLooks, byMeaning, byTestId, classSelectors, tagSelector } from './candidates.ts';
 import { containerWords, controlWords, describe, kindOf } from './describe.ts';
 import { ancestorsOf, type Element, iconOf, isButton, roughName, testIdOf } from './elements.ts';
@@ -6,7 +9,7 @@ import type { Finder } from './finder.ts';
 import { type Chain, css, cssAttribute, type Step } from './locator.ts';
 import type { Lookup, PageModel } from './model.ts';
 import { Names, type Words, wordsIn } from './names.ts';
-import { controlsIn, groupBy, keysOf, type Repeat, type Slot, uniqueItems } from './repeats.ts';
+import { controlsIn, keysOf, type Repeat, type Slot, uniqueItems } from './repeats.ts';
 
 /** Each check reads the whole list, so a long one is sampled. */
 const ITEMS_CHECKED = 25;
@@ -42,8 +45,7 @@ function inColumn({ items }: Repeat, column: number | undefined): Step[] {
 function without(text: string, values: string[]): string {
   const edge = (value: string, side: RegExp, guard: string): string => (side.test(value) ? guard : '');
   const patterns = values.map(
-    (value) =>
-      edge(value, /^\w/, '(?<!\\w)') + value.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&') + edge(value, /\w$/, '(?!\\w)'),
+    (value) => edge(value, /^\w/, '(?<!\\w)') + escapePattern(value) + edge(value, /\w$/, '(?!\\w)'),
   );
   const parts = text.split(new RegExp(patterns.join('|')));
   return parts.map((part) => part.trim()).sort((a, b) => b.length - a.length)[0] ?? '';

@@ -27,7 +27,7 @@ export interface Form {
   submit: Property | undefined;
 }
 
-export interface Unstable {
+interface Unstable {
   element: string;
   reason: string;
 }

@@ -14,7 +14,7 @@ const BUSY = '[aria-busy=true], [role=progressbar]:not([aria-valuenow]), .spinne
 const SAYS_BUSY = /^\s*(loading|please wait)( [\w ]{1,30}(\.\.\.|…)|[.…\s]*)$/i;
 
 export function parseUrl(given: string): URL {
-  const url = URL.canParse(given) ? new URL(given) : undefined;
+  const url = URL.parse(given);
   if (url && ['http:', 'https:', 'data:'].includes(url.protocol)) return url;
   const cure = url?.protocol === 'file:' ? 'Serve the file over HTTP' : 'Give one such as http://localhost:3000/login';
   throw new UserError(`url ${quote(redact(given))} is not an http(s) address. ${cure}.`);

@@ -1,4 +1,6 @@
 // Finds what repeats on a page (rows, cards, items), and the text that tells one from the next.
+
+import { groupBy } from '../../src/core/objects.ts';
 import {
   ancestorsOf,
   type Element,
@@ -51,15 +53,6 @@ const CHANGES = /\bago\b|\b(just now|today|yesterday)\b|\d:\d\d|\d ?%|\p{Sc} ?\d
 export const controlsIn = (item: Element): Element[] => subtreeOf(item).filter(isControl);
 const isEntry = (element: Element): boolean => isField(element) && !/^(checkbox|number)$/.test(typeOf(element));
 const shapeOf = ({ tag, classes }: Element): string => `${tag}.${classes[0] ?? ''}`;
-
-export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
-  const groups = new Map<Key, Item[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    (groups.get(key) ?? groups.set(key, []).get(key))?.push(item);
-  }
-  return groups;
-}
 
 /** Whether most items have a control of one name, or of one first word: "Delete Ann", "Delete Bob". */
 function sharesControl(items: Element[]): boolean {
@@ -161,7 +154,7 @@ function isFormPart({ items }: Repeat): boolean {
 }
 
 /** Best first: a heading or a column of names, then words, then numbers, then what changes. */
-export function slotsOf({ items, headers }: Pick<Repeat, 'items' | 'headers'>): Slot[] {
+function slotsOf({ items, headers }: Pick<Repeat, 'items' | 'headers'>): Slot[] {
   const slots = new Map<string, Slot>();
   for (const [index, item] of items.entries()) {
     for (const part of headers ? item.children : [item]) {

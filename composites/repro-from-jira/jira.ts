@@ -3,11 +3,12 @@ import { textOf } from '../../src/cases/rig.ts';
 import { UserError } from '../../src/core/errors.ts';
 import { parseJson } from '../../src/core/json.ts';
 import { LIMITS, LimitError } from '../../src/core/limits.ts';
-import { asObject, isObject, type JsonObject } from '../../src/core/objects.ts';
+import { asObject, isObject, type JsonObject, objectsIn } from '../../src/core/objects.ts';
+import { tellProgress } from '../../src/core/progress.ts';
 import { redact } from '../../src/core/redact.ts';
 import { quote } from '../../src/core/text.ts';
 import type { ToolContext } from '../../src/core/tool.ts';
-import { objectsIn } from '../../src/results/report-entry.ts';
+import { numberIn } from '../../src/results/report-entry.ts';
 
 const API = '/rest/api/3';
 const CUT = Symbol('cut');
@@ -38,10 +39,7 @@ export class Jira {
   private readonly tool: string;
   private calls = 0;
 
-  constructor(
-    private readonly context: ToolContext,
-    private readonly tell: (message: string) => void,
-  ) {
+  constructor(private readonly context: ToolContext) {
     const servers = context.status().servers.filter(({ use, state }) => use === 'jira' && state !== 'disabled');
     this.tool = `${(servers.find(({ key }) => key === 'jira') ?? servers[0])?.key ?? 'jira'}__jira_get`;
   }
@@ -54,7 +52,7 @@ export class Jira {
     );
     if (!isObject(issue.fields)) throw new UserError(`The answer for ${key} is no Jira issue. Check the jira server.`);
     const first = asObject(issue.fields.comment);
-    const total = Number(first.total ?? 0);
+    const total = numberIn(first.total) ?? 0;
     if (total > LIMITS.issueComments.max)
       throw new LimitError(LIMITS.issueComments, key, 'Copy its steps to a new issue.');
     let comments = objectsIn(first.comments);
@@ -90,7 +88,7 @@ export class Jira {
   private async get(request: Request, jq?: string): Promise<unknown> {
     if (++this.calls > LIMITS.jiraCalls.max)
       throw new LimitError(LIMITS.jiraCalls, 'This issue', 'Copy its steps to a new one.');
-    this.tell('Reading the issue');
+    tellProgress(this.context, 'Reading the issue');
     const result = await this.context.call(this.tool, { ...request, outputFormat: 'json', ...(jq && { jq }) });
     const text = textOf(result);
     if (text.startsWith('Error: ')) throw new JiraError(text.split('\n', 1)[0]?.slice('Error: '.length) ?? '');

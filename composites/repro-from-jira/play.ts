@@ -1,21 +1,17 @@
-// `run: true`: plays the grounded steps, and says no more than they show.
-import { join } from 'node:path';
 import { pictureIn } from '../../src/cases/evidence.ts';
 import { answerOf, textOf } from '../../src/cases/rig.ts';
-import { datedName } from '../../src/cases/runner.ts';
 import { UserError } from '../../src/core/errors.ts';
-import { writeFileAtomic } from '../../src/core/files.ts';
-import { artifactsFolder } from '../../src/core/installation.ts';
 import type { JsonObject } from '../../src/core/objects.ts';
-import { shorten } from '../../src/core/text.ts';
+import { objectsIn } from '../../src/core/objects.ts';
+import { newArtifactPath, writeOutput } from '../../src/core/output-files.ts';
+import { shorten, shortenList } from '../../src/core/text.ts';
 import type { ToolContext } from '../../src/core/tool.ts';
-import { objectsIn } from '../../src/results/report-entry.ts';
 import type { Draft, DraftStep } from './draft.ts';
 import type { Complaints, Watch } from './watch.ts';
 
 const MOST_SHOWN = 30;
 
-export interface Played {
+interface Played {
   run: JsonObject;
   pictures: JsonObject[];
 }
@@ -40,10 +36,7 @@ function judge(
 }
 
 async function evidenceOf(watch: Watch, hide: (text: string) => string): Promise<Played> {
-  const shown = (lines: string[]): string[] => [
-    ...lines.slice(0, MOST_SHOWN).map((text) => shorten(hide(text), 1000)),
-    ...(lines.length > MOST_SHOWN ? [`… and ${lines.length - MOST_SHOWN} more`] : []),
-  ];
+  const shown = (lines: string[]): string[] => shortenList(lines, MOST_SHOWN).map((text) => shorten(hide(text), 1000));
   const missing: string[] = [];
   const complaints = await watch.complaints().catch((error: unknown): Partial<Complaints> => {
     if (!(error instanceof UserError)) throw error;
@@ -53,9 +46,9 @@ async function evidenceOf(watch: Watch, hide: (text: string) => string): Promise
   const shot = await watch.screenshot();
   const picture = pictureIn(shot);
   let screenshot: string | null = null;
-  if (picture && 'content' in picture && picture.content instanceof Uint8Array) {
-    screenshot = join(artifactsFolder(), 'repro', `${datedName()}.${picture.extension}`);
-    writeFileAtomic(screenshot, picture.content, 0o644);
+  if (picture) {
+    screenshot = newArtifactPath('repro', { ending: `.${picture.extension}` });
+    writeOutput(screenshot, picture.content);
   } else missing.push(`No screenshot: ${textOf(shot)}`);
   const { consoleErrors, failedRequests } = complaints;
   return {

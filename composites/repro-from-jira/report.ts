@@ -1,7 +1,6 @@
 // What an issue says, gathered from its description, its custom fields and its comments.
 import { LIMITS, LimitError } from '../../src/core/limits.ts';
-import { asObject, isObject, type JsonObject } from '../../src/core/objects.ts';
-import { objectsIn, textIn } from '../../src/results/report-entry.ts';
+import { asObject, isObject, type JsonObject, objectsIn, textIn } from '../../src/core/objects.ts';
 import { adfLines } from './text/adf.ts';
 import { isAttachment, type Line, render } from './text/lines.ts';
 import { type Section, type Sections, sectionNamed, sectionsOf } from './text/sections.ts';

@@ -1,4 +1,5 @@
 import { UserError } from '../../src/core/errors.ts';
+import { tellProgress } from '../../src/core/progress.ts';
 import { redact } from '../../src/core/redact.ts';
 import type { ServerStatus } from '../../src/core/status.ts';
 import { quote } from '../../src/core/text.ts';
@@ -13,7 +14,7 @@ import type { ReproArguments } from './tool.ts';
 import { watchBrowser, watchTv } from './watch.ts';
 
 function parseBaseUrl(given: string): URL {
-  const url = URL.canParse(given) ? new URL(given) : undefined;
+  const url = URL.parse(given);
   if (url && /^https?:$/.test(url.protocol) && !url.username && !url.password) return url;
   throw new UserError(
     `baseUrl ${quote(redact(given))} must be an http(s) address with no login, such as http://localhost:3000.`,
@@ -40,10 +41,7 @@ export async function repro(
   const isOnTv = device !== undefined || (!base && serverFor('tv') !== undefined);
   const surfaces = [...(isOnTv ? [TV] : []), ...(base ? [browserSurface(prefix, base)] : [])];
   if (run && surfaces.length === 0) throw new UserError('"run" needs baseUrl for a web app, or device for a TV.');
-  let progress = 0;
-  const tell = (message: string): void => context.progress({ progress: progress++, message });
-
-  const { issue, comments } = await new Jira(context, tell).issue(asked);
+  const { issue, comments } = await new Jira(context).issue(asked);
   const report = reportOf(issue, comments);
   // An issue that was moved answers under its new key.
   const head = { issue: typeof issue.key === 'string' ? issue.key : asked, summary: report.summary };
@@ -67,7 +65,7 @@ export async function repro(
   if (draft.used.some(({ kind }) => kind === 'browser') && !serverFor('playwright')) {
     throw new UserError('"run" plays web steps through the playwright server, which is off. Turn it on in the config.');
   }
-  tell('Playing the steps');
+  tellProgress(context, 'Playing the steps');
   const watch = surface.kind === 'tv' ? watchTv(context, device) : await watchBrowser(context, prefix);
   const played = await play(draft, device, watch, context);
   return new RichAnswer({ ...answer, run: played.run }, played.pictures);

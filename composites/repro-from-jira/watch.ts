@@ -4,8 +4,8 @@ import { withoutCode } from '../../src/cases/playwright.ts';
 import { answerOf, textOf } from '../../src/cases/rig.ts';
 import { UserError } from '../../src/core/errors.ts';
 import type { JsonObject } from '../../src/core/objects.ts';
+import { objectsIn } from '../../src/core/objects.ts';
 import type { ToolContext, ToolResult } from '../../src/core/tool.ts';
-import { objectsIn } from '../../src/results/report-entry.ts';
 
 export interface Complaints {
   consoleErrors: string[];

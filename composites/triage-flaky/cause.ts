@@ -1,6 +1,6 @@
 // The likely cause of a test's failures, and the tests that fail with it. Without evidence there is no cause.
 import { redact } from '../../src/core/redact.ts';
-import { quote } from '../../src/core/text.ts';
+import { quote, shortenList } from '../../src/core/text.ts';
 import type { CauseKind } from './hints.ts';
 import { type History, RUNS_WITH_PLACES } from './history.ts';
 
@@ -101,6 +101,8 @@ export function failingWith(test: History, failing: readonly History[]): string[
     }
     return both > 1 && both >= either * LEAST_OVERLAP;
   };
-  const names = failing.filter(isAlike).map(({ label }) => label.name);
-  return names.length > MOST_NAMED ? [...names.slice(0, MOST_NAMED), `… and ${names.length - MOST_NAMED} more`] : names;
+  return shortenList(
+    failing.filter(isAlike).map(({ label }) => label.name),
+    MOST_NAMED,
+  );
 }

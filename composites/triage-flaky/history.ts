@@ -9,7 +9,7 @@ export const RUNS_WITH_PLACES = 32;
 const RUNS_WITH_FAILURES = 1024;
 const MOST_MESSAGES = 20;
 
-export interface MessageGroup {
+interface MessageGroup {
   message: string;
   example: string;
   count: number;

@@ -1,15 +1,16 @@
 // The two ways to fill a ledger: from reports, and by repeating a case.
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { answerOf } from '../../src/cases/rig.ts';
-import { shownPath } from '../../src/cases/source.ts';
 import { UserError } from '../../src/core/errors.ts';
 import type { JsonObject } from '../../src/core/objects.ts';
+import { objectsIn } from '../../src/core/objects.ts';
+import { shownPath } from '../../src/core/paths.ts';
+import { noticeTimer } from '../../src/core/progress.ts';
 import { redact } from '../../src/core/redact.ts';
 import { quote } from '../../src/core/text.ts';
 import type { ToolContext } from '../../src/core/tool.ts';
 import { entryOfCase } from '../../src/results/own-results.ts';
 import { readReport } from '../../src/results/report.ts';
-import { objectsIn } from '../../src/results/report-entry.ts';
 import { Ledger } from './ledger.ts';
 import { type FoundRuns, findRuns } from './runs.ts';
 
@@ -22,7 +23,6 @@ export interface Gathered extends Partial<Pick<FoundRuns, 'order' | 'ignored'>> 
   notes: string[];
 }
 
-const NOTICE_EVERY_MS = 250;
 const ONE_RUN =
   'One run cannot show flakiness, unless its report records retries, and most runners write a pass on retry as a ' +
   'plain pass. Give several runs of the same tests.';
@@ -42,12 +42,12 @@ export async function fromReports(reports: string[], { signal, progress, project
   const ledger = new Ledger(runs.length);
   const notes: string[] = [];
   const total = runs.reduce((sum, { files }) => sum + files.length, 0);
-  let [done, runsRead, toldAt] = [0, 0, 0];
+  const isNoticeDue = noticeTimer();
+  let [done, runsRead] = [0, 0];
   for (const { files } of runs) {
     let hasRead = false;
     for (const file of files) {
-      if (Date.now() - toldAt > NOTICE_EVERY_MS) {
-        toldAt = Date.now();
+      if (isNoticeDue()) {
         progress({ progress: done, total, message: `Reading ${shown(file.path)}` });
         // JSON is read in one go, so a cancellation needs a turn to arrive.
         await nextTurn();

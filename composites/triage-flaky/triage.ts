@@ -1,5 +1,6 @@
 import { UserError } from '../../src/core/errors.ts';
 import { redact } from '../../src/core/redact.ts';
+import { shortenList } from '../../src/core/text.ts';
 import type { ToolContext } from '../../src/core/tool.ts';
 import { causeOf, failingWith } from './cause.ts';
 import { classify, failureRateOf, type Verdict } from './classify.ts';
@@ -22,11 +23,7 @@ interface Judged {
   rate: ReturnType<typeof failureRateOf>;
 }
 
-function cut(lines: string[]): string[] {
-  return lines.length > LINES_SHOWN
-    ? [...lines.slice(0, LINES_SHOWN), `… and ${lines.length - LINES_SHOWN} more`]
-    : lines;
-}
+const cut = (lines: string[]): string[] => shortenList(lines, LINES_SHOWN);
 
 function gather({ reports, case: given, repeat, device }: TriageArguments, context: ToolContext): Promise<Gathered> {
   if ((reports === undefined) === (given === undefined)) throw new UserError('Give either "reports" or "case".');

@@ -20,9 +20,12 @@ export interface Page {
 }
 
 export function parseUrl(text: string, base?: URL): URL {
-  const url = URL.canParse(text, base?.href) ? new URL(text, base) : undefined;
+  const url = URL.parse(text, base?.href);
   if (url?.protocol === 'http:' || url?.protocol === 'https:') return url;
-  throw new Unreadable(`${base ? 'leads to' : 'is'} no http:// or https:// address`, true);
+  throw new Unreadable(
+    `${base ? 'leads to' : 'is'} no http:// or https:// address. Check ${base ? '"next"' : '"url"'}`,
+    true,
+  );
 }
 
 function decode(bytes: Buffer, contentType: string | null): string {
@@ -87,9 +90,12 @@ export class ApiReader {
     } catch (error) {
       if (error instanceof Unreadable) throw error;
       if (error instanceof LimitError) throw new Unreadable(`gave too much. ${error.message}`, true);
-      if (request.signal.aborted) throw new Unreadable(`gave no whole answer within ${REQUEST_TIMEOUT_MS} ms`);
+      if (request.signal.aborted)
+        throw new Unreadable(`gave no whole answer within ${REQUEST_TIMEOUT_MS} ms. Ask for fewer records`);
       const cause = messageOf((error as Error).cause ?? error);
-      throw new (UNREACHED_CODE.test(cause) ? Unreached : Unreadable)(`cannot be read: ${cause}`);
+      throw new (UNREACHED_CODE.test(cause) ? Unreached : Unreadable)(
+        `cannot be read: ${cause}. Check the address, and that the API is running`,
+      );
     } finally {
       clearTimeout(timer);
       this.context.signal.removeEventListener('abort', abort);
@@ -108,7 +114,7 @@ export class ApiReader {
       await response.body?.cancel();
       url = parseUrl(location, url);
     }
-    throw new Unreadable(`redirects more than ${MOST_REDIRECTS} times`);
+    throw new Unreadable(`redirects more than ${MOST_REDIRECTS} times. If it wants a login, give one in "headers"`);
   }
 
   private requireAllowed(url: URL): void {

@@ -2,6 +2,7 @@
 import { stepsOf, valueAt } from '../../src/compare/fields.ts';
 import { stringifyJson } from '../../src/core/json.ts';
 import { LIMITS, LimitError } from '../../src/core/limits.ts';
+import { tellProgress } from '../../src/core/progress.ts';
 import type { ToolContext } from '../../src/core/tool.ts';
 import { ApiReader, type Page, parseUrl } from './http.ts';
 import { pick, type Side, Unreadable } from './sides.ts';
@@ -47,7 +48,10 @@ export async function readUrl(api: Api, context: ToolContext): Promise<Side> {
   const pages: unknown[][] = [];
   const seen = new Set<string>();
   for (let url: URL | undefined = first; url; ) {
-    if (seen.has(url.href)) throw new Unreadable('has pages that lead in a circle');
+    if (seen.has(url.href))
+      throw new Unreadable(
+        'has pages that lead in a circle. Check "next" and "pageParam", or read one page with next: false',
+      );
     if (seen.add(url.href).size > LIMITS.apiPages.max) {
       throw new Unreadable(
         `gave too much. ${new LimitError(LIMITS.apiPages, 'It', 'Ask for larger pages').message}`,
@@ -58,14 +62,14 @@ export async function readUrl(api: Api, context: ToolContext): Promise<Side> {
     const { value } = pick(page.json, api.path, 'page');
     if (!Array.isArray(value)) {
       if (pages.length === 0) return { value };
-      throw new Unreadable(`gave no list on page ${pages.length + 1}`);
+      throw new Unreadable(`gave no list on page ${pages.length + 1}. Check "path" and "next"`);
     }
     if (pages.length === 1 && value.length > 0 && stringifyJson(value) === stringifyJson(pages[0])) {
       throw new Unreadable('gave its first page twice. Check "next" and "pageParam"');
     }
     pages.push(value);
     url = nextUrl(page, value.length, api);
-    if (url) context.progress({ progress: performance.now(), message: `Read page ${pages.length}` });
+    if (url) tellProgress(context, `Read page ${pages.length}`);
   }
   return { value: pages.flat() };
 }

@@ -2,10 +2,11 @@ import { asRows, type Comparison, compareRows, type Difference } from '../../src
 import { Zone } from '../../src/compare/times.ts';
 import { ExactNumber, stringifyJson } from '../../src/core/json.ts';
 import { asObject, type JsonObject } from '../../src/core/objects.ts';
+import { tellProgress } from '../../src/core/progress.ts';
 import { redact } from '../../src/core/redact.ts';
 import { shorten } from '../../src/core/text.ts';
 import type { ToolContext } from '../../src/core/tool.ts';
-import { sleep } from '../../src/core/waiting.ts';
+import { poll } from '../../src/core/waiting.ts';
 import { readUrl } from './pages.ts';
 import { ROUNDED, roundsNumbers, withoutRounded } from './rounding.ts';
 import { readTool, type Side, Unreached, Unreadable } from './sides.ts';
@@ -113,12 +114,14 @@ async function attempt(request: Request, context: ToolContext): Promise<Attempt>
 export async function verify(request: Request, context: ToolContext): Promise<object> {
   // A wrong zone is refused before anything is read.
   new Zone(request.timeZone);
-  const endsAt = performance.now() + (request.timeoutMs ?? 0);
-  for (let attempts = 1; ; attempts++) {
-    const { report, isFinal } = await attempt(request, context);
-    const left = endsAt - performance.now();
-    if (report.match || isFinal || left <= 0) return request.timeoutMs ? { ...report, attempts } : report;
-    context.progress({ progress: performance.now(), message: `No match yet after attempt ${attempts}` });
-    await sleep(Math.min(left, FIRST_PAUSE_MS * attempts, LONGEST_PAUSE_MS), context.signal);
-  }
+  const { timeoutMs = 0 } = request;
+  const { report, attempts } = await poll(
+    async (attempts) => {
+      if (attempts > 1) tellProgress(context, `No match yet after attempt ${attempts - 1}`);
+      return { ...(await attempt(request, context)), attempts };
+    },
+    ({ report, isFinal }) => report.match || isFinal,
+    { timeoutMs, pauseMs: FIRST_PAUSE_MS, longestPauseMs: LONGEST_PAUSE_MS, signal: context.signal },
+  );
+  return timeoutMs ? { ...report, attempts } : report;
 }

@@ -5,7 +5,7 @@ import { messageOf } from '../core/errors.ts';
 import { readJsonIfSound, writeFileAtomic } from '../core/files.ts';
 import { artifactsFolder } from '../core/installation.ts';
 import { stringifyJson } from '../core/json.ts';
-import { asObject, isObject, type JsonObject } from '../core/objects.ts';
+import { isObject, type JsonObject, objectsIn } from '../core/objects.ts';
 import { shorten } from '../core/text.ts';
 import type { ToolResult } from '../core/tool.ts';
 import type { PlannedCall } from './check.ts';
@@ -19,8 +19,7 @@ const LONGEST_TEXT = 8000;
 const PICTURE_TYPES: Record<string, string> = { 'image/png': 'png', 'image/jpeg': 'jpg', 'image/webp': 'webp' };
 
 /** Text for the result, or a file to keep beside it. */
-export type Exhibit =
-  { text: string } | { content: string | Uint8Array | JsonObject; extension: string; mimeType: string };
+type Exhibit = { text: string } | { content: string | Uint8Array | JsonObject; extension: string; mimeType: string };
 
 export interface Scene {
   /** The step that failed. */
@@ -39,16 +38,14 @@ export interface Collector {
 export function pictureIn({
   content,
 }: ToolResult): { content: Buffer; extension: string; mimeType: string } | undefined {
-  const image = (Array.isArray(content) ? content.map(asObject) : []).find(({ type }) => type === 'image');
+  const image = objectsIn(content).find(({ type }) => type === 'image');
   const mimeType = String(image?.mimeType);
   const extension = Object.hasOwn(PICTURE_TYPES, mimeType) ? PICTURE_TYPES[mimeType] : undefined;
   return extension ? { content: Buffer.from(String(image?.data), 'base64'), extension, mimeType } : undefined;
 }
 
 function consoleTail({ messages, exceptions, failedRequests }: JsonObject): string {
-  const entries = [messages, exceptions, failedRequests].flatMap((list) =>
-    Array.isArray(list) ? list.map(asObject) : [],
-  );
+  const entries = [messages, exceptions, failedRequests].flatMap(objectsIn);
   return entries
     .sort((one, other) => Number(one.at) - Number(other.at))
     .slice(-CONSOLE_LINES)

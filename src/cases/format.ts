@@ -11,7 +11,7 @@ const milliseconds = z
   .min(0, 'must not be negative.')
   .max(LONGEST_STEP_MS, `must be at most ${LONGEST_STEP_MS} (an hour).`);
 
-export const stepName = words.optional().describe('What reports call this step.');
+const stepName = words.optional().describe('What reports call this step.');
 
 /** What any step that calls a tool may have beside its action. */
 export const EXPECTATIONS = {

@@ -2,7 +2,7 @@
 import { stringifyJson } from '../core/json.ts';
 import type { Case } from './format.ts';
 
-export interface MarkdownCase {
+interface MarkdownCase {
   /** The file with all before the fence's content blanked, so that lines and columns stay true. */
   json: string;
   title: string | undefined;

@@ -1,4 +1,4 @@
-import { asObject, type JsonObject } from '../core/objects.ts';
+import { type JsonObject, objectsIn } from '../core/objects.ts';
 import type { ToolResult } from '../core/tool.ts';
 import { answerOf } from './rig.ts';
 
@@ -14,7 +14,7 @@ export class PageErrors {
   async next(): Promise<string[]> {
     const result = await this.tv('console', { levels: ['error'], limit: MOST_PER_STEP });
     const { exceptions } = result.isError === true ? { exceptions: [] } : answerOf(result);
-    return (Array.isArray(exceptions) ? exceptions.map(asObject) : []).flatMap(({ at, text, url, line }) => {
+    return objectsIn(exceptions).flatMap(({ at, text, url, line }) => {
       const said = url && !String(text).includes(String(url)) ? `${text} (${url}:${line})` : String(text);
       if (this.told.has(`${at} ${said}`)) return [];
       this.told.add(`${at} ${said}`);

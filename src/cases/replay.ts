@@ -1,36 +1,31 @@
 // A case that is run inside a tool call.
 
 import { UserError } from '../core/errors.ts';
+import { datedName } from '../core/output-files.ts';
+import { shownPath } from '../core/paths.ts';
+import { keptAlive, tellProgress } from '../core/progress.ts';
 import { redact } from '../core/redact.ts';
 import type { ToolContext } from '../core/tool.ts';
 import { checkCase, type Plan } from './check.ts';
 import { addressOf } from './device.ts';
 import { keepRun } from './history.ts';
-import { type CaseLabel, type CaseResult, compact, labelOf, notRun } from './result.ts';
+import { type CaseLabel, type CaseResult, compact, entryOf, labelOf, notRun, summarize } from './result.ts';
 import type { Rig } from './rig.ts';
-import { datedName, runCase } from './runner.ts';
-import { inlineCase, nameFromFile, readCase, shownPath } from './source.ts';
-import { entryOf, summarize } from './suite/schedule.ts';
-
-/** A long `sleep`, or a wait for the device, must not look like a tool that hangs. */
-const HEARTBEAT_MS = 10_000;
+import { runCase } from './runner.ts';
+import { inlineCase, nameFromFile, readCase } from './source.ts';
 
 /** An assistant supplies or picks the case, so it may read only the variables that the user has listed. */
 export function rigOf(context: ToolContext): Rig {
   return { ...context, allowedVariables: context.qe.env };
 }
 
-export async function replay(plan: Plan, context: ToolContext): Promise<CaseResult> {
-  let progress = 0;
-  const heartbeat = setInterval(() => context.progress({ progress: ++progress }), HEARTBEAT_MS);
-  try {
-    return await runCase(plan, rigOf(context), {
-      onStep: ({ title, done, total }) =>
-        context.progress({ progress: ++progress, message: `${done + 1}/${total} ${title}` }),
-    });
-  } finally {
-    clearInterval(heartbeat);
-  }
+/** A long `sleep`, or a wait for the device, must not look like a tool that hangs. */
+export function replay(plan: Plan, context: ToolContext): Promise<CaseResult> {
+  return keptAlive(context, () =>
+    runCase(plan, rigOf(context), {
+      onStep: ({ title, done, total }) => tellProgress(context, `${done + 1}/${total} ${title}`),
+    }),
+  );
 }
 
 interface Given {

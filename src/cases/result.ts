@@ -117,3 +117,24 @@ export function compact(result: CaseResult): object {
   const { startedAt: _startedAt, tags: _tags, ...rest } = result;
   return { ...rest, steps, skipped: result.steps.length - steps.length || undefined };
 }
+
+export function summarize(cases: RunEntry[], startedAt: Date, shard: string | undefined): RunResult {
+  const count = (verdict: string): number => cases.filter((entry) => entry.verdict === verdict).length;
+  const verdict = cases.length === 0 ? 'error' : worstOf(cases.map((entry) => entry.verdict));
+  const flaky = cases.filter((entry) => entry.flaky).length;
+  return {
+    format: 'qualien-mcp-results',
+    version: RESULTS_VERSION,
+    ok: verdict === 'passed',
+    verdict,
+    startedAt: startedAt.toISOString(),
+    ms: Date.now() - startedAt.getTime(),
+    shard,
+    totals: { total: cases.length, passed: count('passed'), failed: count('failed'), error: count('error'), flaky },
+    cases,
+  };
+}
+
+export function entryOf(result: CaseResult, earlierAttempts: CaseResult[] = [], repetition?: number): RunEntry {
+  return { ...result, repetition, flaky: result.ok && earlierAttempts.length > 0, earlierAttempts };
+}

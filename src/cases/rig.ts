@@ -1,7 +1,7 @@
 // What a case runs on: the gateway's call path, and the environment that it may read.
 import { jsonOfResult } from '../compare/envelopes.ts';
 import { UserError } from '../core/errors.ts';
-import { asObject, type JsonObject } from '../core/objects.ts';
+import { asObject, type JsonObject, objectsIn } from '../core/objects.ts';
 import type { ToolContext, ToolResult } from '../core/tool.ts';
 
 export interface Rig extends Pick<ToolContext, 'call' | 'lookUp' | 'isReadOnly' | 'status' | 'signal' | 'meta'> {
@@ -10,8 +10,9 @@ export interface Rig extends Pick<ToolContext, 'call' | 'lookUp' | 'isReadOnly' 
 }
 
 export function textOf({ content }: ToolResult): string {
-  const blocks = Array.isArray(content) ? content.map(asObject) : [];
-  return blocks.flatMap(({ text }) => (typeof text === 'string' ? [text] : [])).join('\n');
+  return objectsIn(content)
+    .flatMap(({ text }) => (typeof text === 'string' ? [text] : []))
+    .join('\n');
 }
 
 /** The answer of one of our own tools. Throws its error. */

@@ -1,8 +1,5 @@
-// The one runner, behind tv__sequence, qe__replay_case and `qualien-mcp run`.
-import { randomBytes } from 'node:crypto';
-import { join } from 'node:path';
 import { messageOf } from '../core/errors.ts';
-import { artifactsFolder } from '../core/installation.ts';
+import { newArtifactPath } from '../core/output-files.ts';
 import { redact } from '../core/redact.ts';
 import type { Plan, PlannedStep } from './check.ts';
 import { holderMeta, type Reservation, reserve } from './device.ts';
@@ -20,11 +17,6 @@ export interface RunOptions {
   takesPicture?: boolean;
   /** A step starts. `done` counts those before it. */
   onStep?(step: { title: string; done: number; total: number }): void;
-}
-
-/** A new folder's name, which sorts by time. */
-export function datedName(): string {
-  return `${new Date().toISOString().replace(/[-:]|\..*/g, '')}-${randomBytes(3).toString('hex')}`;
 }
 
 export function deviceName({ device }: Plan): string | undefined {
@@ -97,12 +89,7 @@ export async function runCase(plan: Plan, rig: Rig, options: RunOptions = {}): P
   }
 
   const startedAt = new Date().toISOString();
-  const runner = new StepRunner(
-    plan,
-    rig,
-    meta,
-    options.evidenceFolder ?? join(artifactsFolder(), 'cases', datedName()),
-  );
+  const runner = new StepRunner(plan, rig, meta, options.evidenceFolder ?? newArtifactPath('cases'));
   const run = new CaseRun(plan, runner, options);
   const [cleanUpSignal, letGo] = outliving(rig.signal);
   let steps: StepResult[];

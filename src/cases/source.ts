@@ -1,9 +1,8 @@
 // A case from a file or from a tool's arguments, with a way to point at a place in it.
-import { basename, relative, sep } from 'node:path';
+import { basename } from 'node:path';
 import { UserError } from '../core/errors.ts';
 import { JsonDocument } from '../core/json-document.ts';
 import { LIMITS } from '../core/limits.ts';
-import { isInside } from '../core/paths.ts';
 import { readTextFile } from '../core/text-file.ts';
 import { check, MOST_SHOWN, type Problem, showProblems, type ValuePath } from '../core/validation.ts';
 import { type Case, caseOutline } from './format.ts';
@@ -21,11 +20,6 @@ export interface CaseSource {
 }
 
 export const isMarkdown = (path: string): boolean => /\.(md|markdown)$/i.test(path);
-
-/** The same on every machine, for a file inside `folder`. */
-export function shownPath(path: string, folder: string): string {
-  return isInside(folder, path) ? relative(folder, path).replaceAll(sep, '/') : path;
-}
 
 export function nameFromFile(file: string): string {
   return basename(file).replace(/(\.case)?\.\w+$/i, '');

@@ -3,7 +3,7 @@ import { messageOf } from '../core/errors.ts';
 import { asObject, type JsonObject } from '../core/objects.ts';
 import { shorten } from '../core/text.ts';
 import type { ToolResult } from '../core/tool.ts';
-import { sleep } from '../core/waiting.ts';
+import { poll, sleep } from '../core/waiting.ts';
 import type { Plan, PlannedCall, PlannedStep } from './check.ts';
 import { callDevice } from './device.ts';
 import { COLLECTORS, type Collector, EvidenceStore, pictureIn, type Scene } from './evidence.ts';
@@ -20,6 +20,8 @@ const EVIDENCE_MS = 30_000;
 const LONGEST_MESSAGE = 2000;
 
 export type Outcome = Omit<StepResult, 'step' | 'title' | 'ok' | 'atMs'>;
+
+type Attempt = Judgement & { answer?: ToolResult };
 
 export class StepRunner {
   readonly privacy = new Privacy();
@@ -51,12 +53,15 @@ export class StepRunner {
     this.signal = signal;
     const call = step.kind === 'call' ? step : undefined;
     let startedAt = performance.now();
-    let attempt: Judgement & { answer?: ToolResult };
+    let attempt: Attempt;
     try {
       signal.throwIfAborted();
       if (call?.deviceTool) await this.watchDevice(call);
       startedAt = performance.now();
-      attempt = step.kind === 'call' ? await this.poll(this.filledIn(step)) : await sleep(step.ms, signal).then(passed);
+      attempt =
+        step.kind === 'call'
+          ? await this.callUntilPassed(this.filledIn(step))
+          : await sleep(step.ms, signal).then(passed);
     } catch (error) {
       attempt = { verdict: error instanceof MissingValue ? 'failed' : 'error', message: messageOf(error) };
     }
@@ -135,23 +140,24 @@ export class StepRunner {
     };
   }
 
-  private async poll(step: PlannedCall): Promise<Judgement & { answer: ToolResult }> {
+  private async callUntilPassed(step: PlannedCall): Promise<Attempt> {
     const { signal, meta, rig } = this;
-    const giveUpAt = performance.now() + (step.timeoutMs ?? 0);
-    for (let pauseMs = FIRST_POLL_MS, tries = 1; ; pauseMs = Math.min(SLOWEST_POLL_MS, 2 * pauseMs), tries++) {
+    const { timeoutMs = 0 } = step;
+    const look = async (tries: number): Promise<{ attempt: Attempt; mayRepeat: boolean }> => {
       const answer = await (step.deviceTool
         ? this.tv(step.deviceTool, step.args)
         : rig.call(step.tool, step.args, { signal, meta }));
       signal.throwIfAborted();
-      const judgement = { ...judge(step, answer, this.privacy.show), answer };
-      if (judgement.verdict !== 'failed' || !step.timeoutMs) return judgement;
-      const noted = (note: string): typeof judgement => ({ ...judgement, message: `${judgement.message} ${note}` });
-      if (!(await rig.isReadOnly(step.tool, step.args)))
-        return noted('The call was made once, since it is not known to be read-only.');
-      const leftMs = giveUpAt - performance.now();
-      if (leftMs <= 0) return noted(`Tried ${tries} times in ${step.timeoutMs} ms.`);
-      await sleep(Math.min(pauseMs, leftMs), signal);
-    }
+      const attempt = { ...judge(step, answer, this.privacy.show), answer };
+      if (attempt.verdict !== 'failed' || !timeoutMs) return { attempt, mayRepeat: false };
+      const mayRepeat = await rig.isReadOnly(step.tool, step.args);
+      const note = mayRepeat
+        ? `Tried ${tries} times in ${timeoutMs} ms.`
+        : 'The call was made once, since it is not known to be read-only.';
+      return { attempt: { ...attempt, message: `${attempt.message} ${note}` }, mayRepeat };
+    };
+    const polling = { timeoutMs, pauseMs: FIRST_POLL_MS, longestPauseMs: SLOWEST_POLL_MS, signal };
+    return (await poll(look, ({ mayRepeat }) => !mayRepeat, polling)).attempt;
   }
 }
 

@@ -1,5 +1,5 @@
 // How the answer of a TV tool falls short, in words for a report.
-import { asObject, type JsonObject, omit } from '../core/objects.ts';
+import { asObject, type JsonObject, objectsIn, omit } from '../core/objects.ts';
 import type { Show } from './privacy.ts';
 
 type Shortfall = (args: JsonObject, answer: JsonObject, show: Show) => string | undefined;
@@ -29,7 +29,7 @@ function screenInWords(state: JsonObject, show: Show): string {
 
 function requestsInWords({ request }: JsonObject, { count, requests, nearMisses }: JsonObject, show: Show): string {
   const listed = (entries: unknown): string =>
-    (Array.isArray(entries) ? entries.map(asObject) : [])
+    objectsIn(entries)
       .map(
         ({ method, url, status, postData }) =>
           `${method} ${show(url)} (${status ?? 'no status'})${postData ? ` with ${show(postData)}` : ''}`,

@@ -9,9 +9,9 @@ import { Zone } from './times.ts';
 
 export type { Difference };
 
-export const MOST_DIFFERENCES = 50;
+const MOST_DIFFERENCES = 50;
 
-export interface CompareOptions {
+interface CompareOptions {
   /** The actual side may have no field that the expected side lacks. */
   exact?: boolean | undefined;
   ordered?: boolean | undefined;
@@ -24,7 +24,7 @@ export interface CompareOptions {
   timeZone?: string | undefined;
 }
 
-export interface RowOptions extends CompareOptions {
+interface RowOptions extends CompareOptions {
   key?: readonly string[] | undefined;
   /** From a column to its path in an actual row. The other way round is understood too. */
   map?: Readonly<Record<string, string>> | undefined;

@@ -17,7 +17,7 @@ export interface Difference {
   expected?: unknown;
 }
 
-export interface DifferSettings {
+interface DifferSettings {
   exact: boolean;
   ordered: boolean;
   nullEqualsMissing: boolean;

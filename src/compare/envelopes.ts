@@ -1,7 +1,7 @@
 // Takes the JSON out of a tool's result, and the rows out of a database server's JSON.
 import { parseJson } from '../core/json.ts';
 import { LimitError } from '../core/limits.ts';
-import { asObject, isObject, type JsonObject } from '../core/objects.ts';
+import { asObject, isObject, type JsonObject, objectsIn } from '../core/objects.ts';
 import { redact } from '../core/redact.ts';
 import { quote } from '../core/text.ts';
 import type { ToolResult } from '../core/tool.ts';
@@ -30,8 +30,9 @@ export function describeText(text: string): string {
 }
 
 function textsOf({ content }: ToolResult): string[] {
-  const blocks = Array.isArray(content) ? content.map(asObject) : [];
-  return blocks.map((block) => block.text ?? asObject(block.resource).text).filter((text) => typeof text === 'string');
+  return objectsIn(content)
+    .map((block) => block.text ?? asObject(block.resource).text)
+    .filter((text) => typeof text === 'string');
 }
 
 /** The JSON that a tool answered: its text, without blocks of prose such as timings, else its structured content. */

@@ -67,7 +67,9 @@ export class Pairing {
     const byKey = new Map<unknown, number>();
     this.actual.forEach((row, index) => {
       const key = keyOf.actual(row);
-      if (key !== undefined) byKey.set(key, byKey.has(key) ? REPEATED : index);
+      // One look-up a row: a large map does not fit the processor's cache.
+      const { size } = byKey;
+      if (key !== undefined && byKey.set(key, index).size === size) byKey.set(key, REPEATED);
     });
     this.expected.forEach((row, index) => {
       const key = keyOf.expected(row);

@@ -31,12 +31,13 @@ export class RowHashes {
 
   /** Undefined for a row that lacks part of its key. */
   key(columns: readonly string[]): Hashing {
-    return this.over(columns, (values, rules) => {
-      if (values.length === 1 && typeof values[0] === 'number') return values[0];
-      if (values.includes(undefined)) return undefined;
-      const hashes = values.map((value, at) => deepHash(value, rules[at] as FieldRule, this.zone));
-      return hashes.length === 1 ? hashes[0] : hashes.join('\0');
-    });
+    const [only] = columns;
+    if (only !== undefined && columns.length === 1) return this.singleKey(only);
+    return this.over(columns, (values, rules) =>
+      values.includes(undefined)
+        ? undefined
+        : values.map((value, at) => deepHash(value, rules[at] as FieldRule, this.zone)).join('\0'),
+    );
   }
 
   whole(): Hashing {
@@ -62,6 +63,17 @@ export class RowHashes {
     };
     if (columns.length === 0) return undefined;
     return this.over(columns, (values) => values.reduce<number>((sum, value) => sum + size(value), 0));
+  }
+
+  /** Makes no garbage for a row, since collecting it costs more the larger the tables are. */
+  private singleKey(name: string): Hashing {
+    const rule = this.rule.field(name);
+    const hash = (value: unknown): unknown =>
+      value === undefined || typeof value === 'number' ? value : deepHash(value, rule, this.zone);
+    return {
+      actual: (row) => (isObject(row) ? hash(counterpart(row, name, rule)) : undefined),
+      expected: (row) => (isObject(row) ? hash(row[name]) : undefined),
+    };
   }
 
   private compared(): string[] {

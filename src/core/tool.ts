@@ -146,7 +146,20 @@ export function blameOf(result: ToolResult): unknown {
   return asObject(result._meta)[BLAME];
 }
 
-/** Also when another program's server says, in the only way it can, that it did not reach what lies behind it. */
+/** The gateway's own words for such an error, for when its mark is missing: earlier releases set none. */
+const UNMARKED_REFUSAL = new RegExp(
+  `(^|failed: )(${[
+    'Refused by the [\\w. ]+ guard|Wrong arguments for |Unknown tool "|This call is past the limit on ',
+    'The server "[^"]+" (failed to start|stopped|is off|was changed|is waiting for a login)|Timed out: "',
+    'Cannot (connect|log in) to the database "|The connection to "[^"]+" at ',
+  ].join('|')})`,
+);
+
+/** Whether an error's text alone says that the call did not reach what lies behind a server or a gateway. */
+export function saysUnreached(text: string): boolean {
+  return UNREACHED_CODE.test(text) || UNMARKED_REFUSAL.test(text);
+}
+
 export function isUnreached(result: ToolResult, text: string): boolean {
-  return result.isError === true && (blameOf(result) === 'rig' || UNREACHED_CODE.test(text));
+  return result.isError === true && (blameOf(result) === 'rig' || saysUnreached(text));
 }

@@ -1,7 +1,7 @@
 // The Common Test Report Format.
 import { UserError } from '../core/errors.ts';
-import { asObject, type JsonObject } from '../core/objects.ts';
-import { numberIn, objectsIn, type Report, type ReportEntry, textIn } from './report-entry.ts';
+import { asObject, type JsonObject, objectsIn, textIn } from '../core/objects.ts';
+import { numberIn, type Report, type ReportEntry } from './report-entry.ts';
 import { type Failure, failureOf, type TestStatus } from './result.ts';
 
 const STATUSES = new Map<unknown, TestStatus>([

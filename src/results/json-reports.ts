@@ -1,11 +1,9 @@
 // The JSON reports of Jest (whose format Vitest shares) and of Mocha.
-import { asObject, type JsonObject } from '../core/objects.ts';
+import { asObject, objectsIn, textIn } from '../core/objects.ts';
+import { numberIn } from './report-entry.ts';
 import { failureOf, noResults, type RunnerResults, type TestStatus } from './result.ts';
 
-const objectsIn = (value: unknown): JsonObject[] => (Array.isArray(value) ? value.map(asObject) : []);
 const textsIn = (value: unknown): string[] => (Array.isArray(value) ? value.map(String) : []);
-const textOf = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
-const numberOf = (value: unknown): number | undefined => (typeof value === 'number' ? value : undefined);
 
 /** `success` is ignored: it is true when every test was skipped. */
 export function readJestJson(report: unknown): RunnerResults {
@@ -14,7 +12,7 @@ export function readJestJson(report: unknown): RunnerResults {
     const file = String(suite.name);
     const entries = objectsIn(suite.assertionResults);
     if (suite.status === 'failed' && !entries.some((entry) => entry.status === 'failed')) {
-      const failure = failureOf(undefined, textOf(suite.message) ?? '');
+      const failure = failureOf(undefined, textIn(suite.message) ?? '');
       const mayLackTests = /must contain at least one test|No test (suite )?found/.test(failure.details);
       results.broken.push({ unit: file, failure, mayLackTests });
     }
@@ -24,8 +22,8 @@ export function readJestJson(report: unknown): RunnerResults {
         suites: textsIn(ancestorTitles),
         status: status === 'passed' || status === 'failed' ? status : 'skipped',
         file,
-        line: numberOf(asObject(location).line),
-        durationMs: numberOf(duration),
+        line: numberIn(asObject(location).line),
+        durationMs: numberIn(duration),
         failures: status === 'failed' ? textsIn(failureMessages).map((text) => failureOf(undefined, text)) : [],
       });
     }
@@ -40,18 +38,18 @@ export function readMochaJson(report: unknown): RunnerResults {
     for (const { title, fullTitle, file, duration, err } of objectsIn(asObject(report)[list])) {
       const name = String(title);
       const suite = String(fullTitle).slice(0, -name.length).trim();
-      const failure = failureOf(textOf(asObject(err).message), textOf(asObject(err).stack) ?? '');
+      const failure = failureOf(textIn(asObject(err).message), textIn(asObject(err).stack) ?? '');
       // Mocha lists a failed hook, and an error outside any test, as if they were tests.
       if (status === 'failed' && /^("(before|after) (all|each)" hook|Uncaught error outside test suite)/.test(name)) {
-        results.broken.push({ unit: textOf(file) ?? name, failure, mayLackTests: file === undefined });
+        results.broken.push({ unit: textIn(file) ?? name, failure, mayLackTests: file === undefined });
         continue;
       }
       results.tests.push({
         name,
         suites: suite ? [suite] : [],
         status,
-        file: textOf(file),
-        durationMs: numberOf(duration),
+        file: textIn(file),
+        durationMs: numberIn(duration),
         failures: status === 'failed' ? [failure] : [],
       });
     }

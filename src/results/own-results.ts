@@ -1,8 +1,8 @@
 // The results.json of `qualien-mcp run`, and the answer of qe__replay_case.
 import { RESULTS_VERSION } from '../cases/result.ts';
-import { UserError } from '../core/errors.ts';
 import type { JsonObject } from '../core/objects.ts';
-import { numberIn, objectsIn, type Report, type ReportEntry, textIn } from './report-entry.ts';
+import { objectsIn, textIn } from '../core/objects.ts';
+import { numberIn, type Report, type ReportEntry } from './report-entry.ts';
 import { type Failure, failureOf } from './result.ts';
 
 export function isOwnResults(json: JsonObject): boolean {
@@ -31,7 +31,10 @@ export function entryOfCase(result: JsonObject): ReportEntry {
   };
 }
 
+export function isOfThisRelease(json: JsonObject): boolean {
+  return json.version === RESULTS_VERSION;
+}
+
 export function readOwnResults(json: JsonObject): Report {
-  if (json.version !== RESULTS_VERSION) throw new UserError('it comes from a later release of qualien-mcp');
   return { entries: objectsIn(json.cases).map(entryOfCase), hostIsProject: true, isInRunOrder: true, faults: [] };
 }

@@ -1,7 +1,7 @@
 // Playwright's JSON reporter. Tests get the names that its JUnit reporter gives them, so that the two can be mixed.
 import { UserError } from '../core/errors.ts';
-import { asObject, type JsonObject } from '../core/objects.ts';
-import { numberIn, objectsIn, type Report, type ReportEntry, textIn } from './report-entry.ts';
+import { asObject, type JsonObject, objectsIn, textIn } from '../core/objects.ts';
+import { numberIn, type Report, type ReportEntry } from './report-entry.ts';
 import { type Failure, failureOf, type TestStatus } from './result.ts';
 
 /** Not `spec.ok`, which hides skips, nor an attempt's own status, since `test.fail()` expects a failure. */

@@ -1,4 +1,3 @@
-import { asObject, type JsonObject } from '../core/objects.ts';
 import type { TestResult } from './result.ts';
 
 /** A test as a report of any format gives it. */
@@ -25,9 +24,6 @@ export interface Report {
   /** Its header counts failures, and no entry has one. */
   hidesFailures?: boolean;
 }
-
-export const objectsIn = (value: unknown): JsonObject[] => (Array.isArray(value) ? value.map(asObject) : []);
-export const textIn = (value: unknown): string | undefined => (typeof value === 'string' && value ? value : undefined);
 
 /** A count or a duration, which some producers write in quotes. */
 export function numberIn(value: unknown): number | undefined {

@@ -2,12 +2,12 @@
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import { messageOf, UserError } from '../core/errors.ts';
 import { LIMITS } from '../core/limits.ts';
-import { asObject } from '../core/objects.ts';
+import { asObject, type JsonObject } from '../core/objects.ts';
 import { encodingOf, readTextFile } from '../core/text-file.ts';
 import { isCtrf, readCtrf } from './ctrf.ts';
 import { readWholeJUnit } from './junit.ts';
 import { headerIn, type JUnitHeader, reportOfJUnit } from './junit-producers.ts';
-import { isOwnResults, readOwnResults } from './own-results.ts';
+import { isOfThisRelease, isOwnResults, readOwnResults } from './own-results.ts';
 import { isPlaywrightJson, readPlaywrightJson } from './playwright-json.ts';
 import type { Report } from './report-entry.ts';
 
@@ -60,9 +60,10 @@ function readJson(path: string): Report {
   const text = readTextFile(path, LIMITS.jsonReport).trim();
   if (!text) throw new UserError(`${path} is empty. Write the report again.`);
   if (!/^[{[]/.test(text)) throw new UserError(`${path} starts as neither XML nor JSON does. ${FORMATS}`);
+  let json: JsonObject;
   try {
-    const json = asObject(JSON.parse(text));
-    if (isOwnResults(json)) return readOwnResults(json);
+    json = asObject(JSON.parse(text));
+    if (isOwnResults(json) && isOfThisRelease(json)) return readOwnResults(json);
     if (isCtrf(json)) return readCtrf(json);
     if (isPlaywrightJson(json)) return readPlaywrightJson(json);
   } catch (error) {
@@ -70,6 +71,7 @@ function readJson(path: string): Report {
     const reason = error instanceof SyntaxError ? 'its JSON is damaged or was cut short' : messageOf(error);
     throw new UserError(`${path} cannot be read: ${reason}. Write the report again.`);
   }
+  if (isOwnResults(json)) throw new UserError(`${path} comes from a later release of qualien-mcp. Update it.`);
   throw new UserError(`${path} is JSON, but no test report that we know. ${FORMATS}`);
 }
 

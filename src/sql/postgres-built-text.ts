@@ -1,14 +1,13 @@
 // The text that an expression will hand to a function such as query_to_xml(), as far as the statement shows it.
 import { randomUUID } from 'node:crypto';
-import { asObject, type JsonObject } from '../core/objects.ts';
+import { asObject, type JsonObject, objectsIn } from '../core/objects.ts';
 
 /** In capitals, so the parser gives it in lower case only where it stands outside all quotes and comments. */
 const UNKNOWN = `X${randomUUID().replaceAll('-', '').toUpperCase()}`;
 const UNKNOWN_VALUE = `'${UNKNOWN}'`;
 const MOST_LEVELS = 100;
 
-export const listOf = (value: unknown): JsonObject[] => (Array.isArray(value) ? value.map(asObject) : []);
-export const namesIn = (list: unknown): string[] => listOf(list).map((part) => String(asObject(part.String).sval));
+export const namesIn = (list: unknown): string[] => objectsIn(list).map((part) => String(asObject(part.String).sval));
 
 function constantOf({ A_Const }: JsonObject): string | undefined {
   const { sval, ival } = asObject(A_Const);
@@ -61,8 +60,8 @@ export function builtText(node: JsonObject, level = 0): string | undefined {
   }
   const { funcname, args, func_variadic } = asObject(node.FuncCall);
   const called = func_variadic ? '' : builtIn(funcname);
-  if (called === 'format') return formatted(listOf(args), level);
-  if (called === 'quote_ident') return quotedName(listOf(args)[0]);
+  if (called === 'format') return formatted(objectsIn(args), level);
+  if (called === 'quote_ident') return quotedName(objectsIn(args)[0]);
   return /^quote_(literal|nullable)$/.test(called) ? UNKNOWN_VALUE : constantOf(node);
 }
 

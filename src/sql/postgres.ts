@@ -2,9 +2,9 @@
 import { loadModule, parsePlPgSQLSync, parseSync } from 'libpg-query';
 import { messageOf } from '../core/errors.ts';
 import { LIMITS, LimitError } from '../core/limits.ts';
-import { asObject, isObject, type JsonObject } from '../core/objects.ts';
+import { asObject, isObject, type JsonObject, objectsIn } from '../core/objects.ts';
 import { wordsOf } from '../core/text.ts';
-import { builtText, keepsItsShape, listOf, namesIn } from './postgres-built-text.ts';
+import { builtText, keepsItsShape, namesIn } from './postgres-built-text.ts';
 import { HAS_EFFECT, RUNS_SQL } from './postgres-functions.ts';
 import {
   callsEffect,
@@ -44,7 +44,7 @@ function firstRefusal(tree: unknown, visit: (key: string, node: unknown) => stri
 }
 
 function runsItsStatement(explain: JsonObject): boolean {
-  return listOf(explain.options).some(({ DefElem }) => {
+  return objectsIn(explain.options).some(({ DefElem }) => {
     const { defname, arg } = asObject(DefElem);
     if (defname !== 'analyze') return false;
     // The tree leaves out a value of 0 or false.
@@ -71,7 +71,7 @@ function judgeCall({ funcname, args }: JsonObject, verdict: Verdict): string | u
   if (HAS_EFFECT.test(name) || (schema === 'cron' && /schedule|alter_job/.test(name))) return callsEffect(name);
   verdict.functions.push({ schema, name });
   if (!RUNS_SQL.test(name)) return undefined;
-  for (const argument of sqlArguments(name, listOf(args))) {
+  for (const argument of sqlArguments(name, objectsIn(args))) {
     const text = builtText(argument) ?? '';
     const { statements } = treeOf(text);
     const isKnown = statements.length > 0 && keepsItsShape(text, statements);
@@ -97,8 +97,8 @@ function judgeTree(tree: unknown, verdict: Verdict): string | undefined {
     if (key === 'intoClause') return 'SELECT INTO creates a table';
     if (key === 'lockingClause') return LOCKS_ROWS;
     if (key === 'FuncCall') return judgeCall(node, verdict);
-    if (key === 'A_Indirection') return judgeFields(listOf(node.indirection), { mayBeColumns: false });
-    if (key === 'ColumnRef') return judgeFields(listOf(node.fields).slice(1), { mayBeColumns: true });
+    if (key === 'A_Indirection') return judgeFields(objectsIn(node.indirection), { mayBeColumns: false });
+    if (key === 'ColumnRef') return judgeFields(objectsIn(node.fields).slice(1), { mayBeColumns: true });
     if (key === 'RangeVar') {
       verdict.tables.push({ schema: node.schemaname as string | undefined, name: String(node.relname) });
     }
@@ -113,7 +113,7 @@ function treeOf(sql: string): { statements: JsonObject[]; error?: string } {
   // The parser would stop at it, and a server might not.
   if (sql.includes('\0')) return { statements: [], error: 'it holds a NUL character' };
   try {
-    return { statements: sql.trim() === '' ? [] : listOf(parseSync(sql).stmts).map(({ stmt }) => asObject(stmt)) };
+    return { statements: sql.trim() === '' ? [] : objectsIn(parseSync(sql).stmts).map(({ stmt }) => asObject(stmt)) };
   } catch (error) {
     return { statements: [], error: messageOf(error).slice(0, 200) };
   }
@@ -161,8 +161,8 @@ export async function inspectPostgresFunction(definition: string, language: stri
   if (language === 'sql') {
     const { options, sql_body } = asObject(treeOf(definition).statements[0]?.CreateFunctionStmt);
     if (sql_body) return verdictOn(sql_body);
-    const body = listOf(options).find(({ DefElem }) => asObject(DefElem).defname === 'as');
-    const [text] = listOf(asObject(asObject(asObject(body?.DefElem).arg).List).items);
+    const body = objectsIn(options).find(({ DefElem }) => asObject(DefElem).defname === 'as');
+    const [text] = objectsIn(asObject(asObject(asObject(body?.DefElem).arg).List).items);
     pieces = [String(asObject(text?.String).sval)];
   } else {
     try {

@@ -75,6 +75,19 @@ test('no ADF tree loses a word, whatever its nodes and attributes', () => {
   fc.assert(property, { seed: 9, numRuns: 300 });
 });
 
+test('an ADF field of the wrong type is passed over, and a date with no time is no day', () => {
+  const odd = { toString: 1 };
+  const link = { type: 'text', text: odd, marks: [{ type: 'link', attrs: { href: 'https://a.test' } }] };
+  const inline = [link, ...[odd, null, '', '86400000'].map((timestamp) => node('date', [], { timestamp }))];
+  const nodes = [
+    node(odd, [text('one')]),
+    node('heading', [text('two')], { level: odd }),
+    node('orderedList', [node(odd, [paragraph('three')])], { order: odd }),
+    node('paragraph', inline),
+  ];
+  expect(read(doc(...nodes)).details.description).toBe('one\n# two\n1. three\n(https://a.test)1970-01-02');
+});
+
 // Quadratic work on these would take minutes.
 test.each(['{{', '*a ', '|{{', '[attachment: ', '\nb', '\n\nExpected: b'])('a long run of %j is read whole', (unit) => {
   const { details } = read(`Steps:\n# first\n${unit.repeat(100_000 / unit.length)} last`);

@@ -1,5 +1,5 @@
 // The part of the DOM that our page code uses. TypeScript's own `dom` library would apply to the whole program.
-export interface DomNode {
+interface DomNode {
   nodeType: number;
   textContent: string | null;
 }

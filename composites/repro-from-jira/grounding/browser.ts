@@ -56,7 +56,7 @@ export function addressWithin(base: URL, written: string): string | undefined {
   const isUnder = (path: string): boolean => `${path}/`.startsWith(folder);
   const isPath = /^\/(?![/\\])/.test(written);
   const full = isPath && !isUnder(written.split(/[?#]/)[0] ?? '') ? folder + written.slice(1) : written;
-  const url = URL.canParse(full, base.href) ? new URL(full, base) : undefined;
+  const url = URL.parse(full, base.href);
   return url?.origin === base.origin && isUnder(url.pathname) && !url.username && !url.password ? url.href : undefined;
 }
 

@@ -18,7 +18,7 @@ export interface Grounded {
 /** Text is the reason why a sentence that was understood stays open. */
 export type Reading = Grounded | string | undefined;
 export type Groups = Record<string, string | undefined>;
-export type Rule = [pattern: RegExp, read: (groups: Groups) => Reading];
+type Rule = [pattern: RegExp, read: (groups: Groups) => Reading];
 
 /** A browser or a TV. */
 export interface Surface {

@@ -1,10 +1,12 @@
 // The Atlassian Document Format. A node of a kind that we don't know still gives its text.
-import { asObject, type JsonObject } from '../../../src/core/objects.ts';
-import { objectsIn, textIn } from '../../../src/results/report-entry.ts';
+import { asObject, type JsonObject, objectsIn, textIn } from '../../../src/core/objects.ts';
+import { numberIn } from '../../../src/results/report-entry.ts';
 import { type Line, line, rowOf, typedLine } from './lines.ts';
 
 const INLINE = /^(text|hardBreak|mention|emoji|status|date|inlineCard|mediaInline|inlineExtension|placeholder)$/;
 const LISTS = /^(orderedList|bulletList|taskList|decisionList)$/;
+
+const isOfKind = (kinds: RegExp, { type }: JsonObject): boolean => kinds.test(textIn(type) ?? '');
 
 function marked({ text, marks }: JsonObject): string {
   let written = textIn(text) ?? '';
@@ -12,9 +14,15 @@ function marked({ text, marks }: JsonObject): string {
     const href = textIn(asObject(attrs).href);
     if (type === 'code') written = `\`${written}\``;
     else if (type === 'strike') written = `~~${written}~~`;
-    else if (type === 'link' && href && href !== text && href !== `mailto:${text}`) written = `${written} (${href})`;
+    else if (type === 'link' && href && href !== text && href !== `mailto:${textIn(text)}`)
+      written = `${written} (${href})`;
   }
   return written;
+}
+
+function dayOf(timestamp: unknown): string | undefined {
+  const digits = typeof timestamp === 'number' ? String(timestamp) : (textIn(timestamp) ?? '');
+  return /^-?\d+$/.test(digits) ? new Date(Number(digits)).toJSON()?.slice(0, 10) : undefined;
 }
 
 /** Mentions, cards, dates and the like keep their text in `attrs`. */
@@ -29,7 +37,7 @@ function ownText(node: JsonObject): string {
     case 'mention':
       return `@${first(text, id).replace(/^@/, '')}`;
     case 'date':
-      return new Date(Number(timestamp)).toJSON()?.slice(0, 10) ?? first(timestamp);
+      return dayOf(timestamp) ?? first(timestamp);
     case 'media':
     case 'mediaInline':
       return `[attachment: ${first(alt, url, id)}]`;
@@ -48,9 +56,9 @@ function textLines(text: string, depth: number): Line[] {
 }
 
 function listLines(list: JsonObject, depth: number): Line[] {
-  const start = Number(asObject(list.attrs).order ?? 1);
+  const start = numberIn(asObject(list.attrs).order) ?? 1;
   return objectsIn(list.content).flatMap((item, index) => {
-    if (LISTS.test(String(item.type))) return listLines(item, depth + 1);
+    if (isOfKind(LISTS, item)) return listLines(item, depth + 1);
     const lines = adfLines(item, depth);
     const first = lines[0]?.kind === 'more' ? lines.shift() : undefined;
     const number = list.type === 'orderedList' ? start + index : undefined;
@@ -60,19 +68,19 @@ function listLines(list: JsonObject, depth: number): Line[] {
 
 function childLines(parent: JsonObject, depth: number): Line[] {
   const children = objectsIn(parent.content);
-  if (children.some(({ type }) => INLINE.test(String(type)))) return textLines(inlineText(children), depth);
+  if (children.some((child) => isOfKind(INLINE, child))) return textLines(inlineText(children), depth);
   return children.flatMap((child) => adfLines(child, depth));
 }
 
 export function adfLines(node: JsonObject, depth = 0): Line[] {
   const children = objectsIn(node.content);
-  if (LISTS.test(String(node.type))) return listLines(node, depth + 1);
+  if (isOfKind(LISTS, node)) return listLines(node, depth + 1);
   switch (node.type) {
     case 'heading':
       return [
         {
           ...line(depth > 0 ? 'more' : 'heading', inlineText(children).trim(), depth),
-          level: Number(asObject(node.attrs).level),
+          level: numberIn(asObject(node.attrs).level),
         },
       ];
     case 'codeBlock':

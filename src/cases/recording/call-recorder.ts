@@ -6,7 +6,7 @@ import { LIMITS } from '../../core/limits.ts';
 import { asObject, isObject, type JsonObject, omit } from '../../core/objects.ts';
 import { wordsOf } from '../../core/text.ts';
 import type { CallObserver, ToolContext, ToolInfo, ToolResult } from '../../core/tool.ts';
-import { contentOf } from '../judge.ts';
+import { contentOf, isOwn } from '../judge.ts';
 import { isPlaywright, siblingTool } from '../playwright.ts';
 import { escapeReferences, mapTexts } from '../references.ts';
 import { textOf } from '../rig.ts';
@@ -103,9 +103,9 @@ export class CallRecorder {
   private stepsOf(call: Call, result: ToolResult): JsonObject[] {
     const { name, info, isRead } = call;
     const { result: answer } = contentOf(info, result);
-    const isOwn = info.definition !== undefined || /__(tv|qe)__/.test(name);
+    const isDenied = isOwn({ tool: name, info }) && (asObject(answer).ok === false || asObject(answer).match === false);
     const isCheck = isVerification(call) || isWait(call) || isMark(call);
-    if (result.isError === true || (isOwn && (asObject(answer).ok === false || asObject(answer).match === false))) {
+    if (result.isError === true || isDenied) {
       this.counts.failed++;
       if (isCheck) this.warnings.push(`A check by ${name} did not pass, and was left out.`);
       else if (!isRead)

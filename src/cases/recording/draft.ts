@@ -1,9 +1,8 @@
-// A recorded case between `stop` and `write`.
-import { mkdirSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { messageOf, UserError } from '../../core/errors.ts';
-import { statOf, writeFileAtomic } from '../../core/files.ts';
+import { statOf } from '../../core/files.ts';
 import { asObject } from '../../core/objects.ts';
+import { writeProjectFile } from '../../core/output-files.ts';
 import { CASE_VERSION, type Case } from '../format.ts';
 import { caseJson, caseMarkdown } from '../markdown.ts';
 import { inlineCase, isMarkdown, refusal } from '../source.ts';
@@ -71,10 +70,9 @@ export class Draft {
       };
     }
     try {
-      mkdirSync(dirname(path), { recursive: true });
-      writeFileAtomic(path, content, 0o644);
+      writeProjectFile(path, content);
     } catch (error) {
-      throw new UserError(`${path} cannot be written (${messageOf(error)}). Give another path. The draft is kept.`);
+      throw new UserError(`${messageOf(error)} The draft is kept.`);
     }
     return { written: true, path, steps: testCase.steps.length };
   }

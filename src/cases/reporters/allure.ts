@@ -2,8 +2,9 @@
 import { randomUUID } from 'node:crypto';
 import { mkdirSync, readFileSync } from 'node:fs';
 import { extname, join } from 'node:path';
-import { statOf, writeFileAtomic } from '../../core/files.ts';
+import { statOf } from '../../core/files.ts';
 import { stringifyJson } from '../../core/json.ts';
+import { writeOutput } from '../../core/output-files.ts';
 import { digest } from '../../core/text.ts';
 import type { CaseResult, Evidence, RunEntry, RunResult } from '../result.ts';
 import { markup } from './markup.ts';
@@ -15,7 +16,7 @@ function attach({ name, text, path, mimeType }: Evidence, folder: string): objec
   const content = path && statOf(path) ? readFileSync(path) : text;
   if (!content) return [];
   const source = `${randomUUID()}-attachment${path ? extname(path) : '.txt'}`;
-  writeFileAtomic(join(folder, source), content, 0o644);
+  writeOutput(join(folder, source), content);
   return [{ name, source, type: mimeType ?? 'text/plain' }];
 }
 
@@ -58,7 +59,7 @@ function writeAttempt(result: CaseResult, entry: RunEntry, folder: string): void
       attachments: (step.evidence ?? []).flatMap((evidence) => attach(evidence, folder)),
     })),
   };
-  writeFileAtomic(join(folder, `${uuid}-result.json`), stringifyJson(content), 0o644);
+  writeOutput(join(folder, `${uuid}-result.json`), stringifyJson(content));
 }
 
 export function writeAllure(run: RunResult, folder: string): void {

@@ -1,6 +1,5 @@
-// The reporters that write files, by their name in `--reporter`.
-import { writeFileAtomic } from '../../core/files.ts';
 import { stringifyJson } from '../../core/json.ts';
+import { writeOutput } from '../../core/output-files.ts';
 import type { RunResult } from '../result.ts';
 import { writeAllure } from './allure.ts';
 import { htmlReport } from './html.ts';
@@ -14,7 +13,7 @@ export interface FileReporter {
 }
 
 function file(name: string, render: (run: RunResult) => string): FileReporter {
-  return { name, write: (run, path) => writeFileAtomic(path, render(run), 0o644) };
+  return { name, write: (run, path) => writeOutput(path, render(run)) };
 }
 
 export const FILE_REPORTERS: ReadonlyMap<string, FileReporter> = new Map([

@@ -1,5 +1,6 @@
 // One page with no script and no outside file, so that it can be attached to a ticket.
 import { PRODUCT } from '../../core/installation.ts';
+import { groupBy } from '../../core/objects.ts';
 import type { RunEntry, RunResult } from '../result.ts';
 import { CaseSections, pill } from './html-case.ts';
 import { STYLE } from './html-style.ts';
@@ -44,11 +45,7 @@ function cell(entries: RunEntry[], ids: Map<RunEntry, string>): Markup {
 }
 
 function grid({ cases }: RunResult, devices: (string | undefined)[], ids: Map<RunEntry, string>): Markup {
-  const byCase = new Map<string, RunEntry[]>();
-  for (const entry of cases) {
-    const key = `${entry.file}\n${entry.name}`;
-    if (!byCase.get(key)?.push(entry)) byCase.set(key, [entry]);
-  }
+  const byCase = groupBy(cases, ({ file, name }) => `${file}\n${name}`);
   const rows = [...byCase.values()].map((entries) => {
     const [{ name, file, tags = [] }] = entries as [RunEntry];
     const cells = devices.map((device) =>

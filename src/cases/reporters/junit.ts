@@ -1,4 +1,6 @@
 // JUnit XML: a suite for each device, and retries as Maven Surefire writes them.
+
+import { groupBy } from '../../core/objects.ts';
 import { allSteps, type CaseResult, type RunEntry, type RunResult } from '../result.ts';
 import { type Markup, markup } from './markup.ts';
 import { transcript } from './words.ts';
@@ -41,8 +43,7 @@ function counts(entries: RunEntry[]): Markup {
 }
 
 export function junitXml(run: RunResult): string {
-  const suites = [...new Set(run.cases.map(({ device }) => device))].map((device) => {
-    const entries = run.cases.filter((entry) => entry.device === device);
+  const suites = [...groupBy(run.cases, ({ device }) => device)].map(([device, entries]) => {
     const time = seconds(entries.reduce((sum, { ms }) => sum + ms, 0));
     return markup`
   <testsuite name="${device ?? 'cases'}" ${counts(entries)} skipped="0" time="${time}" timestamp="${run.startedAt.slice(0, 19)}">${entries.map(testCase)}

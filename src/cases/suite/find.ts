@@ -4,10 +4,10 @@ import { join, resolve } from 'node:path';
 import { messageOf, UserError } from '../../core/errors.ts';
 import { statOf } from '../../core/files.ts';
 import { LIMITS } from '../../core/limits.ts';
-import { realPath } from '../../core/paths.ts';
+import { realPath, shownPath } from '../../core/paths.ts';
 import { readTextFile } from '../../core/text-file.ts';
 import { findCaseFence, isMeantAsCase } from '../markdown.ts';
-import { type CaseSource, isMarkdown, parseCase, shownPath } from '../source.ts';
+import { type CaseSource, isMarkdown, parseCase } from '../source.ts';
 
 /** A file that cannot be read as a case stays in the run, as an error. */
 export type Found = { file: string; source: CaseSource } | { file: string; source?: undefined; problem: string };

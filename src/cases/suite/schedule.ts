@@ -1,9 +1,11 @@
 // Runs the jobs: devices in parallel, one case at a time on each.
 import { join } from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { messageOf } from '../../core/errors.ts';
+import { oneAtATime } from '../../core/waiting.ts';
 import type { Plan } from '../check.ts';
 import { isPlaywright, siblingTool } from '../playwright.ts';
-import { type CaseResult, notRun, RESULTS_VERSION, type RunEntry, type RunResult, worstOf } from '../result.ts';
+import { type CaseResult, entryOf, notRun, type RunEntry } from '../result.ts';
 import type { Rig } from '../rig.ts';
 import { type RunOptions, runCase } from '../runner.ts';
 import type { Job } from './jobs.ts';
@@ -13,7 +15,7 @@ export interface Listener {
   onEnd(job: Job, entry: RunEntry): void;
 }
 
-export interface SuiteOptions {
+interface SuiteOptions {
   repeat: number;
   retries: number;
   evidenceFolder: string;
@@ -21,30 +23,9 @@ export interface SuiteOptions {
   listener: Listener | undefined;
 }
 
-export function summarize(cases: RunEntry[], startedAt: Date, shard: string | undefined): RunResult {
-  const count = (verdict: string): number => cases.filter((entry) => entry.verdict === verdict).length;
-  const verdict = cases.length === 0 ? 'error' : worstOf(cases.map((entry) => entry.verdict));
-  const flaky = cases.filter((entry) => entry.flaky).length;
-  return {
-    format: 'qualien-mcp-results',
-    version: RESULTS_VERSION,
-    ok: verdict === 'passed',
-    verdict,
-    startedAt: startedAt.toISOString(),
-    ms: Date.now() - startedAt.getTime(),
-    shard,
-    totals: { total: cases.length, passed: count('passed'), failed: count('failed'), error: count('error'), flaky },
-    cases,
-  };
-}
-
-export function entryOf(result: CaseResult, earlierAttempts: CaseResult[] = [], repetition?: number): RunEntry {
-  return { ...result, repetition, flaky: result.ok && earlierAttempts.length > 0, earlierAttempts };
-}
-
 export class Scheduler {
   private attempts = 0;
-  private browserTurn: Promise<unknown> = Promise.resolve();
+  private readonly atBrowser = oneAtATime();
 
   constructor(
     private readonly rig: Rig,
@@ -83,6 +64,8 @@ export class Scheduler {
 
   private async attempt(job: Job, plan: Plan): Promise<CaseResult> {
     const { rig, options } = this;
+    // Our own tools can answer without any I/O. Ctrl-C and the audit log need a turn of the event loop.
+    await nextTurn();
     if (rig.signal.aborted) return notRun(job.label, job.device, `Not run. ${messageOf(rig.signal.reason)}`);
     return runCase(plan, rig, {
       evidenceFolder: join(options.evidenceFolder, String(++this.attempts)),
@@ -98,12 +81,10 @@ export class Scheduler {
       calls.filter(({ info }) => isPlaywright(info)).map(({ tool }) => siblingTool(tool, 'browser_close')),
     );
     if (closers.size === 0 && !calls.some(({ info }) => info.use === 'chrome-devtools')) return work();
-    const turn = this.browserTurn.then(async () => {
+    return this.atBrowser(async () => {
       const result = await work();
       for (const closer of closers) await this.rig.call(closer, {}).catch(() => {});
       return result;
     });
-    this.browserTurn = turn.catch(() => {});
-    return turn;
   }
 }

@@ -1,10 +1,10 @@
 import { join, resolve } from 'node:path';
 import { FILE_REPORTERS, type FileReporter } from '../../cases/reporters/files.ts';
-import { datedName } from '../../cases/runner.ts';
 import type { Selection } from '../../cases/suite/find.ts';
 import { UserError } from '../../core/errors.ts';
 import { artifactsFolder } from '../../core/installation.ts';
 import { LIMITS } from '../../core/limits.ts';
+import { datedName } from '../../core/output-files.ts';
 import { didYouMean, quote } from '../../core/text.ts';
 import type { CommonOptions } from '../lifetime.ts';
 

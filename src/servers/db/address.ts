@@ -9,7 +9,7 @@ export function urlIn(env: Environment, schemes: readonly string[]): string | un
   if (url === undefined) return undefined;
   // With a socket's path in the query, the host is empty.
   const whole = url.replace('@/', '@localhost/');
-  const parsed = URL.canParse(whole) ? new URL(whole) : undefined;
+  const parsed = URL.parse(whole);
   if (parsed && !/@/.test(parsed.pathname + parsed.hash) && (parsed.username || !/^\?[^=]*@/.test(parsed.search)))
     return url;
   throw new UserError('its URL cannot be read. Percent-encode any / ? # or @ in the user name and the password.');

@@ -7,7 +7,7 @@ import { Pool } from './pool.ts';
 
 const CLEAN_UP_MS = 2000;
 
-export interface Access {
+interface Access {
   readOnly: boolean;
   signal: AbortSignal;
 }

@@ -60,4 +60,4 @@ export interface Driver {
 }
 
 export const NO_TRANSACTIONS =
-  'A transaction cannot span calls: each call has its own session, and commits by itself. Nothing was begun.';
+  'A transaction cannot span calls: each call has its own session, and commits by itself. Nothing was begun. Send the statements one by one.';

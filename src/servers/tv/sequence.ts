@@ -10,6 +10,8 @@ import { asObject, type JsonObject } from '../../core/objects.ts';
 import type { Problem } from '../../core/validation.ts';
 import { CONDITIONS } from './driving/conditions.ts';
 import { describedTarget } from './driving/goto.ts';
+import { checkLaunch } from './driving/launch.ts';
+import { menuOf } from './driving/menu.ts';
 import { keyOf } from './keys.ts';
 import { selectorOf } from './network/filter.ts';
 import type { Session } from './session.ts';
@@ -34,13 +36,8 @@ const DEVICE_CHECKS: Record<string, (args: JsonObject, session: Session) => unkn
     return isReferenceAt(args, [name]) || CONDITIONS[name](args[name] as never, profile);
   },
   profile: (args) => isReferenceAt(args, ['action']) || checkArguments(args as never, PROFILE_ACTIONS),
-  menu(_args, { profile }) {
-    if (!profile.menu) throw new UserError('The app profile has no "menu". Add one, or reach the section with goto.');
-  },
-  launch({ relaunch, attach, reload }) {
-    if (relaunch === true && (attach === true || reload === true))
-      throw new UserError('relaunch ends the app, and attach and reload keep it. Give one of them.');
-  },
+  menu: (_args, { profile }) => menuOf(profile),
+  launch: checkLaunch,
 };
 
 async function problemsOf(step: unknown, { session, sessions, context }: DeviceCall): Promise<Problem[]> {

@@ -1,5 +1,6 @@
 // What we ask of MySQL's and MariaDB's information_schema.
 import type { JsonObject } from '../../../core/objects.ts';
+import { groupBy } from '../../../core/objects.ts';
 import { inspectMysql, inspectMysqlFunction } from '../../../sql/mysql.ts';
 import type { Lexing } from '../../../sql/mysql-tokens.ts';
 import { refused, type SqlName, type Verdict } from '../../../sql/verdict.ts';
@@ -77,7 +78,7 @@ const INDEXES = `
   from information_schema.statistics ${OF_TABLE} order by 1, seq_in_index`;
 
 function byName(rows: JsonObject[]): [name: unknown, parts: JsonObject[]][] {
-  return [...new Set(rows.map(({ name }) => name))].map((name) => [name, rows.filter((row) => row.name === name)]);
+  return [...groupBy(rows, ({ name }) => name)];
 }
 
 export async function describeTable(ask: Ask, written: string): Promise<JsonObject | undefined> {

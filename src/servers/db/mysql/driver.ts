@@ -1,6 +1,8 @@
 import mysql from 'mysql2';
 import { UserError } from '../../../core/errors.ts';
 import { isLoopback } from '../../../core/loopback.ts';
+import { portIn } from '../../../core/network.ts';
+import { percentDecoded } from '../../../core/text.ts';
 import { noUrl, urlIn } from '../address.ts';
 import { CONNECT_TIMEOUT_MS, type Driver } from '../driver.ts';
 import { json } from '../values.ts';
@@ -17,15 +19,6 @@ const KINDS = new Map<number | undefined, 'login' | 'read-only' | 'lost'>([
 function readError(error: unknown): ReturnType<Driver['readError']> {
   const { sqlMessage, errno } = error as { sqlMessage?: string; errno?: number };
   return sqlMessage ? { kind: KINDS.get(errno) ?? 'sql', text: `${sqlMessage} (${errno})` } : undefined;
-}
-
-function decoded(part: string): string {
-  try {
-    return decodeURIComponent(part);
-  } catch {
-    // A lone % means that it was not encoded.
-    return part;
-  }
 }
 
 /** `true`, the name of one of the driver's profiles, or its options as JSON. */
@@ -48,7 +41,7 @@ function optionsIn(env: Readonly<Record<string, string>>): mysql.ConnectionOptio
       MYSQL_DB: database,
     } = env;
     if (!host) throw noUrl('mysql');
-    if (!/^\d{1,5}$/.test(port)) throw new UserError('MYSQL_PORT must be a number.');
+    if (portIn(port) === undefined) throw new UserError('MYSQL_PORT must be a number, at most 65535.');
     return { host, port: Number(port), user, password, database, ssl: tlsOptions(env.MYSQL_SSL) };
   }
   const url = new URL(written.replace('@/', '@localhost/'));
@@ -61,9 +54,9 @@ function optionsIn(env: Readonly<Record<string, string>>): mysql.ConnectionOptio
     port: Number(url.port || 3306),
     socketPath: query.get('socketPath') ?? undefined,
     serverPublicKey: query.get('serverPublicKey') ?? undefined,
-    user: query.get('user') ?? decoded(url.username),
-    password: query.get('password') ?? (decoded(url.password) || env.MYSQL_PASS),
-    database: decoded(url.pathname.slice(1)) || undefined,
+    user: query.get('user') ?? percentDecoded(url.username),
+    password: query.get('password') ?? (percentDecoded(url.password) || env.MYSQL_PASS),
+    database: percentDecoded(url.pathname.slice(1)) || undefined,
     ssl: tlsOptions(tls ?? env.MYSQL_SSL),
   };
 }

@@ -17,7 +17,9 @@ function literal(value: unknown, lexing: Lexing): string {
 export function withParams({ sql, params }: Statement, lexing: Lexing): string {
   const places = tokenize(sql, lexing).filter(({ kind, text }) => kind === 'symbol' && text === '?');
   if (places.length !== params.length) {
-    throw new UserError(`The SQL has ${places.length} "?" placeholders, and params has ${params.length} values.`);
+    throw new UserError(
+      `The SQL has ${places.length} "?" placeholders, and params has ${params.length} values. Give one for each.`,
+    );
   }
   let filled = '';
   let from = 0;

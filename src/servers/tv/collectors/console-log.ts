@@ -1,10 +1,10 @@
 // Console messages, uncaught exceptions and failed requests, each kept once whatever the dialect.
-import { asObject, type JsonObject } from '../../../core/objects.ts';
+import { asObject, type JsonObject, objectsIn } from '../../../core/objects.ts';
 import { redact } from '../../../core/redact.ts';
 import { shorten } from '../../../core/text.ts';
 import type { Connection } from '../protocol/connection.ts';
 import { type Collector, Ring } from './collector.ts';
-import { describeValue, formatArguments, listOf } from './console-text.ts';
+import { describeValue, formatArguments } from './console-text.ts';
 
 const KEPT = 500;
 /** Engines keep 1,000 lines to tell a new client. */
@@ -80,8 +80,8 @@ export class ConsoleLog implements Collector {
   private listenToRuntime(connection: Connection): void {
     connection.on('Runtime.consoleAPICalled', ({ type, args, stackTrace, timestamp }) => {
       if (type === 'endGroup') return;
-      const [top = {}] = listOf(asObject(stackTrace).callFrames);
-      const text = clean(formatArguments(listOf(args)), 1000);
+      const [top = {}] = objectsIn(asObject(stackTrace).callFrames);
+      const text = clean(formatArguments(objectsIn(args)), 1000);
       this.keep(
         this.messages,
         { level: LEVELS[String(type)] ?? 'log', text, ...placeOf(top.url, top.lineNumber, 0) },
@@ -114,7 +114,7 @@ export class ConsoleLog implements Collector {
   private fromEngine(message: JsonObject, firstLine: 0 | 1): void {
     const { source, parameters, url, line, lineNumber = line, timestamp } = message;
     const level = LEVELS[String(message.level)] ?? 'log';
-    const text = clean(Array.isArray(parameters) ? formatArguments(listOf(parameters)) : message.text, 1000);
+    const text = clean(Array.isArray(parameters) ? formatArguments(objectsIn(parameters)) : message.text, 1000);
     if (source !== 'network' || level !== 'error') {
       const ring = source === 'javascript' && level === 'error' && firstLine === 1 ? this.exceptions : this.messages;
       this.keep(ring, { level, text, ...placeOf(url, lineNumber, firstLine) }, timestamp);

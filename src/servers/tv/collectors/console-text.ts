@@ -1,15 +1,11 @@
 // Turns the arguments of a console call into one line, as DevTools shows it.
-import { asObject, type JsonObject } from '../../../core/objects.ts';
-
-export function listOf(value: unknown): JsonObject[] {
-  return Array.isArray(value) ? value.map(asObject) : [];
-}
+import { asObject, type JsonObject, objectsIn } from '../../../core/objects.ts';
 
 export function describeValue(remote: JsonObject): string {
   const { type, subtype, value, description, unserializableValue, className } = remote;
   const { properties, overflow } = asObject(remote.preview);
   if (Array.isArray(properties) && (subtype === 'array' || className === 'Object')) {
-    const shown = listOf(properties).map((property) => {
+    const shown = objectsIn(properties).map((property) => {
       const text = property.type === 'string' ? JSON.stringify(property.value) : String(property.value);
       return subtype === 'array' ? text : `${property.name}: ${text}`;
     });

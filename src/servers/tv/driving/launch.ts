@@ -1,6 +1,6 @@
 import { UserError } from '../../../core/errors.ts';
 import { asObject } from '../../../core/objects.ts';
-import { sleep, TimeoutError } from '../../../core/waiting.ts';
+import { poll, TimeoutError } from '../../../core/waiting.ts';
 import { NoInspectorError } from '../protocol/discovery.ts';
 import { DialogError } from '../protocol/errors.ts';
 import type { Page } from '../protocol/page.ts';
@@ -10,7 +10,7 @@ import { awaitBoot } from './boot.ts';
 
 const RELOAD_MS = 30_000;
 
-export interface LaunchRequest {
+interface LaunchRequest {
   reload?: boolean | undefined;
   relaunch?: boolean | undefined;
   attach?: boolean | undefined;
@@ -34,13 +34,9 @@ async function reload(session: Session, page: Page, signal: AbortSignal): Promis
   });
   try {
     await page.connection.send('Page.reload', { ignoreCache: true });
-    const giveUpAt = Date.now() + RELOAD_MS;
-    while ((await aboutOrDialog(page)).document === document) {
-      if (Date.now() > giveUpAt) {
-        throw new TimeoutError(`The page did not reload within ${RELOAD_MS} ms. Check the server that hosts the app.`);
-      }
-      await sleep(25, signal);
-    }
+    const isNew = async (): Promise<boolean> => (await aboutOrDialog(page)).document !== document;
+    if (!(await poll(isNew, Boolean, { timeoutMs: RELOAD_MS, pauseMs: 25, signal })))
+      throw new TimeoutError(`The page did not reload within ${RELOAD_MS} ms. Check the server that hosts the app.`);
   } finally {
     stopListening();
   }
@@ -73,10 +69,13 @@ async function reach(session: Session, request: LaunchRequest, signal: AbortSign
   return { page, how: 'reloaded' };
 }
 
-export function launch(session: Session, request: LaunchRequest, signal: AbortSignal): Promise<object> {
-  if (request.relaunch && (request.attach || request.reload)) {
+export function checkLaunch({ relaunch, attach, reload }: Partial<Record<keyof LaunchRequest, unknown>>): void {
+  if (relaunch === true && (attach === true || reload === true))
     throw new UserError('relaunch ends the app, and attach and reload keep it. Give one of them.');
-  }
+}
+
+export function launch(session: Session, request: LaunchRequest, signal: AbortSignal): Promise<object> {
+  checkLaunch(request);
   const calledAt = performance.now();
   const { device, profile, inputMode } = session;
   const asked = JSON.stringify([request.reload, request.relaunch, request.attach, request.waitBoot].map(Boolean));

@@ -1,6 +1,7 @@
 // Enters an app's first-level menu and picks a section.
 import { UserError } from '../../../core/errors.ts';
 import { didYouMean, quote } from '../../../core/text.ts';
+import type { AppProfile } from '../config/app-profile.ts';
 import { keyOf } from '../keys.ts';
 import type { Menu } from '../page/api.ts';
 import { textMatches } from '../page/text-match.ts';
@@ -10,7 +11,7 @@ import { explainStop, type Route, Walker } from './walk.ts';
 
 const PICK_MS = 60_000;
 
-export interface MenuRequest {
+interface MenuRequest {
   item?: string | undefined;
   select: boolean;
   maxOpenPresses: number;
@@ -44,9 +45,13 @@ async function enter(
   }
 }
 
+export function menuOf({ menu }: AppProfile): NonNullable<AppProfile['menu']> {
+  if (menu) return menu;
+  throw new UserError('The app profile has no "menu". Add {"openKey", "root", "item"} to it, or use goto.');
+}
+
 export async function pickFromMenu(app: App, request: MenuRequest): Promise<object> {
-  const keys = app.profile.menu;
-  if (!keys) throw new UserError('The app profile has no "menu". Add {"openKey", "root", "item"} to it, or use goto.');
+  const keys = menuOf(app.profile);
   const walker = new Walker(app);
   const answer = async (ok: boolean, rest: object): Promise<object> => ({
     ok,

@@ -7,7 +7,7 @@ import { hasMoved, Remote } from './remote.ts';
 /** The keys to which an app is expected to react on screen. */
 const NAVIGATING: readonly string[] = [...DIRECTIONS, 'ENTER', 'BACK'];
 
-export interface PressRequest {
+interface PressRequest {
   key: string | number;
   repeat: number;
   durationMs?: number | undefined;

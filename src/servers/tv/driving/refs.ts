@@ -1,5 +1,6 @@
 import { UserError } from '../../../core/errors.ts';
 import { quote } from '../../../core/text.ts';
+import { oneAtATime } from '../../../core/waiting.ts';
 import type { App } from './app.ts';
 
 export const REF_LIFE_MS = 60_000;
@@ -14,15 +15,9 @@ const PROBLEMS = {
 export class Refs {
   next = 1;
   generation = 0;
-  private queue: Promise<unknown> = Promise.resolve();
-  private last = { first: 1, document: '', at: 0, isReleased: false };
-
   /** Two snapshots at once would give out the same refs. */
-  oneAtATime<Value>(take: () => Promise<Value>): Promise<Value> {
-    const taken = this.queue.then(take);
-    this.queue = taken.catch(() => {});
-    return taken;
-  }
+  readonly inTurn = oneAtATime();
+  private last = { first: 1, document: '', at: 0, isReleased: false };
 
   noteSnapshot(document: string, next: number): void {
     this.last = { first: this.next, document, at: performance.now(), isReleased: false };

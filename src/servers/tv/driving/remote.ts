@@ -14,7 +14,7 @@ const FOLLOW_MS = 400;
 /** A clock on a tile has ticked again by then. */
 const TICK_MS = 1100;
 
-export interface PressOptions {
+interface PressOptions {
   target?: Target;
   durationMs?: number | undefined;
   holdRepeatMs?: number | undefined;

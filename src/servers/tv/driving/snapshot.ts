@@ -57,7 +57,7 @@ async function take(app: App, request: Request): Promise<object> {
 
 export async function snapshot(app: App, request: Request): Promise<object> {
   const { refs } = app.session;
-  if (!request.release) return refs.oneAtATime(() => take(app, request));
+  if (!request.release) return refs.inTurn(() => take(app, request));
   await app.page.app.releaseRefs();
   refs.noteRelease();
   return { released: true };

@@ -2,7 +2,7 @@ import type { Playback } from '../page/api.ts';
 import { ReloadedError } from '../protocol/errors.ts';
 import type { App } from './app.ts';
 
-export interface VideoState {
+interface VideoState {
   found: boolean;
   /** Null where it cannot be told. */
   advancing: boolean | null;

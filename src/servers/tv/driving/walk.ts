@@ -18,7 +18,7 @@ export interface Route {
 
 export type Stop = 'stuck' | 'wrapped' | 'maxSteps' | 'deadline' | 'noFocus';
 
-export interface Arrival {
+interface Arrival {
   sample: Sample;
   /** Undefined when the target has the focus. */
   reason?: Stop;

@@ -3,7 +3,7 @@ import { classOfName, classOfType, DETACHED, isDetachedClass, isNamedByClass } f
 import { FormatError, type Scanner } from './scanner.ts';
 import { type Header, stringAt, type Visitor } from './snapshot-file.ts';
 
-export interface Tally {
+interface Tally {
   count: number;
   bytes: number;
   /** How many are JavaScript objects, and not the engine's own. */

@@ -3,10 +3,10 @@ import { randomUUID } from 'node:crypto';
 import { closeSync, mkdirSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { LIMITS, LimitError } from '../../../core/limits.ts';
+import { cannotWrite } from '../../../core/output-files.ts';
 import { removeIfWeDie } from '../../../core/processes/watchdog.ts';
 import { TimeoutError, unlessAborted } from '../../../core/waiting.ts';
 import type { App } from '../driving/app.ts';
-import { cannotWrite } from '../output-file.ts';
 import { ProtocolError } from '../protocol/errors.ts';
 import { analyze } from './analyze.ts';
 

@@ -1,7 +1,7 @@
 // What tv__network does.
 import { UserError } from '../../../core/errors.ts';
 import { quote } from '../../../core/text.ts';
-import { outputPath } from '../output-file.ts';
+import { outputPath } from '../output-path.ts';
 import type { DeviceCall } from '../tools/define.ts';
 import type { NetworkArguments } from '../tools/network.ts';
 import { warningOf } from '../warnings.ts';

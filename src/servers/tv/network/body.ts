@@ -1,13 +1,13 @@
 import { isUtf8 } from 'node:buffer';
-import { messageOf, UserError } from '../../../core/errors.ts';
+import { UserError } from '../../../core/errors.ts';
 import { ProtocolError } from '../protocol/errors.ts';
 import { isInFlight, type Request } from './request.ts';
 import type { Secrets } from './secrets.ts';
+import { LOOK_AHEAD } from './secrets.ts';
 
 const BODY_SHOWN = 256 * 1024;
 /** The engine sends a body whole, and a film would exceed the size of a message. */
 const LARGEST_ASKED_FOR = 16 * 1024 * 1024;
-const LOOK_AHEAD = 8000;
 
 export interface Body {
   body: string;
@@ -56,7 +56,7 @@ export async function readBody(request: Request, secrets: Secrets): Promise<Body
   const { body, base64Encoded } = await request.connection
     .send('Network.getResponseBody', { requestId: request.engineId })
     .catch((error: unknown) => {
-      throw error instanceof ProtocolError ? none(`${gone} ${messageOf(error)}`) : error;
+      throw error instanceof ProtocolError ? none(`${gone} The engine said: ${error.said}`) : error;
     });
   if (typeof body !== 'string' || (body === '' && request.dataLength)) throw none(gone);
   return encodeBody(Buffer.from(body, base64Encoded ? 'base64' : 'utf8'), secrets);

@@ -1,12 +1,12 @@
 // A request as a command for a POSIX shell.
 import { isUtf8 } from 'node:buffer';
 import { UserError } from '../../../core/errors.ts';
+import { isHeaderName } from '../../../core/network.ts';
 import { posixWord, quote } from '../../../core/text.ts';
 import { warningOf } from '../warnings.ts';
 import { headerValue, postDataProblem, type Request, requestHeadersOf } from './request.ts';
 import type { Secrets } from './secrets.ts';
 
-const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 /** curl works these out itself. */
 const LEFT_TO_CURL = /^(content-length|host|connection|accept-encoding|transfer-encoding)$/i;
 const NO_COOKIES = 'This engine shows headers before it adds cookies, so the command may lack them.';
@@ -30,7 +30,7 @@ function commandOf(request: Request, secrets?: Secrets): string {
   else if (method !== 'GET' || body) words.push('-X', method);
   if (headerValue(headers, 'accept-encoding') !== undefined) words.push('--compressed');
   for (const { name, value } of headers)
-    if (HEADER_NAME.test(name) && !LEFT_TO_CURL.test(name)) words.push('-H', value ? `${name}: ${value}` : `${name};`);
+    if (isHeaderName(name) && !LEFT_TO_CURL.test(name)) words.push('-H', value ? `${name}: ${value}` : `${name};`);
   // Without this, curl would make up a type.
   if (body && headerValue(headers, 'content-type') === undefined) words.push('-H', 'Content-Type:');
   const isPiped = body !== undefined && !isPlainText(body);
@@ -40,7 +40,9 @@ function commandOf(request: Request, secrets?: Secrets): string {
 
 export function curlOf(request: Request, secrets: Secrets): { command: string; warning: string | undefined } {
   if (!/^https?:/i.test(request.url))
-    throw new UserError(`${quote(secrets.text(request.url))} is not an HTTP address, so curl cannot repeat it.`);
+    throw new UserError(
+      `${quote(secrets.text(request.url))} is not an HTTP address, so curl cannot repeat it. Use the action "body".`,
+    );
   const command = commandOf(request, secrets);
   return {
     command,

@@ -1,11 +1,10 @@
 import { shorten } from '../../../core/text.ts';
 import { isInFlight, postDataProblem, type Request } from './request.ts';
 import type { Secrets } from './secrets.ts';
+import { LOOK_AHEAD } from './secrets.ts';
 
 const URL_SHOWN = 500;
 const POST_DATA_SHOWN = 1000;
-/** Redaction looks this far past a cut, so that it knows a secret which the cut goes through. */
-const LOOK_AHEAD = 8000;
 
 /** A request as an answer shows it. */
 export function entryOf(request: Request, secrets: Secrets): object {

@@ -1,6 +1,5 @@
 // Turns the Network events of one connection into requests, whatever the dialect.
-import { asObject, type JsonObject } from '../../../core/objects.ts';
-import { listOf } from '../collectors/console-text.ts';
+import { asObject, type JsonObject, objectsIn, textIn } from '../../../core/objects.ts';
 import type { Connection } from '../protocol/connection.ts';
 import {
   bytesOfPostText,
@@ -10,7 +9,6 @@ import {
   keepPostData,
   numberIn,
   type Request,
-  textIn,
 } from './request.ts';
 
 const MOST_FOLLOWED = 2000;
@@ -58,7 +56,7 @@ function end(request: Request, { timestamp, encodedDataLength }: JsonObject): vo
 }
 
 function notePostData(request: Request, { postData, postDataEntries }: JsonObject, isBytewise: boolean): void {
-  const parts = listOf(postDataEntries).map(({ bytes }) => textIn(bytes));
+  const parts = objectsIn(postDataEntries).map(({ bytes }) => textIn(bytes));
   if (parts.length > 0 && parts.every((part) => part !== undefined))
     keepPostData(request, Buffer.concat(parts.map((part) => Buffer.from(part, 'base64'))));
   else if (typeof postData === 'string' && postData)

@@ -9,7 +9,7 @@ export interface Range {
   max?: number | undefined;
 }
 
-export interface Address {
+interface Address {
   urlPattern?: string | undefined;
   method?: string | undefined;
 }

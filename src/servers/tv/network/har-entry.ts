@@ -59,7 +59,7 @@ function requestPart(request: Request, secrets: Secrets): JsonObject {
   const headers = secrets.headers(requestHeadersOf(request));
   const problem = postDataProblem(request);
   const posted = request.postData && encodeBody(request.postData, secrets);
-  const query = URL.canParse(url) ? [...new URL(url).searchParams] : [];
+  const query = [...(URL.parse(url)?.searchParams ?? [])];
   return {
     method: request.method,
     url: asUri(url),

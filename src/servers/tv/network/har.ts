@@ -2,7 +2,7 @@ import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import { messageOf, UserError } from '../../../core/errors.ts';
 import { PRODUCT } from '../../../core/installation.ts';
 import { describeLimit, LIMITS } from '../../../core/limits.ts';
-import { writeOutput } from '../output-file.ts';
+import { writeOutput } from '../../../core/output-files.ts';
 import { warningOf } from '../warnings.ts';
 import { type Body, NoBodyError, readBody } from './body.ts';
 import { harEntryOf } from './har-entry.ts';
@@ -13,7 +13,7 @@ const BODIES_MS = 60_000;
 /** For the lines around the entries, and for each entry's note on a missing body. */
 const RESERVE = 1024 * 1024;
 
-export interface HarRequest {
+interface HarRequest {
   path: string;
   withBodies: boolean;
   secrets: Secrets;

@@ -1,6 +1,7 @@
 // The requests of one device, and what is known to be missing from them.
+
+import { objectsIn } from '../../../core/objects.ts';
 import { type Collector, Ring } from '../collectors/collector.ts';
-import { listOf } from '../collectors/console-text.ts';
 import type { Connection } from '../protocol/connection.ts';
 import { followRequests } from './events.ts';
 import type { Request } from './request.ts';
@@ -70,7 +71,7 @@ export class NetworkLog implements Collector {
     for (const method of ['Network.getAllCookies', 'Network.getCookies', 'Page.getCookies']) {
       const answer = await connection.attempt(method, {}, { timeoutMs: COOKIES_MS });
       if (!answer) continue;
-      const values = listOf(answer.cookies).map(({ value }) => String(value));
+      const values = objectsIn(answer.cookies).map(({ value }) => String(value));
       this.cookies = [...new Set([...values, ...this.cookies])].slice(0, KEPT);
       return;
     }

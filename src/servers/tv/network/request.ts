@@ -3,7 +3,7 @@ import { isUtf8 } from 'node:buffer';
 import { asObject, type JsonObject } from '../../../core/objects.ts';
 import type { Connection } from '../protocol/connection.ts';
 
-export const POST_DATA_KEPT = 64 * 1024;
+const POST_DATA_KEPT = 64 * 1024;
 
 export type Header = { name: string; value: string };
 
@@ -54,8 +54,6 @@ export interface Request {
 
 export const numberIn = (value: unknown): number | undefined =>
   typeof value === 'number' && value >= 0 ? value : undefined;
-
-export const textIn = (value: unknown): string | undefined => (typeof value === 'string' && value ? value : undefined);
 
 /** Engines join the values of a repeated header with line breaks. */
 export function headersOf(given: unknown): Header[] {

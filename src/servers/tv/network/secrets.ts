@@ -1,11 +1,13 @@
 // Hides cookies and tokens in recorded traffic: by name, by shape, and wherever a value known from a header recurs.
 import { isUtf8 } from 'node:buffer';
 import { isSecretName, REDACTED, redact } from '../../../core/redact.ts';
-import { wordsOf } from '../../../core/text.ts';
+import { percentDecoded, wordsOf } from '../../../core/text.ts';
 import { type Header, type Request, requestHeadersOf, responseHeadersOf } from './request.ts';
 
 /** A shorter value, such as the cookie `lang=en`, would garble other text. */
 const SHORTEST_RECURRING = 8;
+/** Redaction must look this far past a cut, to know a secret which the cut goes through. */
+export const LOOK_AHEAD = 8000;
 /** How fields are written: what stands before a value, with the name captured, and then the value. */
 const FIELDS: [before: RegExp, value: RegExp][] = [
   [/(?:^|[?&#;]|%3F|%26)((?:[\w.[\]-]|%5[BD]){1,60})(?:=|%3D)/gi, /(?:(?!%26)[^\s&#"'\\;<>])+/y],
@@ -37,19 +39,11 @@ function withoutFields(text: string, before: RegExp, value: RegExp): string {
   for (const { 0: whole, 1: name = '', index } of text.matchAll(before)) {
     const start = index + whole.length;
     value.lastIndex = start;
-    if (index < from || !isSecretField(decoded(name)) || !value.test(text)) continue;
+    if (index < from || !isSecretField(percentDecoded(name)) || !value.test(text)) continue;
     clean += text.slice(from, start) + REDACTED;
     from = value.lastIndex;
   }
   return clean + text.slice(from);
-}
-
-function decoded(text: string): string {
-  try {
-    return decodeURIComponent(text);
-  } catch {
-    return text;
-  }
 }
 
 export class Secrets {
@@ -65,7 +59,7 @@ export class Secrets {
     if (isRaw) return;
     const headers = requests.flatMap((one) => [...one.headers, ...requestHeadersOf(one), ...responseHeadersOf(one)]);
     for (const value of new Set([...headers.flatMap(secretPartsOf), ...cookies])) {
-      const plain = decoded(value);
+      const plain = percentDecoded(value);
       for (const [word] of `${value} ${plain} ${encodeURIComponent(Buffer.from(plain).toString())}`.matchAll(WORD)) {
         const start = word.slice(0, SHORTEST_RECURRING);
         // Cookies also hold words and addresses.

@@ -6,10 +6,10 @@ import { fileURLToPath } from 'node:url';
 import { browserTempIn, findBrowser, hasDisplay, NO_BROWSER, ownBrowserArgs } from '../../../core/browser.ts';
 import { codeOf, messageOf, UserError } from '../../../core/errors.ts';
 import { resolveWritten } from '../../../core/paths.ts';
-import { Child } from '../../../core/processes/child.ts';
+import { Child, type Exit } from '../../../core/processes/child.ts';
 import { findProgram } from '../../../core/processes/environment.ts';
 import { quote } from '../../../core/text.ts';
-import { settlesWithin } from '../../../core/waiting.ts';
+import { poll } from '../../../core/waiting.ts';
 import type { Device } from '../config/device.ts';
 import type { Connection } from '../protocol/connection.ts';
 import { findPage, httpGet, NoInspectorError } from '../protocol/discovery.ts';
@@ -144,17 +144,16 @@ export class PcPlatform implements Platform {
 }
 
 async function readPort(child: Child, portFile: string, signal: AbortSignal): Promise<number> {
-  for (const giveUpAt = Date.now() + START_MS; Date.now() < giveUpAt; ) {
-    signal.throwIfAborted();
-    const port = existsSync(portFile) && /^(\d+)\r?\n/.exec(readFileSync(portFile, 'utf8'))?.[1];
-    if (port) return Number(port);
-    if (await settlesWithin(child.exited, 25)) {
-      throw new UserError(
-        `The browser ${(await child.exited).text}. Check "chromeArgs", and that no other browser uses "profileDir".\n${child.lastStderr()}`.trim(),
-      );
-    }
-  }
-  throw new UserError(
-    `The browser opened no inspector within ${START_MS} ms. Check "chromePath" and "chromeArgs".\n${child.lastStderr()}`.trim(),
-  );
+  let exit: Exit | undefined;
+  void child.exited.then((ended) => {
+    exit = ended;
+  });
+  const look = (): number =>
+    existsSync(portFile) ? Number(/^(\d+)\r?\n/.exec(readFileSync(portFile, 'utf8'))?.[1]) : 0;
+  const port = await poll(look, (seen) => Boolean(seen || exit), { timeoutMs: START_MS, pauseMs: 25, signal });
+  if (port) return port;
+  const problem = exit
+    ? `${exit.text}. Check "chromeArgs", and that no other browser uses "profileDir"`
+    : `opened no inspector within ${START_MS} ms. Check "chromePath" and "chromeArgs"`;
+  throw new UserError(`The browser ${problem}.\n${child.lastStderr()}`.trim());
 }

@@ -1,7 +1,6 @@
 // Brings each engine's CPU profile into the format that today's DevTools opens.
 import { UserError } from '../../../core/errors.ts';
-import { asObject, type JsonObject } from '../../../core/objects.ts';
-import { listOf } from '../collectors/console-text.ts';
+import { asObject, type JsonObject, objectsIn } from '../../../core/objects.ts';
 
 /** Lines and columns count from 0, and are -1 where unknown. */
 export interface CallFrame {
@@ -58,7 +57,7 @@ function flatten(head: JsonObject): { nodes: ProfileNode[]; timed: Map<number, n
   const idAt = (index: number): number => Number(queue[index]?.id ?? index + 1);
   const nodes: ProfileNode[] = [];
   for (const [index, old] of queue.entries()) {
-    const children = listOf(old.children).map((child) => idAt(queue.push(child) - 1));
+    const children = objectsIn(old.children).map((child) => idAt(queue.push(child) - 1));
     const hitCount = typeof old.hitCount === 'number' ? old.hitCount : undefined;
     const callFrame = frameOf(index === 0 ? { functionName: '(root)' } : old, 1);
     nodes.push({ id: idAt(index), callFrame, hitCount, children });
@@ -112,7 +111,7 @@ export function convertProfile(given: JsonObject): Converted {
   const { nodes, timed } = isOld
     ? flatten(asObject(given.head))
     : {
-        nodes: listOf(given.nodes).map(
+        nodes: objectsIn(given.nodes).map(
           (node) => ({ ...node, id: Number(node.id), callFrame: frameOf(asObject(node.callFrame), 0) }) as ProfileNode,
         ),
         timed: new Map<number, number>(),

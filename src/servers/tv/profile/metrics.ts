@@ -1,5 +1,5 @@
 import { messageOf, UserError } from '../../../core/errors.ts';
-import { listOf } from '../collectors/console-text.ts';
+import { objectsIn } from '../../../core/objects.ts';
 import type { Connection } from '../protocol/connection.ts';
 import { warningOf } from '../warnings.ts';
 
@@ -19,7 +19,7 @@ export async function readMetrics(connection: Connection, collectGarbage = false
   const isUncollected = collectGarbage && !(await connection.attempt('HeapProfiler.collectGarbage'));
   const garbage = isUncollected && 'This engine does not collect garbage on demand.';
   await connection.attempt('Performance.enable');
-  const all = listOf((await connection.attempt('Performance.getMetrics'))?.metrics);
+  const all = objectsIn((await connection.attempt('Performance.getMetrics'))?.metrics);
   if (all.length > 0)
     return { metrics: numbersIn(all.map(({ name, value }) => [name, value])), warning: warningOf(garbage) };
   const counters = await connection.attempt('Memory.getDOMCounters');

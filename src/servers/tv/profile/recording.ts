@@ -1,9 +1,9 @@
 // A CPU profile from its start to its stop, with the frames and metrics around it.
 import { messageOf, UserError } from '../../../core/errors.ts';
-import { asObject, type JsonObject } from '../../../core/objects.ts';
-import { listOf } from '../collectors/console-text.ts';
+import { asObject, type JsonObject, objectsIn } from '../../../core/objects.ts';
+import { writeOutput } from '../../../core/output-files.ts';
 import type { App } from '../driving/app.ts';
-import { outputPath, writeOutput } from '../output-file.ts';
+import { outputPath } from '../output-path.ts';
 import type { Connection } from '../protocol/connection.ts';
 import { DialogError } from '../protocol/errors.ts';
 import type { Page } from '../protocol/page.ts';
@@ -52,7 +52,7 @@ async function fetchProfile(connection: Connection): Promise<JsonObject> {
   const { profile } = await connection.send('Profiler.stop', {}, patience);
   if (profile) return asObject(profile);
   // WebKit keeps its profiles until they are asked for.
-  const uid = listOf((await connection.send('Profiler.getProfileHeaders')).headers).at(-1)?.uid;
+  const uid = objectsIn((await connection.send('Profiler.getProfileHeaders')).headers).at(-1)?.uid;
   const kept = uid === undefined ? {} : await connection.send('Profiler.getCPUProfile', { uid }, patience);
   await connection.attempt('Profiler.clearProfiles');
   return asObject(kept.profile);
@@ -82,7 +82,7 @@ function save(profile: CpuProfile, path: string, device: string): { path: string
   }
 }
 
-export interface StopRequest {
+interface StopRequest {
   path?: string | undefined;
   sourceMap?: string | undefined;
   topN: number;

@@ -24,7 +24,7 @@ export interface Restored {
 }
 
 /** Gives a script's text as the engine has it, or undefined. */
-export type ScriptReader = (url: string) => Promise<string | undefined>;
+type ScriptReader = (url: string) => Promise<string | undefined>;
 
 function nameBefore(line: string, column: number): { name: string; column: number } | undefined {
   const from = Math.max(0, column - LOOK_BACK);

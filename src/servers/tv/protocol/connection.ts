@@ -6,7 +6,7 @@ import { LIMITS } from '../../../core/limits.ts';
 import { log } from '../../../core/log.ts';
 import { asObject, type JsonObject } from '../../../core/objects.ts';
 import { shorten } from '../../../core/text.ts';
-import { TimeoutError } from '../../../core/waiting.ts';
+import { withDeadline } from '../../../core/waiting.ts';
 import { type Dialog, DialogError, DisconnectedError, ProtocolError } from './errors.ts';
 
 const OPEN_MS = 8000;
@@ -20,7 +20,7 @@ interface Pending {
   reject(error: Error): void;
 }
 
-export interface SendOptions {
+interface SendOptions {
   timeoutMs?: number;
   /** Sent although a dialog blocks the page. */
   despiteDialog?: boolean;
@@ -90,16 +90,15 @@ export class Connection {
     if (this.closedBecause !== undefined) throw this.lost();
     if (this.dialog && !despiteDialog) throw new DialogError(this.dialog);
     const id = ++this.lastId;
-    const silence = `The device did not answer ${method} within ${timeoutMs} ms. The app may be frozen or blocked by a dialog, or the TV asleep. Call again, or launch with relaunch.`;
-    let timer: NodeJS.Timeout | undefined;
+    const silence = (): string =>
+      `The device did not answer ${method} within ${timeoutMs} ms. The app may be frozen or blocked by a dialog, or the TV asleep. Call again, or launch with relaunch.`;
+    const answer = new Promise<JsonObject>((resolve, reject) => {
+      this.pending.set(id, { method, resolve, reject });
+      this.socket.send(JSON.stringify({ id, method, params }));
+    });
     try {
-      return await new Promise((resolve, reject) => {
-        timer = setTimeout(() => reject(new TimeoutError(silence)), timeoutMs);
-        this.pending.set(id, { method, resolve, reject });
-        this.socket.send(JSON.stringify({ id, method, params }));
-      });
+      return await withDeadline(answer, timeoutMs, silence);
     } finally {
-      clearTimeout(timer);
       this.pending.delete(id);
     }
   }

@@ -6,7 +6,7 @@ import { isIP } from 'node:net';
 import { codeOf, messageOf, UserError } from '../../../core/errors.ts';
 import { MB } from '../../../core/limits.ts';
 import { asObject } from '../../../core/objects.ts';
-import { sleep } from '../../../core/waiting.ts';
+import { poll } from '../../../core/waiting.ts';
 
 const REQUEST_MS = 4000;
 
@@ -87,7 +87,7 @@ async function addressOf(host: string, port: number): Promise<string> {
   return `${isIP(ip) === 6 ? `[${ip}]` : ip}:${port}`;
 }
 
-export interface PageSearch {
+interface PageSearch {
   /** Part of the address or socket path of the page to prefer. */
   hint?: string | undefined;
   /** An app that was just launched needs a moment to list its page. */
@@ -96,22 +96,20 @@ export interface PageSearch {
 
 /** The socket of the app's page. */
 export async function findPage(host: string, port: number, { hint, patienceMs = 0 }: PageSearch = {}): Promise<string> {
-  const giveUpAt = Date.now() + patienceMs;
   // Beside the app there can be a blank page, or the script that hosts it.
   const weight = ({ url, socketPath }: Listed): number =>
     (hint && (url.includes(hint) || socketPath === hint) ? 2 : 0) + (/^(about:|$)|\.js$/.test(url) ? 0 : 1);
-  for (;;) {
-    let problem = 'it lists no page';
+  const look = async (): Promise<{ socket?: string; problem?: string }> => {
     try {
       const address = await addressOf(host, port);
       const pages = (await listPages(address)).filter(({ url }) => !/^(devtools|chrome-[a-z]+):/.test(url));
       const [best] = pages.toSorted((one, other) => weight(other) - weight(one));
-      if (best) return `ws://${address}${best.socketPath}`;
+      return best ? { socket: `ws://${address}${best.socketPath}` } : { problem: 'it lists no page' };
     } catch (error) {
-      problem = messageOf(error);
+      return { problem: messageOf(error) };
     }
-    if (Date.now() >= giveUpAt)
-      throw new NoInspectorError(`No app answers at the inspector ${host}:${port} (${problem}).`);
-    await sleep(100);
-  }
+  };
+  const { socket, problem } = await poll(look, (seen) => 'socket' in seen, { timeoutMs: patienceMs, pauseMs: 100 });
+  if (socket) return socket;
+  throw new NoInspectorError(`No app answers at the inspector ${host}:${port} (${problem}).`);
 }

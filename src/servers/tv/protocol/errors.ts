@@ -1,6 +1,8 @@
 import { UserError } from '../../../core/errors.ts';
 import { quote } from '../../../core/text.ts';
 
+const UNKNOWN_METHOD = -32601;
+
 /** The engine's own refusal of a command. */
 export class ProtocolError extends UserError {
   constructor(
@@ -8,11 +10,15 @@ export class ProtocolError extends UserError {
     readonly code: number | undefined,
     readonly said: string,
   ) {
-    super(`The engine refused ${method}: ${said}`);
+    const cure =
+      code === UNKNOWN_METHOD
+        ? 'It lacks that command, so use another device for this'
+        : 'Call again, or launch with relaunch';
+    super(`The engine refused ${method}: ${said.replace(/\.$/, '')}. ${cure}.`);
   }
 
   get isUnknownMethod(): boolean {
-    return this.code === -32601;
+    return this.code === UNKNOWN_METHOD;
   }
 }
 

@@ -5,7 +5,7 @@ import { parseJson, stringifyJson } from '../../../core/json.ts';
 import { LIMITS, LimitError } from '../../../core/limits.ts';
 import { asObject, type JsonObject } from '../../../core/objects.ts';
 import { shorten } from '../../../core/text.ts';
-import { sleep, TimeoutError } from '../../../core/waiting.ts';
+import { poll, TimeoutError } from '../../../core/waiting.ts';
 import type { Outcome, PageModules } from '../page/api.ts';
 import type { Connection } from './connection.ts';
 import { PageError, ProtocolError, ReloadedError } from './errors.ts';
@@ -23,6 +23,7 @@ const PAGE_GONE = /context|find object|object.*not found|frame has gone|navigate
 /** How long a page may take to come back after it navigated. */
 const RETURN_MS = 10_000;
 const PROMISE_MS = 30_000;
+const POLL_MS = 20;
 
 /** Tells our code from the app's in a CPU profile. */
 export const OWN_SCRIPT = 'qualien-mcp-page.js';
@@ -31,7 +32,7 @@ export function moduleSource(name: ModuleName): string {
   return `${readFileSync(builtFile(`page/${name}.js`), 'utf8')}\n//# sourceURL=${OWN_SCRIPT}\n`;
 }
 
-export interface Evaluated {
+interface Evaluated {
   value: unknown;
   /** Given where JSON has no such value: `undefined`, `NaN`, a function. */
   type?: string;
@@ -51,13 +52,15 @@ export class Page {
   module<Name extends ModuleName>(name: Name, { once = false } = {}): Remote<PageModules[Name]> {
     const call = async (method: string, args: unknown[]): Promise<unknown> => {
       const values = [{ value: method }, { value: JSON.stringify(args) }];
-      for (const giveUpAt = Date.now() + RETURN_MS; ; await sleep(20)) {
-        try {
-          return await this.callOn(await this.handleOf(name), INVOKE, values);
-        } catch (error) {
-          if (once || !(error instanceof ReloadedError) || Date.now() > giveUpAt) throw error;
-        }
-      }
+      const attempt = async (): Promise<unknown> => this.callOn(await this.handleOf(name), INVOKE, values);
+      const polling = { timeoutMs: once ? 0 : RETURN_MS, pauseMs: POLL_MS };
+      const result = await poll(
+        () => attempt().catch(keepReload),
+        (seen) => !(seen instanceof ReloadedError),
+        polling,
+      );
+      if (result instanceof ReloadedError) throw result;
+      return result;
     };
     return new Proxy({} as Remote<PageModules[Name]>, {
       get: (_target, method) => (method === 'then' ? undefined : (...args: unknown[]) => call(String(method), args)),
@@ -87,21 +90,21 @@ export class Page {
       { value: ticket },
       { value: awaitPromise },
     ]).finally(release)) as Outcome;
-    const isPromise = outcome.state === 'pending';
-    try {
-      for (const giveUpAt = Date.now() + timeoutMs; outcome.state === 'pending'; ) {
-        if (Date.now() > giveUpAt)
-          throw new PageError(
-            `The promise did not settle within ${timeoutMs} ms. To go on without it, set awaitPromise to false.`,
-          );
-        await sleep(20, signal);
+    if (outcome.state === 'pending') {
+      const look = async (): Promise<Outcome> => {
         // After a page load, an old engine can give the same id to another object.
         if ((await this.handles.get('values')) !== handle) throw new ReloadedError();
-        outcome = (await ask('outcome')) as Outcome;
-      }
-    } finally {
-      if (isPromise) ask('forget').catch(() => {});
+        return (await ask('outcome')) as Outcome;
+      };
+      const polling = { timeoutMs, pauseMs: POLL_MS, signal };
+      outcome = await poll(look, ({ state }) => state !== 'pending', polling).finally(
+        () => void ask('forget').catch(() => {}),
+      );
     }
+    if (outcome.state === 'pending')
+      throw new PageError(
+        `The promise did not settle within ${timeoutMs} ms. To go on without it, set awaitPromise to false.`,
+      );
     if (outcome.state === 'rejected')
       throw new PageError(`The expression was rejected: ${shorten(outcome.reason, 1000)}`);
     const answer = asObject(parseJson(outcome.json));
@@ -158,6 +161,11 @@ export class Page {
     const ending = mayLoop ? connection.send('Runtime.terminateExecution', {}, { timeoutMs: 2000 }) : undefined;
     if (!(await ending?.catch(() => undefined))) connection.close('the page stopped answering');
   }
+}
+
+function keepReload(error: unknown): ReloadedError {
+  if (error instanceof ReloadedError) return error;
+  throw error;
 }
 
 function withinLimit(result: Evaluated): Evaluated {

@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import type { TimelineEvent } from '../../../cases/recording/timeline.ts';
 import { messageOf } from '../../../core/errors.ts';
 import { LIMITS } from '../../../core/limits.ts';
-import { settlesWithin, sleep } from '../../../core/waiting.ts';
+import { oneAtATime, settlesWithin, sleep } from '../../../core/waiting.ts';
 import { markupOf } from '../config/app-profile.ts';
 import { keyCodes } from '../keys.ts';
 import { Watcher } from '../network/watcher.ts';
@@ -34,7 +34,7 @@ export class Recorder {
   private readonly keyNames = new Map<unknown, string>();
   private readonly stopping = new AbortController();
   private polling: Promise<void> | undefined;
-  private draining: Promise<void> = Promise.resolve();
+  private readonly inTurn = oneAtATime();
   private page: Page | undefined;
   /** From the page's clock to ours. */
   private clockShift = 0;
@@ -129,8 +129,7 @@ export class Recorder {
 
   /** One at a time, or two could take the same events. */
   private drain(): Promise<void> {
-    this.draining = this.draining.catch(() => {}).then(() => this.takeEvents());
-    return this.draining;
+    return this.inTurn(() => this.takeEvents());
   }
 
   private async takeEvents(): Promise<void> {

@@ -1,15 +1,13 @@
 // Tool files hold only definitions: they are loaded at every start. What they do is imported on first use.
 import * as z from 'zod';
 import { HOLDER } from '../../../cases/holder.ts';
+import { keptAlive } from '../../../core/progress.ts';
 import { redact } from '../../../core/redact.ts';
 import { AppFailure, type Tool, type ToolContext } from '../../../core/tool.ts';
 import type { App } from '../driving/app.ts';
 import { AppError } from '../protocol/errors.ts';
 import type { Session } from '../session.ts';
 import type { Sessions } from '../sessions.ts';
-
-/** Each wait in these tools has a deadline of its own, which may be longer than the call's. */
-const HEARTBEAT_MS = 10_000;
 
 export type TvTool = (sessions: () => Promise<Sessions>) => Tool;
 
@@ -51,18 +49,17 @@ export function deviceTool<Shape extends z.ZodRawShape>({ input, drives, run, ..
           context,
           app: () => session.app(context.signal),
         });
-      let beats = 0;
-      const heartbeat = setInterval(() => context.progress({ progress: ++beats }), HEARTBEAT_MS);
-      try {
-        return await session.reservation.admit(context.meta?.[HOLDER], () =>
+      const admitted = (): Promise<object> =>
+        session.reservation.admit(context.meta?.[HOLDER], () =>
           drives ? session.exclusively(context.signal, work) : work(),
         );
+      try {
+        // Each wait in these tools has a deadline of its own, which may be longer than the call's.
+        return await keptAlive(context, admitted);
       } catch (error) {
         session.noteFailure(error);
         if (error instanceof AppError) return new AppFailure(redact(error.message));
         throw error;
-      } finally {
-        clearInterval(heartbeat);
       }
     },
   });

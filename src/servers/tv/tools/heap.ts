@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { UserError } from '../../../core/errors.ts';
 import type { ToolContext } from '../../../core/tool.ts';
-import { outputPath } from '../output-file.ts';
+import { outputPath } from '../output-path.ts';
 import { checkArguments } from './actions.ts';
 import { deviceTool, type TvTool, text } from './define.ts';
 

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { checkArguments } from './actions.ts';
-import { catchUp } from './console.ts';
+import { catchUp } from './catch-up.ts';
 import { deviceTool, milliseconds, text } from './define.ts';
 
 const range = z.strictObject({ min: z.int().min(0).optional(), max: z.int().min(0).optional() });

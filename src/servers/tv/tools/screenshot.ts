@@ -1,6 +1,7 @@
 import * as z from 'zod';
+import { writeOutput } from '../../../core/output-files.ts';
 import { RichAnswer } from '../../../core/tool.ts';
-import { outputPath, writeOutput } from '../output-file.ts';
+import { outputPath } from '../output-path.ts';
 import { deviceTool, text } from './define.ts';
 
 const PNG = { extension: 'png', start: /^\x89PNG/ };

@@ -6,7 +6,7 @@ import { code, deviceTool, milliseconds, text } from './define.ts';
 import { requestCondition } from './network.ts';
 
 /** Each but `request` has an entry in `CONDITIONS`. */
-export const CONDITION_FIELDS = {
+const CONDITION_FIELDS = {
   focusText: text.optional(),
   element: text.optional().describe('A name from the app profile.'),
   elementGone: text.optional(),
