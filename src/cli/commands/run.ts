@@ -61,7 +61,7 @@ async function runSuite(
   const cases = findCases(paths.length > 0 ? paths : [relative(cwd, join(project, 'cases')) || '.'], cwd, settings);
   const jobs = await planJobs(cases, await expandDevices(settings.devices, rig), rig);
   if (jobs.length * settings.repeat > LIMITS.caseRuns.max)
-    throw new LimitError(LIMITS.caseRuns, 'This run', 'Lower --repeat.');
+    throw new LimitError(LIMITS.caseRuns, 'This run', 'Run fewer cases, or lower --repeat.');
   const evidenceFolder = join(settings.out, 'evidence', datedName());
   const takesPictures = settings.reporters.some(({ showsPictures }) => showsPictures);
   return new Scheduler(rig, { ...settings, evidenceFolder, takesPictures, listener }).run(jobs);
