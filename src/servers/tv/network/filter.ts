@@ -10,7 +10,7 @@ export interface Range {
   max?: number | undefined;
 }
 
-export interface Address {
+interface Address {
   urlPattern?: string | undefined;
   method?: string | undefined;
 }
