@@ -43,7 +43,7 @@ export const LIMITS = {
   jsonReport: { name: 'JSON test report size', max: 256 * MB, unit: 'bytes' },
   storageState: { name: 'storage state size', max: 16 * MB, unit: 'bytes' },
   pageElements: { name: "elements of a page object's page", max: 100_000, unit: 'entries' },
-  pageControls: { name: "controls of a page object's page, outside lists", max: 1000, unit: 'entries' },
+  pageControls: { name: "controls of a page object's page, outside lists", max: 2000, unit: 'entries' },
   issueComments: { name: 'comments of one Jira issue', max: 1000, unit: 'entries' },
   issueSteps: { name: 'steps of one Jira issue', max: 500, unit: 'entries' },
   jiraCalls: { name: 'calls to read one Jira issue', max: 200, unit: 'calls' },
