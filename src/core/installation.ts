@@ -1,9 +1,8 @@
-import { randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { statOf } from './files.ts';
+import { isSameFile, statOf } from './files.ts';
 import { expandTilde, foldersUpFrom } from './paths.ts';
 import { shellWord } from './text.ts';
 
@@ -37,14 +36,7 @@ export function artifactsFolder(): string {
   return join(homeFolder(), 'artifacts');
 }
 
-/** A new folder's name, which sorts by time. */
-export function datedName(): string {
-  return `${new Date().toISOString().replace(/[-:]|\..*/g, '')}-${randomBytes(3).toString('hex')}`;
-}
-
 /** Folders that hold far more than a project. */
 export function isTooWideForProject(folder: string): boolean {
-  const home = statOf(homedir());
-  const stats = statOf(folder);
-  return dirname(folder) === folder || (home !== undefined && home.ino === stats?.ino && home.dev === stats.dev);
+  return dirname(folder) === folder || isSameFile(folder, homedir());
 }

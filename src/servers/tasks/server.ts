@@ -1,6 +1,7 @@
 import type { Finding, ServerFactory } from '../../core/in-process-server.ts';
 import { OnFirstUse } from '../../core/on-first-use.ts';
 import { findProgram } from '../../core/processes/environment.ts';
+import { keptAlive, tellProgress } from '../../core/progress.ts';
 import { defineTool, type ToolContext } from '../../core/tool.ts';
 import {
   manageTaskInput,
@@ -14,21 +15,13 @@ import { type Settings, settingsOf } from './settings.ts';
 import type { Call } from './verify/verifier.ts';
 import { approveInput, prepareInput } from './visual/inputs.ts';
 
-const KEEP_ALIVE_MS = 5000;
 /** Not `write`, which would hold tasks to the gateway's own project. `roots` applies either way. */
 const PROJECT = { projectPath: 'read' } as const;
 
 const queries = () => import('./engine/queries.ts');
 
-/** Work with deadlines of its own, during which the call's deadline must not pass. */
-async function keptAlive<Value>(context: ToolContext, work: (call: Call) => Promise<Value>): Promise<Value> {
-  let [progress, last] = [0, 'Waiting'];
-  const say = (message = last): void => {
-    last = message;
-    context.progress({ progress: ++progress, message });
-  };
-  const timer = setInterval(say, KEEP_ALIVE_MS);
-  return work({ signal: context.signal, progress: say }).finally(() => clearInterval(timer));
+function withProgress<Value>(context: ToolContext, work: (call: Call) => Promise<Value>): Promise<Value> {
+  return keptAlive(context, () => work({ signal: context.signal, progress: (text) => tellProgress(context, text) }));
 }
 
 async function findings(settings: Settings): Promise<Finding[]> {
@@ -60,7 +53,7 @@ export const tasksServer: ServerFactory = (given) => {
         'Waits until a task ends or needs the user. Only the status "succeeded" means that the work is verified. After timedOut, call again.',
       effect: 'read',
       input: waitTaskInput,
-      run: (args, context) => keptAlive(context, async ({ signal }) => (await queries()).waitTask(args, signal)),
+      run: (args, context) => withProgress(context, async ({ signal }) => (await queries()).waitTask(args, signal)),
     }),
     defineTool({
       name: 'query_task',
@@ -75,7 +68,7 @@ export const tasksServer: ServerFactory = (given) => {
         "Cancels a task, continues a needs_user task with the user's answer, or reworks one that ended without success.",
       effect: 'write',
       input: manageTaskInput,
-      run: (args, context) => keptAlive(context, async ({ signal }) => (await engine.get()).manage(args, signal)),
+      run: (args, context) => withProgress(context, async ({ signal }) => (await engine.get()).manage(args, signal)),
     }),
     defineTool({
       name: 'query_info',
@@ -94,7 +87,7 @@ export const tasksServer: ServerFactory = (given) => {
       input: verifyTaskInput,
       paths: PROJECT,
       run: (args, context) =>
-        keptAlive(context, async (call) =>
+        withProgress(context, async (call) =>
           (await import('./engine/verify-task.ts')).verifyTask(await engine.get(), args, call),
         ),
     }),
@@ -106,7 +99,7 @@ export const tasksServer: ServerFactory = (given) => {
       input: prepareInput,
       paths: PROJECT,
       run: (args, context) =>
-        keptAlive(context, async (call) =>
+        withProgress(context, async (call) =>
           (await import('./visual/baselines/prepare.ts')).prepareBaseline(args, { ...call, env: settings.env }),
         ),
     }),

@@ -1,7 +1,7 @@
 // The visual half of one verification.
 import { rmSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import { artifactsFolder, datedName } from '../../../core/installation.ts';
+import { newArtifactPath } from '../../../core/output-files.ts';
 import { redact } from '../../../core/redact.ts';
 import { TimeoutError } from '../../../core/waiting.ts';
 import { isCommit } from '../verify/baseline.ts';
@@ -24,7 +24,7 @@ export interface VisualVerdict {
 }
 
 function pictureFolder({ baseline, folder }: Origin, round: number): string {
-  return isCommit(baseline) ? join(artifactsFolder(), 'visual', datedName()) : join(folder, 'visual', String(round));
+  return isCommit(baseline) ? newArtifactPath('visual') : join(folder, 'visual', String(round));
 }
 
 /** A judge's script is as much a rule as the command that names it. */

@@ -17,7 +17,7 @@ export const USUAL_JUNIT_FILES = [
 const HIDDEN_FAILURES = 'a header of this report counts failures, and no test in it has one.';
 
 function filesMatching(cwd: string, pattern: string): string[] {
-  const { base, glob, isGlob } = picomatch.scan(pattern);
+  const { base, glob, isGlob } = picomatch.scan(pattern.replaceAll(sep, '/'));
   if (!isGlob) return [resolve(cwd, pattern)];
   const options = { absolute: true, dot: true, followSymbolicLinks: false, ignore: '**/node_modules/**' };
   return globSync(glob, { ...options, cwd: resolve(cwd, base) }).map((path) => resolve(path));
