@@ -50,7 +50,7 @@ const gui = z.strictObject({
   cancelWaitMs: milliseconds.optional().describe('Time in which it must stop. Default: 10000.'),
 });
 
-const profileSchema = z.strictObject({
+export const profileSchema = z.strictObject({
   displayName: word.optional(),
   driver: z.enum(['spawn', 'acp', 'gui']).optional().describe('Default: `spawn`.'),
   command: word.optional(),

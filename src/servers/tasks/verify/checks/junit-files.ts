@@ -1,5 +1,5 @@
 // The JUnit files that a check writes. One that was there before it ran proves nothing.
-import { basename, resolve } from 'node:path';
+import { basename, resolve, sep } from 'node:path';
 import picomatch from 'picomatch';
 import { globSync } from 'tinyglobby';
 import { NO_FILE, stampOf } from '../../../../core/files.ts';
