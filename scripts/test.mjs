@@ -30,7 +30,7 @@ try {
   const env = { ...process.env, QUALIEN_TEST_PROGRAMS: JSON.stringify(await installing) };
   const isOnline = (filter) => filter.includes('online');
   if (filters.length === 0 || filters.some(isOnline)) vitest('online', env);
-  if (!filters.some(isOnline)) vitest('loopback', env, loopbackOnly());
+  if (!filters.some(isOnline)) vitest('loopback*', env, loopbackOnly());
 } catch (error) {
   console.error(error.message);
   process.exit(1);

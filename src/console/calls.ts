@@ -37,12 +37,15 @@ export function callIn(line: string): Call | undefined {
 /** A refusal by a limit names no rule. */
 export const ruleOf = ({ rule }: Call): string => rule ?? 'a limit';
 
-export function readCalls(query: Query): Promise<Feed<Call>> {
+export async function readCalls(query: Query): Promise<Feed<Call>> {
   const { server, outcome, tool, rule } = query;
   const fits = (call: Call): boolean =>
     (!server || call.server === server) &&
     (!outcome || call.outcome === outcome) &&
     (!tool || call.tool === tool) &&
     (!rule || ruleOf(call) === rule);
-  return readFeed({ names: auditFiles(), pageItems: 100, parse: callIn, fits }, query);
+  const feed = await readFeed({ names: auditFiles(), pageItems: 100, parse: callIn, fits }, query);
+  // Gateways write side by side, and one may go on with a rotated file for a moment.
+  feed.items.sort(({ item: a }, { item: b }) => Number(a.time < b.time) - Number(a.time > b.time));
+  return feed;
 }

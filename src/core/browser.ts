@@ -56,6 +56,9 @@ export function needsNoSandbox(): boolean {
   return process.getuid?.() === 0;
 }
 
+/** Chromium 156 renders two hidden pages for each window's address bar, which takes over half the CPU time of a start. */
+export const NO_ADDRESS_BAR_PAGES = '--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup';
+
 /** For a browser that we start ourselves: an inspector on a free port, and no first-run page, update or keychain. */
 export function ownBrowserArgs(profile: string): string[] {
   return [
@@ -68,6 +71,7 @@ export function ownBrowserArgs(profile: string): string[] {
     '--disable-sync',
     '--disable-extensions',
     '--disable-breakpad',
+    NO_ADDRESS_BAR_PAGES,
     '--disable-dev-shm-usage',
     '--password-store=basic',
     '--use-mock-keychain',

@@ -52,16 +52,18 @@ export function lineSplitter(maxBytes: number, listener: LineListener): (chunk: 
   };
 }
 
-/** Returns a function that writes a line. Those of one turn share a write, which saves both sides a system call each. */
+/** Returns a function that writes a line. The first of a turn goes out at once, and the others share a write. */
 export function lineWriter(stream: Writable): (line: string) => void {
-  let pending = '';
-  function flush(): void {
+  let pending: string | undefined;
+  function endTurn(): void {
     if (pending) stream.write(pending);
-    pending = '';
+    pending = undefined;
   }
   return (line) => {
-    if (!pending) process.nextTick(flush);
-    pending += `${line}\n`;
-    if (pending.length > SHARED_WRITE) flush();
+    const text = `${pending ?? ''}${line}\n`;
+    const goesNow = pending === undefined || text.length > SHARED_WRITE;
+    if (goesNow) stream.write(text);
+    if (pending === undefined) process.nextTick(endTurn);
+    pending = goesNow ? '' : text;
   };
 }

@@ -107,6 +107,8 @@ export class Peer {
       const id = this.nextId++;
       const asked = onProgress ? { ...params, _meta: { ...asObject(params?._meta), progressToken: id } } : params;
       const text = writeRequest(id, method, asked);
+      // First, so that the other side works while we get ready for its answer.
+      if (!options.deliver) this.handlers.send(text, about);
 
       const giveUp = (error: unknown): void => {
         settle(error);
@@ -129,8 +131,7 @@ export class Peer {
       };
       signal?.addEventListener('abort', onAbort);
       this.pending.set(id, { settle, progress });
-      if (options.deliver) options.deliver(text, id).catch((error: unknown) => this.pending.get(id)?.settle(error));
-      else this.handlers.send(text, about);
+      options.deliver?.(text, id).catch((error: unknown) => this.pending.get(id)?.settle(error));
     });
   }
 

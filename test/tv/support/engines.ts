@@ -5,6 +5,7 @@ import { mkdtempSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { vi } from 'vitest';
+import { NO_ADDRESS_BAR_PAGES } from '../../../src/core/browser.ts';
 import { httpGet } from '../../../src/servers/tv/protocol/discovery.ts';
 import { program } from '../../support/programs.ts';
 
@@ -71,6 +72,7 @@ const STARTERS = {
   chromium: (space, url, port) =>
     start(space, program('chromium'), [
       ...['--headless=new', '--no-sandbox', '--no-first-run', '--window-size=1280,860', '--disable-dev-shm-usage'],
+      NO_ADDRESS_BAR_PAGES,
       `--user-data-dir=${mkdtempSync(join(space.top, 'chromium-'))}`,
       `--remote-debugging-port=${port}`,
       url,

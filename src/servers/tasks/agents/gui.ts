@@ -2,7 +2,7 @@
 import type { Locator, Page } from 'playwright-core';
 import { messageOf } from '../../../core/errors.ts';
 import { shorten } from '../../../core/text.ts';
-import { settlesWithin, sleep, unlessAborted } from '../../../core/waiting.ts';
+import { poll, settlesWithin, sleep, unlessAborted } from '../../../core/waiting.ts';
 import { meaningOf } from '../engine/questions.ts';
 import type { GuiFields } from '../options.ts';
 import {
@@ -162,10 +162,8 @@ export class GuiConversation implements Conversation {
       const button = this.find(selectors.stop);
       await button.click({ timeout: 1000 }).catch(() => button.dispatchEvent('click'));
     }
-    const giveUpAt = Date.now() + cancelWaitMs;
-    while (await this.shows(this.running)) {
-      if (Date.now() > giveUpAt) return this.assignment.note('The app has not stopped. Stop it by hand.');
-      await sleep(FIRST_POLL_MS);
-    }
+    const hasStopped = async (): Promise<boolean> => !(await this.shows(this.running));
+    if (!(await poll(hasStopped, Boolean, { timeoutMs: cancelWaitMs, pauseMs: FIRST_POLL_MS })))
+      this.assignment.note('The app has not stopped. Stop it by hand.');
   }
 }

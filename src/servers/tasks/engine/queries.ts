@@ -4,7 +4,7 @@ import { readJsonIfSound } from '../../../core/files.ts';
 import type { JsonObject } from '../../../core/objects.ts';
 import { realPath } from '../../../core/paths.ts';
 import { shorten } from '../../../core/text.ts';
-import { sleep } from '../../../core/waiting.ts';
+import { poll } from '../../../core/waiting.ts';
 import { installedAt, loadProfiles } from '../agents/profiles.ts';
 import type { QueryInfoInput, QueryTaskInput, WaitTaskInput } from '../inputs.ts';
 import type { Settings } from '../settings.ts';
@@ -23,11 +23,9 @@ export async function watchTasks(
   timeoutMs: number,
   signal: AbortSignal,
 ): Promise<TaskRecord | undefined> {
-  for (const giveUpAt = performance.now() + timeoutMs; ; await sleep(POLL_MS, signal)) {
-    const done = taskIds.map(readTask).filter(isDone);
-    if (done.length > 0 || performance.now() >= giveUpAt)
-      return done.sort((a, b) => a.updatedAt.localeCompare(b.updatedAt))[0];
-  }
+  const look = (): TaskRecord[] => taskIds.map(readTask).filter(isDone);
+  const done = await poll(look, ({ length }) => length > 0, { timeoutMs, pauseMs: POLL_MS, signal });
+  return done.sort((a, b) => a.updatedAt.localeCompare(b.updatedAt))[0];
 }
 
 export async function waitTask(
