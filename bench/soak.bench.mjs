@@ -29,6 +29,8 @@ const servers = Object.fromEntries(
       args: [join(ROOT, 'test/fixtures/scripted.mjs'), key],
       env: { TOOLS: JSON.stringify(['echo', 'slow', 'big', 'hang', 'about', 'delete_all']), EDITION: '0' },
       timeoutMs: 1000,
+      // A server can be hung while it starts, and its callers must hear of that well within ANSWER_MS.
+      startupTimeoutMs: 5000,
       allowDestructive: false,
     },
   ]),
