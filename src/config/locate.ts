@@ -2,7 +2,7 @@ import { lstatSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { statOf } from '../core/files.ts';
 import { homeFolder, isTooWideForProject } from '../core/installation.ts';
-import { expandTilde, foldersUpFrom } from '../core/paths.ts';
+import { expandTilde, foldersUpFrom, repositoryRoot } from '../core/paths.ts';
 
 export const PROJECT_FILE = 'qualien-mcp.config.json';
 export const OVERLAY_FILE = 'qualien-mcp.config.local.json';
@@ -27,10 +27,6 @@ function isPresent(path: string): boolean {
   } catch {
     return false;
   }
-}
-
-export function repositoryRoot(folder: string): string | undefined {
-  return foldersUpFrom(folder).find((above) => isPresent(join(above, '.git')));
 }
 
 /** Up to the repository's root. Outside a repository, up to but not into a folder that is not this project's own. */

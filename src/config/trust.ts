@@ -6,10 +6,9 @@ import { messageOf, UserError } from '../core/errors.ts';
 import { readJsonIfSound, statOf, writeFileAtomic } from '../core/files.ts';
 import { homeFolder } from '../core/installation.ts';
 import { asObject } from '../core/objects.ts';
-import { entryAndTarget, realPath } from '../core/paths.ts';
+import { entryAndTarget, realPath, repositoryRoot } from '../core/paths.ts';
 import { findProgram, safeEnvironment } from '../core/processes/environment.ts';
 import { digest } from '../core/text.ts';
-import { repositoryRoot } from './locate.ts';
 
 const TRUST_VERSION = 1;
 const GIT_TIMEOUT_MS = 5000;

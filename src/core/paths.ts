@@ -72,6 +72,16 @@ export function foldersUpFrom(folder: string): string[] {
   return dirname(folder) === folder ? [folder] : [folder, ...foldersUpFrom(dirname(folder))];
 }
 
+/** git passes over an empty folder too. Codex's sandbox makes one in the project and in /tmp, and can leave it there. */
+function marksRepository(dotGit: string): boolean {
+  return entryAt(dotGit) !== undefined && attempt(() => readdirSync(dotGit).length) !== 0;
+}
+
+/** The nearest folder from `folder` up that has a `.git`. A damaged one counts, so that it is not passed over. */
+export function repositoryRoot(folder: string): string | undefined {
+  return foldersUpFrom(folder).find((above) => marksRepository(join(above, '.git')));
+}
+
 /** The same on every machine, for a file inside `folder`. */
 export function shownPath(path: string, folder: string): string {
   return isInside(folder, path) ? relative(folder, path).replaceAll(sep, '/') : path;

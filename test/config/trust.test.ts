@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, renameSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { connect, OWN_TOOLS } from '../support/clients.ts';
@@ -58,6 +58,23 @@ test('a file that the user wrote needs no trust, and keeps it when committed', a
   await (await connect(space)).text('mine__echo');
   space.git('add', '.');
   await (await connect(space)).text('mine__echo');
+});
+
+test("an empty .git, as an agent's sandbox leaves, is no repository", async () => {
+  const alone = workspace({ mine: fixture('scripted') });
+  mkdirSync(join(alone.top, '.git'));
+  await (await connect(alone)).text('mine__echo');
+
+  // It must not end the search either, which would drop the project's guards.
+  const { space } = withRepository({
+    commit: false,
+    servers: { mine: fixture('scripted', {}, { tools: { deny: ['echo'] } }) },
+  });
+  space.write('packages/app/index.js', '');
+  mkdirSync(space.path('packages/app/.git'));
+  const { stdout } = await space.cli(['tools'], { cwd: space.path('packages/app') });
+  expect(stdout).toContain('mine__');
+  expect(stdout).not.toMatch(/mine__echo\b|filesystem__/);
 });
 
 test('--config and typed commands need no trust, and grant none', async () => {

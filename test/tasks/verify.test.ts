@@ -1,5 +1,6 @@
 // `qualien-mcp verify`: config, git's ways to hide an edit, and shortcuts that no one runner owns.
 import { execFileSync } from 'node:child_process';
+import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { describeWith } from '../support/programs.ts';
@@ -305,6 +306,15 @@ test('works in a package of a linked worktree with a split index, against an old
     { kind: 'secret', line: 2 },
   ]);
   expect(JSON.stringify(report)).not.toContain(secret);
+});
+
+test("an empty .git in a package, as an agent's sandbox leaves, does not hide the repository", async () => {
+  const space = workspace();
+  const inPackage = (files) => Object.fromEntries(Object.entries(files).map(([path, text]) => [`app/${path}`, text]));
+  commit(space, inPackage({ 'calc.js': BUGGY, ...plain }));
+  mkdirSync(space.path('app/.git'));
+  edit(space, inPackage({ 'calc.js': BUGGY.replace('a - b', 'a + b') }));
+  expect((await verify(space, [], { cwd: space.path('app') })).passed).toBe(true);
 });
 
 test('says what is wrong with the project, the commit or the config', async () => {

@@ -1,8 +1,7 @@
 // The user's repository. It is only ever read.
-import { join, relative, resolve, sep } from 'node:path';
+import { relative, resolve, sep } from 'node:path';
 import { UserError } from '../../../../core/errors.ts';
-import { statOf } from '../../../../core/files.ts';
-import { foldersUpFrom } from '../../../../core/paths.ts';
+import { repositoryRoot } from '../../../../core/paths.ts';
 import { quote } from '../../../../core/text.ts';
 import { isSystemFolder } from '../../project.ts';
 import { git, tryGit } from './git.ts';
@@ -23,7 +22,7 @@ export interface Repository {
 }
 
 export function repositoryTop(project: string): string | undefined {
-  const top = foldersUpFrom(project).find((folder) => statOf(join(folder, '.git')));
+  const top = repositoryRoot(project);
   return top && !isSystemFolder(top) ? top : undefined;
 }
 
