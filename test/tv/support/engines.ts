@@ -96,13 +96,21 @@ const STARTERS = {
     startQt(space, 'chromium-69', url, port, display ? { DISPLAY: display } : { QT_QPA_PLATFORM: 'offscreen' }),
 };
 
-/** Resolves once the inspector lists the page at `url`. */
+/** Chromium lists an address from the moment that it asks for it, when the page is still blank and named after it. */
+function hasLoaded(list, host) {
+  if (!list.startsWith('[')) return list.includes(host);
+  return JSON.parse(list).some(
+    ({ url, title }) => url.includes(host) && !['', 'about:blank'].includes(title) && !title.includes(host),
+  );
+}
+
+/** Resolves once the engine shows the page at `url`, which needs a title. */
 export async function startEngine(space, name, url, chosenPort?, host = {}) {
   const port = chosenPort ?? (await freePort());
   const { stop } = await STARTERS[name](space, url, port, host);
   space.onDispose(stop);
   const list = `http://127.0.0.1:${port}/${name === 'webkit-538' ? '' : 'json/list'}`;
-  const isListed = async () => (await httpGet(list).catch(() => ({ body: '' }))).body.includes(new URL(url).host);
-  await vi.waitUntil(isListed, { timeout: 60_000, interval: 100 });
+  const isShown = async () => hasLoaded((await httpGet(list).catch(() => ({ body: '' }))).body, new URL(url).host);
+  await vi.waitUntil(isShown, { timeout: 60_000, interval: 100 });
   return { port, stop };
 }
