@@ -55,6 +55,7 @@ export function caseSchemaWith<Step extends z.ZodType>(step: Step) {
     device: words.optional().describe('A device, or "lab/living-room" for one of the gateway mounted as "lab".'),
     tags: z.array(words).optional().describe('For `run --tag`.'),
     stopOnFail: z.boolean().optional().describe('When false, the steps after a failed one still run.'),
+    report: z.enum(['compact', 'full']).optional().describe('Ignored. Every step keeps its result.'),
     steps: steps.min(1, 'a case needs at least one step.'),
     finally: steps.optional().describe('These run at the end, also after a failure or Ctrl-C.'),
     checklist: z.array(words).optional().describe('What only a person can judge. Reports show it as unchecked.'),

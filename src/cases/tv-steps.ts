@@ -26,11 +26,11 @@ export interface TvStep {
 export const ARGUMENTS = Symbol('arguments');
 export const FLAG = Symbol('flag');
 
-const WAITING = ['timeoutMs', 'stableMs', 'intervalMs'];
+const WAITING = ['timeoutMs', 'stableMs', 'intervalMs', 'withState'];
 
 export const TV_STEPS: ReadonlyMap<string, TvStep> = new Map<string, TvStep>([
   ['launch', { tool: 'launch', value: ARGUMENTS }],
-  ['press', { tool: 'press', value: 'key', beside: ['repeat', 'intervalMs', 'durationMs', 'holdRepeatMs'] }],
+  ['press', { tool: 'press', value: 'key', beside: ['repeat', 'intervalMs', 'durationMs', 'holdRepeatMs', 'settle'] }],
   [
     'longpress',
     { tool: 'press', value: 'key', beside: ['durationMs', 'holdRepeatMs'], defaults: { durationMs: 1500 } },

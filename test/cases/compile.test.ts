@@ -198,6 +198,20 @@ test('a new id is followed where it means the same thing, and only there', () =>
   expect(step.save).toBe('order');
 });
 
+test('longPressMs says what is a hold, and collapse: false keeps each tap', () => {
+  const hold = [
+    { type: 'down', at: 0, key: 'ENTER' },
+    { type: 'up', at: 600, key: 'ENTER' },
+  ];
+  expect(compile(hold, 'minimal', { longPressMs: 600 }).steps[1]).toEqual({ longpress: 'ENTER', durationMs: 600 });
+  expect(compile(hold, 'minimal', { longPressMs: 601 }).steps[1]).toEqual({ press: 'ENTER' });
+  const timeline = timelineOf(new Model([['A', 'B', 'C']]), taps('RIGHT', 'RIGHT'));
+  expect(compile(timeline, 'minimal', { collapse: false }).steps.slice(1)).toEqual([
+    { press: 'RIGHT' },
+    { press: 'RIGHT' },
+  ]);
+});
+
 test('the shipped schema takes the example and a recorded case, and refuses what the check does', () => {
   const read = (path) => JSON.parse(readFileSync(new URL(`../../${path}`, import.meta.url), 'utf8'));
   const validate = new AjvJsonSchemaValidator().getValidator(read('config/case.schema.json'));

@@ -68,6 +68,8 @@ test('wrong arguments are refused before a device is touched', async () => {
     ['goto', { direction: 'RIGHT', ref: 'e1', text: 'a' }, /one target/],
     ['wait_for', {}, /exactly one condition/],
     ['wait_for', { text: 'a', selector: 'b' }, /not selector and text/],
+    ['state', { format: 'json' }, /No app answers/],
+    ['sequence', { steps: [{ pres: 'UP' }], report: 'full' }, /unknown step/],
     ['wait_for', { text: ' ' }, /blank/],
     ['wait_for', { element: 'words' }, /text alone/],
     ['wait_for', { sceneName: 'constructor' }, /Known: home, player/],

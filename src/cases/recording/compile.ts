@@ -26,8 +26,17 @@ export interface Compiled {
   checklist: string[];
 }
 
-const isHeld = (gesture: Gesture): boolean =>
-  gesture.repeats > 0 || (gesture.heldMs >= HOLD_MS && (!isArrow(gesture) || movesOf(gesture).length > 1));
+export interface Style {
+  /** From which length a key other than an arrow is a `longpress`. */
+  longPressMs?: number | undefined;
+  /** False keeps each tap of an arrow as a `press`. */
+  collapse?: boolean | undefined;
+}
+
+function isHeld(gesture: Gesture, longPressMs = HOLD_MS): boolean {
+  if (gesture.repeats > 0) return true;
+  return isArrow(gesture) ? gesture.heldMs >= HOLD_MS && movesOf(gesture).length > 1 : gesture.heldMs >= longPressMs;
+}
 
 const changesLayout = (gesture: Gesture): boolean => layoutOf(gesture.before) !== layoutOf(after(gesture));
 
@@ -58,7 +67,10 @@ class Compiler implements Compiled {
   readonly checklist: string[] = [];
   private hasOwnMark = false;
 
-  constructor(private readonly level: AssertLevel) {}
+  constructor(
+    private readonly level: AssertLevel,
+    private readonly longPressMs: number | undefined,
+  ) {}
 
   /** Taps of one arrow, as one gesture. */
   walk(taps: Gesture[]): void {
@@ -95,7 +107,7 @@ class Compiler implements Compiled {
   single(gesture: Gesture): void {
     const { key, steps, heldMs, repeats } = gesture;
     if (steps) this.steps.push(...steps);
-    else if (key !== undefined && !isHeld(gesture)) this.add(presses(key, 1));
+    else if (key !== undefined && !isHeld(gesture, this.longPressMs)) this.add(presses(key, 1));
     else if (isArrow(gesture)) this.heldArrow(gesture);
     else if (key !== undefined) {
       const holdRepeatMs =
@@ -146,12 +158,16 @@ class Compiler implements Compiled {
   }
 }
 
-export function compile(timeline: readonly TimelineEvent[], level: AssertLevel): Compiled {
-  const compiler = new Compiler(level);
+export function compile(
+  timeline: readonly TimelineEvent[],
+  level: AssertLevel,
+  { longPressMs, collapse = true }: Style = {},
+): Compiled {
+  const compiler = new Compiler(level, longPressMs);
   const gestures = gesturesOf(timeline);
   let taps: Gesture[] = [];
   for (const [index, gesture] of gestures.entries()) {
-    if (!isArrowTap(gesture)) {
+    if (!collapse || !isArrowTap(gesture)) {
       compiler.watching([gesture], () => compiler.single(gesture));
       continue;
     }

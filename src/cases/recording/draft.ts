@@ -11,7 +11,12 @@ import type { Compiled } from './compile.ts';
 
 const LONGEST_FILE_NAME = 60;
 
-export interface WriteRequest {
+interface Label {
+  title?: string | undefined;
+  note?: string | undefined;
+}
+
+export interface WriteRequest extends Label {
   path?: string | undefined;
   overwrite?: boolean | undefined;
   steps?: unknown[] | undefined;
@@ -33,12 +38,12 @@ export class Draft {
 
   constructor(
     { steps, warnings, checklist }: Compiled,
-    title: string | undefined,
+    { title, note }: Label,
     device: string | undefined,
     folder: string,
   ) {
     const name = title?.trim() || `Recorded ${new Date().toISOString().slice(0, 19).replace('T', ' ')}`;
-    this.case = { version: CASE_VERSION, name, device, steps, checklist };
+    this.case = { version: CASE_VERSION, name, description: note?.trim() || undefined, device, steps, checklist };
     this.warnings = [...new Set(warnings)];
     this.usualPath = join(folder, fileNameOf(name));
   }
@@ -58,9 +63,13 @@ export class Draft {
     };
   }
 
-  write({ path = this.usualPath, overwrite, steps }: WriteRequest): object {
+  write({ path = this.usualPath, overwrite, steps, title, note }: WriteRequest): object {
     if (!isMarkdown(path) && !/\.jsonc?$/i.test(path)) throw new UserError(`${path} must end in .md or .case.json.`);
-    const testCase = steps ? this.edited(steps) : this.case;
+    const testCase = {
+      ...(steps ? this.edited(steps) : this.case),
+      name: title?.trim() || this.case.name,
+      description: note?.trim() || this.case.description,
+    };
     const content = isMarkdown(path) ? caseMarkdown(testCase, this.warnings) : this.asJson(testCase);
     if (statOf(path) && !overwrite) {
       return {
@@ -79,7 +88,8 @@ export class Draft {
 
   /** Warnings are a field and not comments, so that any JSON reader takes the file. */
   private asJson(testCase: Case): string {
-    return caseJson(this.warnings.length > 0 ? { ...testCase, description: this.warnings.join(' ') } : testCase);
+    const description = [testCase.description, ...this.warnings].filter(Boolean).join(' ');
+    return caseJson({ ...testCase, description: description || undefined });
   }
 
   private edited(steps: unknown[]): Case {

@@ -19,7 +19,6 @@ interface Request extends WriteRequest {
   device?: string | undefined;
   relaunch?: boolean | undefined;
   assert?: AssertLevel | undefined;
-  title?: string | undefined;
 }
 
 interface Recording {
@@ -113,7 +112,7 @@ async function stop(recording: Recording, title: string | undefined, context: To
   const warnings = calls.secrets.hideIn([...compiled.warnings, ...calls.warnings, ...calls.links.notes, ...needs]);
   const draft = new Draft(
     { ...compiled, steps, warnings },
-    title,
+    { title },
     calls.tv.device,
     recordedFolder(context.project, process.env.TV_DEBUG_CASES_DIR),
   );

@@ -96,6 +96,8 @@ export function keyOf(device: Device, given: string | number): RemoteKey {
   const name = typeof given === 'string' ? tidy(given).replace(/^\d$/, 'DIGIT_$&') : String(given);
   const code = codes.get(name);
   if (code !== undefined) return describeKey(name, code);
+  // No remote has it, so answers and recordings keep to its code.
+  if (name === 'ESCAPE' && device.platform === 'pc') return keyOf(device, 27);
   if (/^\d{1,6}$/.test(name)) {
     return describeKey([...codes].find(([, known]) => known === Number(name))?.[0] ?? name, Number(name));
   }

@@ -6,6 +6,8 @@ import { hasMoved, Remote } from './remote.ts';
 
 /** The keys to which an app is expected to react on screen. */
 const NAVIGATING: readonly string[] = [...DIRECTIONS, 'ENTER', 'BACK'];
+/** Between repeats that do not wait for the app. */
+const UNSETTLED_INTERVAL_MS = 250;
 
 interface PressRequest {
   key: string | number;
@@ -13,6 +15,7 @@ interface PressRequest {
   durationMs?: number | undefined;
   intervalMs?: number | undefined;
   holdRepeatMs?: number | undefined;
+  settle?: boolean | undefined;
 }
 
 /** A real remote's media and colour keys reach a Tizen app only once it has registered them. Ours always do. */
@@ -27,7 +30,8 @@ async function unregisteredKeyWarning(
 }
 
 export async function press(app: App, request: PressRequest): Promise<object> {
-  const { repeat, intervalMs, durationMs, holdRepeatMs } = request;
+  const { repeat, durationMs, holdRepeatMs, settle = true } = request;
+  const { intervalMs = settle ? undefined : UNSETTLED_INTERVAL_MS } = request;
   const { device, inputMode, pace } = app.session;
   const key = keyOf(device, request.key);
   const head = { key: key.name, keyCode: key.keyCode, inputMode };
@@ -50,9 +54,9 @@ export async function press(app: App, request: PressRequest): Promise<object> {
   for (let left = repeat - 1; left >= 0 && after.document === before.document; left--) {
     // At the end of a row, each further key need not be waited out.
     const isAwaited = NAVIGATING.includes(key.name) && misses < 2;
-    const boundMs = isTimed && left > 0 ? 0 : isAwaited ? pace.boundMs : pace.glanceMs;
+    const boundMs = !settle || (isTimed && left > 0) ? 0 : isAwaited ? pace.boundMs : pace.glanceMs;
     const nextAt = performance.now() + (durationMs ?? 0) + (intervalMs ?? 0);
-    const isUnpaced = isTimed && remote.presses > 0;
+    const isUnpaced = !settle || (isTimed && remote.presses > 0);
     const { reaction, dialog } = await remote.pressAndSee(key, after, { durationMs, holdRepeatMs, boundMs, isUnpaced });
     if (!reaction)
       return {
@@ -69,8 +73,9 @@ export async function press(app: App, request: PressRequest): Promise<object> {
     misses = reaction.moved ? 0 : misses + 1;
     if (isTimed && left > 0) await app.pause(nextAt - performance.now());
     // Keys that did not wait for each other may still be taking effect.
-    else if (isTimed) after = await remote.settle(after, undefined, Math.min(pace.boundMs, intervalMs + 100));
+    else if (isTimed && settle) after = await remote.settle(after, undefined, Math.min(pace.boundMs, intervalMs + 100));
   }
+  if (!settle) return { ...head, presses: remote.presses, settled: false, warning: unregistered };
   return {
     ...head,
     presses: remote.presses,

@@ -1,5 +1,5 @@
 // tv__record. A recording and its draft belong to the assistant that started it.
-import { compile, NO_RELAUNCH } from '../../../cases/recording/compile.ts';
+import { compile, NO_RELAUNCH, type Style } from '../../../cases/recording/compile.ts';
 import type { AssertLevel } from '../../../cases/recording/consequences.ts';
 import { Draft, recordedFolder, type WriteRequest } from '../../../cases/recording/draft.ts';
 import { PerClient } from '../../../cases/recording/per-client.ts';
@@ -16,18 +16,18 @@ import { Recorder } from './recorder.ts';
 /** An assistant that has gone cannot stop its recording. After this long with no event, another may take the device. */
 const ABANDONED_MS = 600_000;
 
-interface Request extends WriteRequest {
+interface Request extends WriteRequest, Style {
   action: 'start' | 'status' | 'stop' | 'write';
   relaunch: boolean;
   overlay: boolean;
   assert?: AssertLevel | undefined;
-  title?: string | undefined;
   timeline?: boolean | undefined;
 }
 
 interface State {
   recorder?: Recorder | undefined;
-  level?: AssertLevel | undefined;
+  /** What `start` was given. `stop` can override it. */
+  started?: Request | undefined;
   draft?: Draft | undefined;
 }
 
@@ -51,7 +51,8 @@ async function makeRoom(session: Session, state: State): Promise<void> {
   await other.stop();
 }
 
-async function start({ relaunch, overlay, assert }: Request, state: State, call: DeviceCall): Promise<object> {
+async function start(request: Request, state: State, call: DeviceCall): Promise<object> {
+  const { relaunch, overlay } = request;
   const { session, context } = call;
   await makeRoom(session, state);
   const launched = relaunch ? await launch(session, { relaunch, waitBoot: true }, context.signal) : {};
@@ -65,7 +66,7 @@ async function start({ relaunch, overlay, assert }: Request, state: State, call:
     recorder.warnings.add("The app did not reach its profile's bootReady, so a replay will fail at its launch.");
   await recorder.start(app.page);
   latest.set(session, recorder);
-  Object.assign(state, { recorder, level: assert, draft: undefined });
+  Object.assign(state, { recorder, started: request, draft: undefined });
   const { id } = session.device;
   return {
     ok: true,
@@ -91,13 +92,14 @@ async function stop(request: Request, state: State, { session, sessions, context
       'No key of the remote reached the app, so there is no case. Some launchers keep the keys for themselves.';
     return { ok: false, keysSeen, reason, warnings };
   }
-  const compiled = compile(timeline, request.assert ?? state.level ?? 'normal');
+  const wanted = { ...state.started, ...request };
+  const compiled = compile(timeline, wanted.assert ?? 'normal', wanted);
   const secrets = new Secrets([]);
   const steps = secrets.takeOutOf(compiled.steps);
   const all = secrets.hideIn([...warnings, ...compiled.warnings]);
   state.draft = new Draft(
     { ...compiled, steps, warnings: all },
-    request.title,
+    wanted,
     session.device.id,
     recordedFolder(context.project, sessions.settings.env.TV_DEBUG_CASES_DIR),
   );

@@ -15,6 +15,7 @@ export const press = deviceTool({
     holdRepeatMs: z.int().min(10).max(10_000).optional().describe('Auto-repeat while held.'),
     repeat: z.int().min(1).max(200).default(1),
     intervalMs: milliseconds(10_000).optional().describe("Between repeats. Default: the app's own pace."),
+    settle: z.boolean().optional().describe('false: do not wait.'),
   },
   effect: 'write',
   drives: true,

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { assertLevel, RECORDER_ARGUMENTS } from '../../../cases/recording/arguments.ts';
-import { deviceTool } from './define.ts';
+import { deviceTool, ignored } from './define.ts';
 
 export const record = deviceTool({
   name: 'record',
@@ -9,11 +9,15 @@ export const record = deviceTool({
     'returns the case and writes nothing. Show it to the user, then write.',
   input: {
     ...RECORDER_ARGUMENTS,
+    note: z.string().max(2000).optional(),
     assert: assertLevel.describe(
       'minimal: only keys. normal: also scenes, popups and focus. rich: also playing video.',
     ),
     relaunch: z.boolean().default(true),
     overlay: z.boolean().default(true).describe('Show a REC badge.'),
+    longPressMs: z.int().min(1).max(60_000).optional(),
+    collapse: z.boolean().optional().describe('false: no goto.'),
+    heartbeatMs: ignored(z.int()),
     timeline: z.boolean().optional().describe('stop: the raw events, in place of a case.'),
   },
   effect: 'write',

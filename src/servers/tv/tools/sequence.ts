@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { deviceTool } from './define.ts';
+import { deviceTool, ignored } from './define.ts';
 
 export const sequence = deviceTool({
   name: 'sequence',
@@ -11,6 +11,7 @@ export const sequence = deviceTool({
   input: {
     steps: z.array(z.unknown()),
     stopOnFail: z.boolean().default(true),
+    report: ignored(z.enum(['compact', 'full'])),
     mode: z
       .enum(['run', 'check', 'reserve', 'renew', 'release'])
       .optional()

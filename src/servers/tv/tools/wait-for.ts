@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { UserError } from '../../../core/errors.ts';
 import type { AppProfile } from '../config/app-profile.ts';
+import type { App } from '../driving/app.ts';
 import type { Probe } from '../driving/conditions.ts';
 import { code, deviceTool, milliseconds, text } from './define.ts';
 import { requestCondition } from './network.ts';
@@ -29,6 +30,11 @@ export function conditionOf(args: Record<string, unknown>): (typeof NAMES)[numbe
   throw new UserError(`Give exactly one condition${name ? `, not ${given.join(' and ')}` : `: ${NAMES.join(', ')}`}.`);
 }
 
+async function stateOf(app: App): Promise<object> {
+  const { scenes, popups } = await app.page.app.screen(app.markup);
+  return { scenes, focus: (await app.sample()).focus, popups };
+}
+
 export const waitFor = deviceTool({
   name: 'wait_for',
   description:
@@ -39,12 +45,16 @@ export const waitFor = deviceTool({
     timeoutMs: milliseconds(600_000).default(15_000),
     intervalMs: z.int().min(10).max(60_000).default(100),
     stableMs: milliseconds(60_000).default(0).describe('It must keep holding this long.'),
+    withState: z.boolean().optional(),
   },
   effect: 'read',
   effectOf: ({ expression }) => (expression === undefined ? 'read' : 'execute'),
   async run(args, call) {
     const name = conditionOf(args);
-    if (name === 'request') return (await import('../network/condition.ts')).awaitRequest(call, args);
+    if (name === 'request') {
+      const answer = await (await import('../network/condition.ts')).awaitRequest(call, args);
+      return args.withState ? { ...answer, state: await stateOf(await call.app()) } : answer;
+    }
     const { CONDITIONS, waitUntil } = await import('../driving/conditions.ts');
     const probe = (CONDITIONS[name] as (value: unknown, profile: AppProfile) => Probe)(
       args[name],
@@ -58,8 +68,6 @@ export const waitFor = deviceTool({
       resolvedFrom: probe.resolvedFrom,
       inputMode: call.session.inputMode,
     };
-    if (verdict.ok) return answer;
-    const { scenes, popups } = await app.page.app.screen(app.markup);
-    return { ...answer, state: { scenes, focus: (await app.sample()).focus, popups } };
+    return verdict.ok && !args.withState ? answer : { ...answer, state: await stateOf(app) };
   },
 });
