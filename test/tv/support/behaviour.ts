@@ -142,8 +142,10 @@ export function behaviour(
       'keyup 10009 one',
     ]);
     await rig.value('document.getElementById("pin").focus()');
-    for (const key of ['5', 'DIGIT_7', '2', 'BACK']) await rig.tv('press', { key });
-    expect(await rig.value('document.getElementById("pin").value')).toBe('57');
+    const unsettled = await rig.tv('press', { key: '5', repeat: 2, settle: false });
+    expect(unsettled).toEqual({ key: 'DIGIT_5', keyCode: 53, inputMode, presses: 2, settled: false });
+    for (const key of ['DIGIT_7', '2', 'BACK']) await rig.tv('press', { key });
+    expect(await rig.value('document.getElementById("pin").value')).toBe('557');
   });
 
   test('only what is on screen and not transparent is visible', async () => {
@@ -181,6 +183,49 @@ export function behaviour(
       await rig.failure('evaluate', { expression: promise('setTimeout(function () { location.reload(); }, 50)') }),
     ).toMatch(/reloaded/);
     expect(await rig.value('1 + 1')).toBe(2);
+  });
+
+  test("an expression has tv-debug-mcp's helpers, and they take no name from the app", async () => {
+    await rig.openHtml(
+      `<meta http-equiv="Content-Security-Policy" content="script-src 'unsafe-inline'">
+      <div id="scenes" class="_scene stage s-home"><div class="_on row"><h2>Films</h2><p class="tile" aria-label="Blank"></p>
+        <p class="_on tile" data-export-id="b">Two <i style="display:none">hid</i> words</p></div></div>
+      <div class="_scene s-away" style="display:none"></div><p class="popup" style="position:absolute;left:-900px">Away</p>
+      <script>var firstToken, rawTxt = function () { return 'own'; };</script>`,
+      { focus: ['._on'], scene: { container: '._scene', strip: '_scene|stage' } },
+    );
+    const globals = await rig.value('Object.getOwnPropertyNames(window).sort()');
+    const place = { path: 'stage > row > tile', index: 1, total: 2 };
+    const answers = {
+      'focusInfo()': { text: 'Two words', className: '_on tile', tag: 'P', testid: 'b', visible: true, ...place },
+      'focusPos(focusLeaf())': place,
+      'focusSig()': 'stage > row > tile#1/2::Two hid words',
+      'scenes()': ['s-home'],
+      'popupList()': [{ className: 'popup', text: 'Away' }],
+      '[txt(focusLeaf(), 3), txt(document.querySelector(".tile")), txt(null)]': ['Two', 'Blank', ''],
+      '[].filter.call(document.querySelectorAll("._scene, .popup"), visible).length': 2,
+      '[inViewport(focusLeaf()), inViewport(document.querySelector(".popup")), visible(null)]': [true, false, false],
+      'rectOf(document.querySelector(".popup")).x': -900,
+      'cls(closestSel(focusLeaf(), ".row"))': '_on row',
+      '[matchesSel(focusLeaf(), "._on"), containsEl(focusLeaf(), document.body)]': [true, false],
+      '({ then: function (yes) { setTimeout(function () { yes(txt(focusLeaf())); }, 0); } })': 'Two words',
+      'rawTxt(focusLeaf())': 'own',
+      'typeof visible': 'undefined',
+    };
+    for (const [expression, value] of Object.entries(answers))
+      expect(await rig.value(expression), expression).toEqual(value);
+    expect(await rig.value('Object.getOwnPropertyNames(window).sort()')).toEqual(globals);
+
+    expect(await rig.value('var kept = focusInfo().index; kept + 1 // a remark')).toBe(2);
+    expect(await rig.value('window.cls = function () { return kept; }; cls()')).toBe(1);
+    expect(await rig.value('function txt() { return "mine"; } txt(focusLeaf())')).toBe('mine');
+    // The app has not set its flag yet, nor given a value to the function that it declared.
+    for (const expression of ['visible && focusLeaf()', 'firstToken(focusLeaf())'])
+      expect((await rig.tv('wait_for', { expression, timeoutMs: 0 })).ok, expression).toBe(false);
+    expect(await rig.tv('wait_for', { expression: 'visible(focusLeaf())', withState: true })).toMatchObject({
+      ok: true,
+      state: { focus: { text: 'Two words' } },
+    });
   });
 
   test('an app that never boots is a finding, and the console has each line once', async () => {

@@ -5,6 +5,7 @@ import { type AppProfile, namedElement, namedScene } from '../config/app-profile
 import type { Target } from '../page/api.ts';
 import { PageError, ReloadedError } from '../protocol/errors.ts';
 import type { App } from './app.ts';
+import { Expression } from './expression.ts';
 import { videoState } from './video.ts';
 
 const VIDEO_GAP_MS = 400;
@@ -51,10 +52,12 @@ function scene(name: string): Probe {
 }
 
 function expression(code: string): Probe {
+  // As a statement, `function () {…}()` would not parse.
+  const given = new Expression(/^\s*function\s*\(/.test(code) ? `(${code}\n)` : code);
   return {
-    async look({ page, signal }, remainingMs) {
+    async look(app, remainingMs) {
       try {
-        const { value, type } = await page.evaluate(code, { signal, timeoutMs: Math.max(remainingMs, 100) });
+        const { value, type } = await given.evaluate(app, { timeoutMs: Math.max(remainingMs, 100) });
         if (type === 'function')
           throw new UserError('The expression gives a function, which is always truthy. Call it, or give its body.');
         return { holds: Boolean(value) && !(type && /^(NaN|-?0n?)$/.test(String(value))), actual: { value } };

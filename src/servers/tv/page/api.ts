@@ -144,6 +144,27 @@ export interface RecorderEntry {
   event: KeyEvent | ViewEvent | { type: 'ignored' } | { type: 'warning'; text: string };
 }
 
+/** What page/helpers.ts gives to a user's expression. */
+export const HELPERS = [
+  'focusLeaf',
+  'focusInfo',
+  'focusPos',
+  'focusSig',
+  'scenes',
+  'popupList',
+  'visible',
+  'inViewport',
+  'rectOf',
+  'txt',
+  'rawTxt',
+  'cls',
+  'firstToken',
+  'matchesSel',
+  'closestSel',
+  'containsEl',
+] as const;
+export type HelperName = (typeof HELPERS)[number];
+
 export interface PageModules {
   app: {
     about(): { url: string; title: string; userAgent: string; isLoaded: boolean; document: string };
@@ -159,6 +180,8 @@ export interface PageModules {
     expectKey(): void;
     stopExpecting(): void;
     sendKey(type: 'keydown' | 'keyup', key: Key, isRepeat: boolean): void;
+    lendHelpers(markup: Markup, names: HelperName[], ticket: string): void;
+    endLoan(ticket: string): void;
     dispose(): void;
   };
   video: {

@@ -8,6 +8,7 @@ interface List<Item> {
 
 interface Event {
   readonly target: Node | null;
+  readonly currentTarget: EventTarget | null;
   readonly type: string;
   keyCode?: number;
   readonly isTrusted?: boolean;
@@ -55,6 +56,9 @@ interface Element extends Scope {
   readonly readOnly?: boolean;
   value?: string;
   textContent: string;
+  /** An SVG element has neither. */
+  readonly innerText?: string;
+  readonly offsetHeight?: number;
   readonly style: { cssText: string };
   setAttribute(name: string, value: string): void;
   getAttribute(name: string): string | null;
@@ -117,6 +121,7 @@ interface WeakTable<Value> {
 }
 
 interface Window extends EventTarget {
+  readonly document: Document;
   readonly innerWidth: number;
   readonly innerHeight: number;
   readonly location: { readonly href: string };

@@ -7,6 +7,8 @@ export const evaluate = deviceTool({
   input: { expression: code, awaitPromise: z.boolean().default(true) },
   effect: 'execute',
   drives: true,
-  run: async ({ expression, awaitPromise }, { app, context }) =>
-    (await app()).page.evaluate(expression, { awaitPromise, signal: context.signal }),
+  async run({ expression, awaitPromise }, { app }) {
+    const { Expression } = await import('../driving/expression.ts');
+    return new Expression(expression).evaluate(await app(), { awaitPromise });
+  },
 });

@@ -1,5 +1,6 @@
 import type { PageModules } from '../api.ts';
 import { stopWatching } from '../focus.ts';
+import { endLoan, lendHelpers } from '../helpers.ts';
 import { expectKey, sendKey, stopExpecting } from '../keys.ts';
 import { menu } from '../menu.ts';
 import { refState, releaseRefs } from '../refs.ts';
@@ -26,6 +27,8 @@ export default {
   releaseRefs,
   expectKey,
   sendKey,
+  lendHelpers,
+  endLoan,
   stopExpecting() {
     stopExpecting();
     forgetPrevious();
