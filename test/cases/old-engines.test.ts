@@ -24,6 +24,12 @@ for (const needs of [['webkit-538'], ['chromium-56', 'xdotool'], ['chromium-69',
       expect(/isTrusted/.test(warnings.join())).toBe(engine === 'webkit-538');
       await replay(rig, steps);
       expect(await placeOf(rig)).toEqual(recorded);
+
+      rig.pages.set('/inner', '<button id="one">One</button><script>window.focus(); one.focus();</script>');
+      await rig.openHtml('<iframe src="/inner"></iframe>');
+      await rig.tv('wait_for', { focusText: 'One' });
+      const framed = await record(rig, () => remote.tap('ENTER'), { relaunch: false });
+      expect(framed.steps).toContainEqual({ press: 'ENTER' });
     });
   });
 }

@@ -190,6 +190,28 @@ describeWith(['chromium', 'tv-frameworks'], 'recording the remote', () => {
     expect(await rig.value('sessionStorage.length')).toBe(0);
   });
 
+  test('keys inside a frame are recorded, and a frame of another origin is a warning', async () => {
+    rig.pages.set('/inner', `<!doctype html><body>${row(['One', 'Two', 'Three'])}`);
+    await rig.openHtml(`<button id="go">Go</button><script>go.focus(); go.onclick = function () {
+      var frame = document.body.appendChild(document.createElement('iframe'));
+      frame.onload = function () { frame.contentWindow.focus(); }; frame.src = '/inner'; };</script>`);
+    await rig.tv('record', { action: 'start', collapse: false, longPressMs: 60_000, heartbeatMs: 1000 });
+    await remote.tap('ENTER');
+    await rig.tv('wait_for', { focusText: 'One' });
+    await remote.tap('RIGHT', 'RIGHT');
+    const { steps, warnings, wouldWriteTo } = await rig.tv('record', { action: 'stop', note: 'In a frame' });
+    expect(steps.flatMap(({ press }) => press ?? [])).toEqual(['ENTER', 'RIGHT', 'RIGHT']);
+    expect(warnings).toEqual([]);
+    await rig.tv('record', { action: 'write', title: 'Framed' });
+    expect(textIn(rig.space, wouldWriteTo)).toMatch(/^# Framed\n[\s\S]*"description": "In a frame"/);
+    await replay(rig, steps);
+    expect((await placeOf(rig)).text).toBe('Three');
+
+    await rig.openHtml('<iframe sandbox src="/inner"></iframe>');
+    await rig.value('document.querySelector("iframe").focus()');
+    expect(String((await record(rig, () => {}, { relaunch: false })).warnings)).toMatch(/another origin/);
+  });
+
   test("a tool's keys are not the remote's, and no key gives no case", async () => {
     await rig.openLantern();
     const stopped = await record(rig, () => rig.tv('press', { key: 'RIGHT' }), { relaunch: false });

@@ -20,7 +20,7 @@ function ownText(element: Element, text: string): Spot['ownText'] {
       .toLowerCase()
       .split(' ')
       .sort((one, other) => other.length - one.length)[0] ?? '';
-  const rivals = all(element.tagName)
+  const rivals = all(element.tagName, element.ownerDocument)
     .filter((other) => areAlike(element, other) && !contains(other, element) && !contains(element, other))
     .filter((other) => !/\S/.test(other.textContent) || other.textContent.toLowerCase().indexOf(word) >= 0)
     .filter((other) => classesOf(other).length > 0 || classesOf(element).length < 2)
@@ -33,14 +33,16 @@ function ownText(element: Element, text: string): Spot['ownText'] {
 function markedSelector(element: Element, path: string, markup: Markup): string | undefined {
   const marks = markup.focus.length > 0 ? markup.focus : USUAL_MARKS;
   const mark = marks.filter((one) => /^[.[][^\s,>+~]*$/.test(one) && matches(element, one))[0];
-  return mark ? path + mark : undefined;
+  // A `selector` condition does not look into frames.
+  return mark && element.ownerDocument === document ? path + mark : undefined;
 }
 
 function describeSpot(id: string, text: string, element: Element, markup: Markup): Spot {
   const path = pathOf(element);
   const testid = element.getAttribute('data-testid') ?? element.getAttribute('data-export-id');
   const hasOwnTestid =
-    testid && all('[data-testid], [data-export-id]').filter((one) => hasTestid(one, testid)).length === 1;
+    testid &&
+    all('[data-testid], [data-export-id]', element.ownerDocument).filter((one) => hasTestid(one, testid)).length === 1;
   const place = siblingsOf(element);
   const row = parentOf(place.own);
   return {

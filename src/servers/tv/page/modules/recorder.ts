@@ -1,11 +1,12 @@
 // Notes the remote's keys, and the screen whenever it has changed, until the host drains them.
 import type { View } from '../../../../cases/recording/timeline.ts';
 import type { PageModules, RecorderEntry, RecorderSetup } from '../api.ts';
-import { OWN_MARK } from '../elements.ts';
+import { deepActiveElement, OWN_MARK } from '../elements.ts';
 import { stopWatching } from '../focus.ts';
 import { expectKey, keyWatch, stopExpecting } from '../keys.ts';
 import { forgetPrevious } from '../sample.ts';
 import { viewOf } from '../view.ts';
+import { isForeignFrame, isFrame, reachableWindows } from '../windows.ts';
 
 const LOOK_MS = 100;
 /** For this long after a key, a change of the page is looked at at once, until the key's share of time is spent. */
@@ -18,6 +19,7 @@ const HANDOVER = 'qualien-recorder';
 const BADGE_STYLE =
   'position:fixed;top:24px;right:24px;z-index:2147483647;padding:6px 14px;border-radius:6px;' +
   'background:#c2262e;color:#fff;font:bold 22px sans-serif;pointer-events:none';
+const FOREIGN_FRAME = 'The focus was in a frame of another origin, whose keys cannot be seen. Add them by hand.';
 
 interface Handover {
   id: string;
@@ -35,6 +37,8 @@ let badge: Element | undefined;
 let observer: MutationObserver | undefined;
 let lastKeyAt = 0;
 let lookingMsLeft = 0;
+let heard: Window[] = [];
+let wasInForeignFrame = false;
 
 function note(event: RecorderEntry['event']): void {
   entries.push({ serial: ++serial, event });
@@ -42,6 +46,7 @@ function note(event: RecorderEntry['event']): void {
 
 function look(): void {
   if (!setup) return;
+  followFocus();
   let json: string;
   try {
     lastView = viewOf(setup, lastView);
@@ -94,7 +99,8 @@ function onKey(event: Event): void {
     type: isDown ? 'down' : 'up',
     at: Date.now(),
     key,
-    stamp: event.timeStamp,
+    // Each frame has a clock of its own, and a key can go down in one and up in another.
+    stamp: event.currentTarget === window ? event.timeStamp : undefined,
     isRepeat: event.repeat || undefined,
   });
   window.setTimeout(look, 0);
@@ -127,15 +133,53 @@ function takeOver(): (Handover | undefined)[] {
   }
 }
 
-function listen(method: 'addEventListener' | 'removeEventListener'): void {
-  window[method]('keydown', onKey, true);
-  window[method]('keyup', onKey, true);
+type Listening = 'addEventListener' | 'removeEventListener';
+
+function listenIn(view: Window, method: Listening): void {
+  try {
+    view[method]('keydown', onKey, true);
+    view[method]('keyup', onKey, true);
+    // A key can reach a new frame before the next look. An element's `load` stops short of the window.
+    view[method]('blur', hearFrames, false);
+    view.document[method]('load', onLoad, true);
+  } catch {
+    // The frame has gone to another origin, and our listeners with its old page.
+  }
+}
+
+function onLoad({ target }: Event): void {
+  if (isFrame(target as Element)) hearFrames();
+}
+
+/** Not at each look: old WebKit logs an error in the app's console for each try at a frame of another origin. */
+function hearFrames(): void {
+  const views = reachableWindows();
+  for (const view of heard) if (views.indexOf(view) < 0) listenIn(view, 'removeEventListener');
+  for (const view of views) listenIn(view, 'addEventListener');
+  heard = views;
+}
+
+/** A frame that loads a page keeps its window and loses its listeners. One in a shadow root is found only here. */
+function followFocus(): void {
+  const active = deepActiveElement();
+  const view = active.ownerDocument.defaultView;
+  listenIn(view, 'addEventListener');
+  if (heard.indexOf(view) < 0) heard.push(view);
+  const isInForeignFrame = isForeignFrame(active);
+  if (isInForeignFrame && !wasInForeignFrame) note({ type: 'warning', text: FOREIGN_FRAME });
+  wasInForeignFrame = isInForeignFrame;
+}
+
+function listen(method: Listening): void {
   window[method]('pagehide', onLeave, true);
   window[method](HANDOVER, onHandover, true);
 }
 
 function stop(): void {
   listen('removeEventListener');
+  for (const view of heard) listenIn(view, 'removeEventListener');
+  heard = [];
+  wasInForeignFrame = false;
   window.clearTimeout(timer);
   observer?.disconnect();
   badge?.parentNode?.removeChild(badge);
@@ -163,6 +207,7 @@ export default {
     setup = given;
     undrainedLooks = 0;
     listen('addEventListener');
+    hearFrames();
     if (given.overlay) showBadge();
     observer = new MutationObserver(onChange);
     observer.observe(document.documentElement, { attributes: true, childList: true, subtree: true });
