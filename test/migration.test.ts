@@ -37,12 +37,14 @@ describeWith(['chromium'], 'tv-debug-mcp', () => {
       { launch: true },
       { wait: { element: 'home.card' }, timeoutMs: 20000, stableMs: 100 },
       { press: 'RIGHT', repeat: 2, intervalMs: 50, durationMs: 0 },
+      { press: 'ESCAPE', settle: false },
       { goto: { direction: 'RIGHT', text: 'Low Orbit', maxSteps: 8 } },
       { longpress: 'ENTER', durationMs: 1200 },
       { expect: { selector: '.dialog' }, timeoutMs: 5000 },
+      { expect: { expression: 'function () { return /Low Orbit/.test(popupList()[0].text); }()' }, withState: true },
       { press: 'BACK' },
       { expect: { selectorGone: '.dialog' } },
-      { snapshot: { detail: 'focus' } },
+      { snapshot: { detail: 'focus', format: 'json' } },
       { metrics: { collectGarbage: true } },
       { menu: null },
       { menu: 'Settings', options: { select: true } },
@@ -52,17 +54,22 @@ describeWith(['chromium'], 'tv-debug-mcp', () => {
       '# A long press opens the menu',
       '**devices:** laptop\n**preconditions:** the dev server runs',
       fenced('bash', 'npm start'),
-      fenced('json', JSON.stringify({ device: 'laptop', steps })),
+      fenced('json', JSON.stringify({ device: 'laptop', report: 'full', steps })),
       '**verify:** auto',
       fenced('json', '{"device": "laptop", "select": false}'),
     ];
     space.write('cases/long-press.md', blocks.join('\n\n'));
+    const recorded = [{ expect: { expression: 'focusInfo().text !== "" && scenes().length === 1' } }];
+    space.write(
+      'cases/recorded/look.md',
+      `# A look\n\n**devices:** laptop\n\n${fenced('json', JSON.stringify(recorded, null, 2))}\n\n- [ ] It is sharp\n`,
+    );
     space.write('cases/README.md', '# How we write cases\n');
 
     const env = { TV_DEBUG_CONFIG: 'park/devices.json', TV_DEBUG_CHROME: program('chromium') };
     const { code, stdout, results } = await run(space, [], { env });
     expect(code, stdout).toBe(0);
-    expect(results.cases).toHaveLength(1);
+    expect(results.cases).toMatchObject([{}, { name: 'A look', verdict: 'passed', checklist: ['It is sharp'] }]);
     expect(verdictsOf(results.cases[0].steps)).toEqual(steps.map(() => 'passed'));
   });
 });

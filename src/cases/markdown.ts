@@ -8,6 +8,8 @@ interface MarkdownCase {
   title: string | undefined;
   devices: string[];
   preconditions: string | undefined;
+  /** A bare list has no field for it, so it is the task list below the fence. */
+  checklist?: string[];
 }
 
 // No pattern here may cross a line from its start, or try one run of characters in several ways.
@@ -30,9 +32,30 @@ function describe(prose: string[]): Omit<MarkdownCase, 'json'> {
   };
 }
 
+interface List {
+  start: number;
+  content: string;
+  /** How many lines of prose stand above it. */
+  above: number;
+}
+
+/** tv-debug-mcp's recorder writes the steps alone. With no devices above them, they may be a manual's example. */
+function recordedCase({ start, content, above }: List, prose: string[]): MarkdownCase | undefined {
+  const head = describe(prose.slice(0, above));
+  if (head.devices.length === 0) return undefined;
+  return {
+    // On the fence's own line, so that every place stays true.
+    json: `${'\n'.repeat(start - 1)}{"steps":\n${content}\n}`,
+    ...head,
+    checklist: prose.slice(above).flatMap((line) => /^[-*] \[[ xX]\] (.*)/.exec(line)?.[1]?.trim() || []),
+  };
+}
+
 export function findCaseFence(text: string): MarkdownCase | undefined {
   const lines = text.split(/\r\n|\r|\n/);
   const prose: string[] = [];
+  let list: List | undefined;
+  let fences = 0;
   for (let at = 0; at < lines.length; at++) {
     const line = (lines[at] ?? '').trimStart();
     const [, fence, language = ''] = FENCE.exec(line) ?? [];
@@ -44,11 +67,13 @@ export function findCaseFence(text: string): MarkdownCase | undefined {
     const start = ++at;
     while (at < lines.length && !closes(lines[at]?.trim())) at++;
     const content = lines.slice(start, at).join('\n');
-    if (/^json[c5]?$/i.test(language) && HAS_STEPS.test(content)) {
-      return { json: '\n'.repeat(start) + content, ...describe(prose) };
-    }
+    fences++;
+    if (!/^json[c5]?$/i.test(language)) continue;
+    if (HAS_STEPS.test(content)) return { json: '\n'.repeat(start) + content, ...describe(prose) };
+    if (content.trimStart().startsWith('[')) list = { start, content, above: prose.length };
   }
-  return undefined;
+  // Another fence may hold the rest of the case, and the list alone would pass for the whole.
+  return list && fences === 1 && isMeantAsCase(text) ? recordedCase(list, prose) : undefined;
 }
 
 export function isMeantAsCase(text: string): boolean {

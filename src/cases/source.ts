@@ -65,7 +65,7 @@ export function parseCase(text: string, file: string): CaseSource {
   const read = outlineOf(document.value, place);
   const listed = fence?.devices ?? [];
   return {
-    case: read,
+    case: fence?.checklist?.length ? { ...read, checklist: fence.checklist } : read,
     name: read.name ?? fence?.title ?? nameFromFile(file),
     file,
     devices: read.device && !listed.includes(read.device) ? [read.device] : listed,

@@ -50,6 +50,20 @@ test('a folder of JSON and Markdown cases runs, and the exit code tells passed, 
   expect([broken.code, broken.results.totals]).toEqual([2, { total: 4, passed: 2, failed: 1, error: 1, flaky: 0 }]);
 });
 
+test('a bare list of steps is a case only under a line of devices, and as the only fence', async () => {
+  const space = workspace({});
+  const list = (step) => `\`\`\`json\n[\n  ${step}\n]\n\`\`\`\n`;
+  space.write('cases/README.md', `# A pause\n\n${list('{ "sleep": 0 }')}`);
+  space.write('cases/a.md', `# An example\n\n${list('{ "press": "UP" }')}`);
+  space.write('cases/b.md', `**devices:** tv\n${list('{ "sleep": 0 }')}${list('{ "sleep": 0 }')}`);
+  space.write('cases/c.md', `**devices:** tv\n${list('{ "slep": 0 }')}`);
+  expect((await run(space, [])).results.cases.map(({ message }) => message)).toEqual([
+    expect.stringContaining('a.md: no case was found'),
+    expect.stringContaining('b.md: no case was found'),
+    expect.stringContaining('c.md:4:5: step 1'),
+  ]);
+});
+
 test('a typo in step 9 is refused with its file and position before step 1 runs', async () => {
   const space = workspace({ api: API });
   const steps = [...Array(8).fill('  { "call": "api__echo" },'), '  { "call": "api__echo", "argumnets": {} }'];
