@@ -3,13 +3,13 @@ import { quote } from '../../src/core/text.ts';
 import type { Aria } from './candidates.ts';
 import {
   type Element,
-  elementBefore,
   iconOf,
   is,
   isField,
   isHeading,
   looksGenerated,
   looseLabelOf,
+  perElement,
   roughName,
   subtreeOf,
   testIdOf,
@@ -63,12 +63,16 @@ export function controlWords(element: Element, { role, name }: Aria, finder: Fin
   return firstWords([...seen, ...tokens, iconOf(element)?.depicts], finder);
 }
 
+/** Its own heading, and the one before it. */
+const titlesOf = perElement((element) => {
+  const { children, before } = element;
+  const heading = children.find(isHeading) ?? (is(element, 'form', 'section') && subtreeOf(element).find(isHeading));
+  return [heading, before && isHeading(before) && before].map((one) => (one ? roughName(one) : undefined));
+});
+
 export async function containerWords(element: Element, finder: Finder): Promise<string[]> {
   const { name, role } = await finder.ariaOf(element);
-  const heading =
-    element.children.find(isHeading) ?? (is(element, 'form', 'section') && subtreeOf(element).find(isHeading));
-  const before = elementBefore(element);
-  const titles = [heading, before && isHeading(before) && before].map((one) => (one ? roughName(one) : undefined));
+  const titles = titlesOf(element);
   const landmark = is(element, 'header', 'footer', 'nav', 'main', 'aside', 'dialog') || element.tag.includes('-');
   const kind = landmark ? element.tag : role === 'navigation' ? role : undefined;
   return firstWords([name, element.attributes.title, titles[0], ...ownTokens(element), titles[1], kind], finder);

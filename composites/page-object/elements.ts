@@ -5,6 +5,8 @@ export interface Element extends Omit<ScannedElement, 'parent' | 'standIn'> {
   standIn: Element | undefined;
   parent: Element | undefined;
   children: Element[];
+  /** The sibling before it. */
+  before: Element | undefined;
 }
 
 const FIELD_ROLES = /^(textbox|searchbox|combobox|listbox|checkbox|switch|radio|slider|spinbutton)$/;
@@ -18,12 +20,19 @@ export const TEST_IDS = ['data-testid', 'data-test-id', 'data-test', 'data-cy', 
 export function treeOf(scanned: ScannedElement[]): Element[] {
   const all: Element[] = [];
   for (const one of scanned) {
-    const element: Element = { ...one, parent: all[one.parent], standIn: undefined, children: [] };
-    element.parent?.children.push(element);
+    const parent = all[one.parent];
+    const element: Element = { ...one, parent, before: parent?.children.at(-1), standIn: undefined, children: [] };
+    parent?.children.push(element);
     all.push(element);
   }
   for (const { id, standIn = -1 } of scanned) if (all[standIn]?.isShown) (all[id] as Element).standIn = all[standIn];
   return all;
+}
+
+/** For what is costly, and is asked of one element on behalf of each control in it. */
+export function perElement<Value>(find: (element: Element) => Value): (element: Element) => Value {
+  const memory = new WeakMap<Element, Value>();
+  return (element) => (memory.has(element) ? memory : memory.set(element, find(element))).get(element) as Value;
 }
 
 /** Nearest first. */
@@ -105,14 +114,9 @@ export function roughName(element: Element): string {
   return attributes['aria-label'] || label || text.join(' ') || attributes.title || attributes.placeholder || '';
 }
 
-export function elementBefore(element: Element): Element | undefined {
-  const siblings = element.parent?.children ?? [];
-  return siblings[siblings.indexOf(element) - 1];
-}
-
 /** The text of a `<label>` that stands just before a field, and is not tied to it. */
 export function looseLabelOf(element: Element): string | undefined {
-  const before = isField(element) && !element.label ? elementBefore(element) : undefined;
+  const before = isField(element) && !element.label ? element.before : undefined;
   return before?.tag === 'label' && before.children.length === 0 ? before.text : undefined;
 }
 

@@ -26,6 +26,7 @@ const MOST_BETWEEN = 5;
 const DESTROYS = /\b(delete|remove|clear|reset|cancel|discard|close|(log|sign) ?out)\b/i;
 
 const isRadio = ({ element, aria }: Control): boolean => aria.role === 'radio' || typeOf(element) === 'radio';
+const groupOf = ({ element }: Control) => ancestorsOf(element).find((above) => is(above, 'radiogroup', 'fieldset'));
 
 function declaredForm(element: Element, all: Element[]): Element | undefined {
   return all[element.form ?? -1] ?? ancestorsOf(element).find((above) => is(above, 'form', 'search'));
@@ -64,7 +65,6 @@ function canBeSet({ element, aria }: Control): boolean {
 async function fieldsOf(controls: Located[], finder: Finder): Promise<FormField[]> {
   const names = new Names();
   const take = (words: Words): Words => names.take(words, 'value', { endsInKind: false });
-  const groupOf = ({ element }: Control) => ancestorsOf(element).find((above) => is(above, 'radiogroup', 'fieldset'));
   const keyOf = (control: Control) =>
     isRadio(control) ? (control.element.attributes.name ?? groupOf(control)) : control;
   const namesakes = groupBy(controls, ({ words }) => words.join());
@@ -108,16 +108,24 @@ export async function findForms(controls: Control[], all: Element[], finder: Fin
     ancestorsOf(element).find((above) => possible.has(above) && !is(above, 'html', 'body', 'main'));
   const located = controls.filter((control): control is Located => control.property !== undefined);
 
-  const forms: Form[] = [];
-  for (const [form, own] of groupBy(
+  const declared = groupBy(buttons, ({ element }) => declaredForm(element, all));
+  const around = groupBy(
+    loose.flatMap((button) => ancestorsOf(button.element).map((above) => ({ button, above }))),
+    ({ above }) => above,
+  );
+  const groups = groupBy(
     located.filter((one) => isField(one.element) && canBeSet(one)),
     formOf,
-  )) {
+  );
+  // Asked at once, their names share a trip to the browser.
+  const holders = [...groups.keys(), ...located.filter(isRadio).map(groupOf)];
+  await Promise.all(holders.map((holder) => holder && finder.ariaOf(holder)));
+
+  const forms: Form[] = [];
+  for (const [form, own] of groups) {
     if (!form) continue;
     const isDeclared = is(form, 'form', 'search');
-    const inside = isDeclared
-      ? buttons.filter(({ element }) => declaredForm(element, all) === form)
-      : loose.filter(({ element }) => ancestorsOf(element).includes(form));
+    const inside = (isDeclared ? declared.get(form) : around.get(form)?.map(({ button }) => button)) ?? [];
     const button = submitOf(inside, isDeclared);
     if (!isDeclared && !(button?.property && isNear(button, own, controls))) continue;
     const title = await containerWords(form, finder);

@@ -93,8 +93,7 @@ function filterFor(repeat: Repeat, { column, isHeading }: Slot, parameter: numbe
 }
 
 async function holdsForAll(items: Item[], check: (item: Item) => Promise<boolean>): Promise<boolean> {
-  for (const item of items) if (!(await check(item))) return false;
-  return true;
+  return (await Promise.all(items.map(check))).every(Boolean);
 }
 
 async function chooseKey(repeat: Repeat, all: Chain, finder: Finder) {
@@ -112,17 +111,17 @@ async function chooseKey(repeat: Repeat, all: Chain, finder: Finder) {
 
 /** Controls that do the same in each item: by a name that repeats, else by their column. */
 async function memberGroups(items: Item[], { headers }: Repeat, finder: Finder): Promise<Member[][]> {
-  const members: Member[] = [];
-  for (const item of items) {
-    for (const control of controlsIn(item.element)) {
-      const aria = await finder.ariaOf(control);
-      const cell = [control, ...ancestorsOf(control)].find(({ parent }) => parent === item.element);
-      const common = without(aria.name || (aria.role ? '' : roughName(control)), item.values);
-      const column = headers && cell?.position;
-      const isAction = isButton(control) || ACTIONS_HEADER.test(headers?.get(column ?? 0) ?? 'none');
-      members.push({ item, control, aria, common, column, isAction });
-    }
-  }
+  const memberOf = async (item: Item, control: Element): Promise<Member> => {
+    const aria = await finder.ariaOf(control);
+    const cell = [control, ...ancestorsOf(control)].find(({ parent }) => parent === item.element);
+    const common = without(aria.name || (aria.role ? '' : roughName(control)), item.values);
+    const column = headers && cell?.position;
+    const isAction = isButton(control) || ACTIONS_HEADER.test(headers?.get(column ?? 0) ?? 'none');
+    return { item, control, aria, common, column, isAction };
+  };
+  const members = await Promise.all(
+    items.flatMap((item) => controlsIn(item.element).map((control) => memberOf(item, control))),
+  );
   const nameOf = ({ aria, common, control }: Member): string =>
     `${aria.role} ${common || (testIdOf(control)?.replace(/\d+/g, '') ?? iconOf(control)?.selector)}`;
   const byName = groupBy(members, nameOf);
@@ -150,14 +149,38 @@ function memberTails(repeat: Repeat, group: Member[]): Chain[] {
   return [...tails, ...(column ? tails.map((tail) => [...inColumn(repeat, column), ...tail]) : [])];
 }
 
+/** From an item to its control of this group. `start` finds the item. */
+async function locateMember(repeat: Repeat, group: Member[], items: Item[], start: Chain, finder: Finder) {
+  const byItem = groupBy(group, ({ item }) => item);
+  for (const tail of memberTails(repeat, group)) {
+    const fits = async (item: Item): Promise<boolean> => {
+      const own = (byItem.get(item) ?? []).map(({ control }) => control);
+      return own.length <= 1 && finder.finds([...start, ...tail], own, item.values);
+    };
+    if (await holdsForAll(items, fits)) return { group, chain: tail };
+  }
+  return { group, chain: undefined };
+}
+
+export async function searchList(repeat: Repeat, finder: Finder) {
+  const [words, all] = await Promise.all([containerWords(repeat.holder, finder), locateItems(repeat, finder)]);
+  const chosen = all && (await chooseKey(repeat, all, finder));
+  if (!chosen) return { repeat, words, all, chosen, members: [] };
+  const groups = await memberGroups(chosen.items, repeat, finder);
+  const start = [...all, ...chosen.filters];
+  const members = await Promise.all(groups.map((group) => locateMember(repeat, group, chosen.items, start, finder)));
+  return { repeat, words, all, chosen, members };
+}
+
+type SearchedList = Awaited<ReturnType<typeof searchList>>;
+
 /** Returns whether an item can be found by its text. */
-export async function addList(repeat: Repeat, finder: Finder, model: PageModel, names: Names): Promise<boolean> {
-  const { holder, headers } = repeat;
-  const words = await containerWords(holder, finder);
+export function addList(list: SearchedList, finder: Finder, model: PageModel, names: Names): boolean {
+  const { repeat, words, all, chosen, members } = list;
+  const { headers } = repeat;
   const noun = headers ? 'row' : 'item';
   const subject = `${repeat.items.length} ${noun}s${words.length ? ` of "${words.join(' ')}"` : ''}`;
   const report = (element: string, reason: string): void => void model.unstable.push({ element, reason });
-  const all = await locateItems(repeat, finder);
   if (!all) {
     report(subject, 'Nothing tells this list from others. Give it an aria-label or a data-testid.');
     return false;
@@ -165,7 +188,6 @@ export async function addList(repeat: Repeat, finder: Finder, model: PageModel, 
   const collection = { name: names.take(words, `${noun}s`), chain: all };
   model.properties.push(collection);
 
-  const chosen = await chooseKey(repeat, all, finder);
   const untold = repeat.items.length - (chosen?.told ?? 0);
   if (untold > 0) report(subject, `No text tells ${untold} of them from the others. Show an id or a name in each.`);
   if (!chosen) return false;
@@ -179,15 +201,8 @@ export async function addList(repeat: Repeat, finder: Finder, model: PageModel, 
   model.lookups.push(one);
   model.lists.push({ name: one.name, items: repeat.items.length, checked: items.length });
 
-  for (const group of await memberGroups(items, repeat, finder)) {
+  for (const { group, chain } of members) {
     const [{ control, aria, common, column, isAction }] = group as [Member];
-    const fits = (tail: Chain): Promise<boolean> =>
-      holdsForAll(items, async (item) => {
-        const own = group.filter((member) => member.item === item).map((member) => member.control);
-        return own.length <= 1 && finder.finds([...all, ...filters, ...tail], own, item.values);
-      });
-    let chain: Chain | undefined;
-    for (const tail of memberTails(repeat, group)) if (!chain && (await fits(tail))) chain = tail;
     if (!chain) {
       const cure = `Nothing singles it out in its ${noun}. Give it an aria-label or a data-testid.`;
       report(`${describe(control, aria, finder)} in the ${subject}`, cure);

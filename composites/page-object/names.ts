@@ -50,7 +50,8 @@ export function isClassName(name: string): boolean {
 
 /** Hands out names that differ from each other in every language. */
 export class Names {
-  private readonly taken = new Set<string>();
+  /** With the last number that a namesake got. */
+  private readonly taken = new Map<string, number>();
 
   /** `kind` ends the name, unless `words` already end so. It also mends a name that is reserved or starts wrongly. */
   take(words: Words, kind: string, { endsInKind = true } = {}): Words {
@@ -60,8 +61,9 @@ export class Names {
     if (RESERVED.has(name.join(''))) name.push(name.at(-1) === kind ? 'element' : kind);
     const base = name;
     const keyOf = (one: Words): string => one.join('').toUpperCase();
-    for (let count = 2; this.taken.has(keyOf(name)); count++) name = [...base, String(count)];
-    this.taken.add(keyOf(name));
+    let count = this.taken.get(keyOf(base)) ?? 1;
+    while (this.taken.has(keyOf(name))) name = [...base, String(++count)];
+    this.taken.set(keyOf(name), 1).set(keyOf(base), count);
     return name;
   }
 }

@@ -9,6 +9,7 @@ import {
   isControl,
   isField,
   isHeading,
+  perElement,
   roughName,
   subtreeOf,
   testIdOf,
@@ -90,12 +91,13 @@ function tables(all: Element[]): Repeat[] {
   });
 }
 
+const isUniform = perElement(({ children }) => new Set(children.map(shapeOf)).size === 1);
+
 /** A grid of cards is often cut into rows, which mean nothing. */
 function holderOf(item: Element): Element | undefined {
   const { parent } = item;
-  const isUniform = (element: Element | undefined): boolean => new Set(element?.children.map(shapeOf)).size === 1;
   const isGridRow = parent?.tag === 'div' && parent.classes.some((name) => /row/i.test(name));
-  return isGridRow && isUniform(parent) && isUniform(parent.parent) ? parent.parent : parent;
+  return isGridRow && parent.parent && isUniform(parent) && isUniform(parent.parent) ? parent.parent : parent;
 }
 
 /** Deepest first. */

@@ -2,11 +2,12 @@
 import type { Frame, Page } from 'playwright-core';
 import { LIMITS, LimitError } from '../../src/core/limits.ts';
 import { redact } from '../../src/core/redact.ts';
+import { Checker, MARK } from './checker.ts';
 import { containerWords, controlWords, describe, kindOf } from './describe.ts';
 import { type Element, is, isControl, isReadout, subtreeOf, treeOf, typeOf } from './elements.ts';
-import { Finder, type Found, MARK } from './finder.ts';
+import { Finder, type Found } from './finder.ts';
 import { type Control, findForms } from './forms.ts';
-import { addList } from './lists.ts';
+import { addList, searchList } from './lists.ts';
 import type { Chain } from './locator.ts';
 import type { PageModel, Property } from './model.ts';
 import { Names, type Words, wordsIn } from './names.ts';
@@ -51,19 +52,26 @@ class Survey {
     const all = treeOf(this.scans.get(frame)?.elements ?? []);
     const repeats = findRepeats(all);
     const inLists = new Set(repeats.flatMap(({ items }) => items.flatMap((item) => subtreeOf(item))));
-    const finder = new Finder(frame, root, inLists, this.holdsSecret, this.onCheck);
+    const finder = new Finder(new Checker(frame, this.onCheck), root, inLists, this.holdsSecret);
     const holders = new Set(repeats.map(({ holder }) => holder));
     const singles = all.filter((element) => !inLists.has(element) && !holders.has(element));
     const wanted = singles.filter((element) => !is(element, 'iframe') && (isControl(element) || isReadout(element)));
     if (wanted.length > LIMITS.pageControls.max) throw new LimitError(LIMITS.pageControls, 'This page', SMALLER_PAGE);
 
-    await finder.searchAhead(wanted);
+    // Searches go on at once, so that they share trips to the browser. Names are then given in the page's order.
+    const [lists] = await Promise.all([
+      Promise.all(repeats.map((repeat) => searchList(repeat, finder))),
+      ...wanted.flatMap((element) => [finder.control(element), finder.standIn(element)]),
+    ]);
     const controls: Control[] = [];
     for (const element of wanted) controls.push(await this.addControl(element, finder, prefix));
     this.model.forms.push(...(await findForms(controls, all, finder, this.names)));
-    for (const repeat of repeats) {
-      if ((await addList(repeat, finder, this.model, this.names)) || repeat.items.length > MOST_TAKEN_SINGLY) continue;
-      for (const element of repeat.items.flatMap(controlsIn)) await this.addControl(element, finder, prefix);
+    for (const list of lists) {
+      const { items } = list.repeat;
+      if (addList(list, finder, this.model, this.names) || items.length > MOST_TAKEN_SINGLY) continue;
+      const own = items.flatMap(controlsIn);
+      await Promise.all(own.map(finder.control));
+      for (const element of own) await this.addControl(element, finder, prefix);
     }
     for (const child of frame.childFrames()) await this.addChildFrame(child, all, finder);
   }
@@ -88,7 +96,7 @@ class Survey {
       return property;
     };
     const property = add(kindOf(element, aria), found);
-    const label = element.standIn && (await finder.standIn(element.standIn, element));
+    const label = await finder.standIn(element);
     return { element, aria, words, fullWords, property: label ? add('label', label) : property };
   }
 

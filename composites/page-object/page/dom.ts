@@ -6,6 +6,9 @@ interface DomNode {
 
 export interface DomElement extends DomNode {
   localName: string;
+  parentNode: DomElement | null;
+  /** Of a shadow root, which `parentNode` can be. */
+  host?: DomElement;
   classList: ArrayLike<string>;
   childNodes: Iterable<DomNode>;
   shadowRoot: { children: Iterable<DomElement> } | null;
