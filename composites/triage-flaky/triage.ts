@@ -1,3 +1,4 @@
+import { keptAsOneRun } from '../../src/cases/history.ts';
 import { UserError } from '../../src/core/errors.ts';
 import { redact } from '../../src/core/redact.ts';
 import { shortenList } from '../../src/core/text.ts';
@@ -29,7 +30,7 @@ function gather({ reports, case: given, repeat, device }: TriageArguments, conte
   if ((reports === undefined) === (given === undefined)) throw new UserError('Give either "reports" or "case".');
   if (reports === undefined) {
     const replay = { [typeof given === 'string' ? 'path' : 'case']: given, ...(device && { device }) };
-    return fromRepeats(replay, repeat ?? DEFAULT_REPEAT, context);
+    return keptAsOneRun(() => fromRepeats(replay, repeat ?? DEFAULT_REPEAT, context));
   }
   if (repeat !== undefined || device !== undefined) throw new UserError('"repeat" and "device" go with "case" only.');
   return fromReports([reports].flat(), context);

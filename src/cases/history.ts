@@ -1,4 +1,5 @@
 // The home's own copy of each run and replay, wherever its reports went. The console reads these.
+import { AsyncLocalStorage } from 'node:async_hooks';
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { messageOf } from '../core/errors.ts';
@@ -7,7 +8,8 @@ import { homeFolder } from '../core/installation.ts';
 import { stringifyJson } from '../core/json.ts';
 import { LIMITS } from '../core/limits.ts';
 import { log } from '../core/log.ts';
-import { allSteps, type CaseResult, type Evidence, type RunResult, type StepResult } from './result.ts';
+import { groupBy } from '../core/objects.ts';
+import { allSteps, type CaseResult, type Evidence, type RunResult, type StepResult, summarize } from './result.ts';
 
 export const HISTORY = 'history';
 /** What `datedName` gives. */
@@ -56,7 +58,7 @@ function withEvidence(run: KeptRun, copies: Map<Evidence, Evidence>): KeptRun {
 }
 
 /** Never throws: a full or read-only home must not change a verdict. */
-export function keepRun(id: string, run: KeptRun): void {
+function write(id: string, run: KeptRun): void {
   const history = join(homeFolder(), HISTORY);
   try {
     const kept = withEvidence(run, copyEvidence(run, join(history, id, 'evidence')));
@@ -66,5 +68,37 @@ export function keepRun(id: string, run: KeptRun): void {
       rmSync(join(history, old), { recursive: true, force: true });
   } catch (error) {
     log.warn(`The console will not show this run, since ${history} cannot be written (${messageOf(error)}).`);
+  }
+}
+
+type Series = { id: string; run: KeptRun }[];
+const currentSeries = new AsyncLocalStorage<Series>();
+const openSeries = new Set<Series | undefined>();
+
+export function keepRun(id: string, run: KeptRun): void {
+  const series = currentSeries.getStore();
+  if (series && openSeries.has(series)) series.push({ id, run });
+  else write(id, run);
+}
+
+/** All that `work` replays is kept as one run, as under `run --repeat`, so that repeats push no other runs out. */
+export async function keptAsOneRun<Value>(work: () => Promise<Value>): Promise<Value> {
+  // Within another series, it is part of that.
+  if (openSeries.has(currentSeries.getStore())) return work();
+  const [series, startedAt]: [Series, Date] = [[], new Date()];
+  openSeries.add(series);
+  try {
+    return await currentSeries.run(series, work);
+  } finally {
+    openSeries.delete(series);
+    // While it is on, it slows every promise of the gateway.
+    if (openSeries.size === 0) currentSeries.disable();
+    const byCase = groupBy(
+      series.flatMap(({ run }) => run.cases),
+      ({ file, name }) => `${file}\n${name}`,
+    );
+    const cases = [...byCase.values()].flatMap((same) => same.map((one, index) => ({ ...one, repetition: index + 1 })));
+    const [first] = series.splice(0);
+    if (first) write(first.id, { ...first.run, ...summarize(cases, startedAt, undefined) });
   }
 }

@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { afterAll, beforeAll, expect, test } from 'vitest';
@@ -258,6 +258,14 @@ test('a case is repeated through the call path, with progress, until it is cance
     tests: [{ name: 'Counts', class: 'flaky', failureRate: 0.3333 }],
   });
   expect(notices).toContain('Run 2 of 6');
+  // The repeats take one place in the history, and a replay after them takes its own.
+  const history = join(space.home, 'history');
+  const [kept, ...others] = readdirSync(history).map((id) => join(history, id, 'results.json'));
+  expect(others).toEqual([]);
+  expect(JSON.parse(readFileSync(kept, 'utf8')).cases.map((one) => one.repetition)).toEqual([1, 2, 3, 4, 5, 6]);
+  expect(await triage(kept)).toMatchObject({ totals: answer.totals, tests: [{ class: 'flaky' }] });
+  await gateway.json('qe__replay_case', { case: { steps: [{ sleep: 1 }] } });
+  expect(readdirSync(history)).toHaveLength(2);
   const counted = () => space.audit().filter(({ tool }) => tool === 'app__count');
   await expect.poll(() => counted().length).toBe(6);
   expect(await gateway.failure(TOOL, { case: { steps: [{ call: 'app__nothing' }] } })).toContain(
