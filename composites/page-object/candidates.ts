@@ -6,6 +6,7 @@ import {
   isHeading,
   looksGenerated,
   looseLabelOf,
+  mainClassOf,
   roughName,
   subtreeOf,
   TEST_IDS,
@@ -22,6 +23,8 @@ export interface Aria {
 
 const LONGEST_TEXT = 200;
 const PLAIN_TOKEN = /^[a-z][\w-]*$/i;
+/** A query, a session id, a UUID or a long run of letters and digits can be a secret, or change with each visit. */
+const MAY_HOLD_TOKEN = /[?;]|[\da-f]{8}-[\da-f]{4}-|(?=[a-z]*\d)[a-z\d]{16}/i;
 /** Their text is a message, which changes. */
 const LIVE_ROLES = ['alert', 'status'];
 
@@ -33,7 +36,8 @@ export function tagSelector({ tag }: Element): string {
 }
 
 export function classSelectors(element: Element): string[] {
-  const classes = element.classes.filter((name) => PLAIN_TOKEN.test(name) && !looksGenerated(name));
+  const ordered = new Set([mainClassOf(element) ?? '', ...element.classes]);
+  const classes = [...ordered].filter((name) => PLAIN_TOKEN.test(name) && !looksGenerated(name));
   return classes.slice(0, 2).map((name) => `${tagSelector(element)}.${name}`);
 }
 
@@ -65,6 +69,7 @@ export function byMeaning(element: Element, { role, name }: Aria): Step[] {
 /** By attributes that the app's authors chose. */
 export function byAttributes(element: Element): Step[] {
   const { id, name, value, href, src, for: target } = element.attributes;
+  const source = src?.split(/[?#]/)[0] ?? '';
   const own = (attribute: string, value: string, operator?: string): Step =>
     css(tagSelector(element) + cssAttribute(attribute, value, operator));
   return [
@@ -76,9 +81,8 @@ export function byAttributes(element: Element): Step[] {
       css(tagSelector(element) + cssAttribute('name', name ?? '') + cssAttribute('value', text)),
     ),
     ...when(target && !looksGenerated(target) ? target : '', (text) => own('for', text)),
-    // A query can hold a token, or change with each visit.
-    ...when(href?.includes('?') ? '' : href, (text) => own('href', text)),
-    ...when(src?.startsWith('data:') ? '' : src?.split(/[?#]/)[0], (text) => own('src', text, '^=')),
+    ...when(MAY_HOLD_TOKEN.test(href ?? '') ? '' : href, (text) => own('href', text)),
+    ...when(source.startsWith('data:') || MAY_HOLD_TOKEN.test(source) ? '' : source, (text) => own('src', text, '^=')),
   ];
 }
 
@@ -86,6 +90,7 @@ export function byAttributes(element: Element): Step[] {
 export function byLooks(element: Element, { role }: Aria): Chain[] {
   const icon = iconOf(element);
   const kind: Step = role ? { by: 'role', role } : css(tagSelector(element));
+  if (icon?.isItself) return [[css(tagSelector(element) + icon.selector)]];
   if (icon) return [[kind, { by: 'has', inner: [css(icon.selector)] }]];
   return when(looseLabelOf(element), (text) => css(`label:text-is(${cssString(text)}) + ${tagSelector(element)}`)).map(
     (step) => [step],

@@ -2,6 +2,7 @@
 import { quote } from '../../src/core/text.ts';
 import type { Aria } from './candidates.ts';
 import {
+  cellLabelOf,
   type Element,
   iconOf,
   is,
@@ -59,6 +60,7 @@ export function controlWords(element: Element, { role, name }: Aria, finder: Fin
     placeholder,
     title,
     isField(element) ? element.label : roughName(element),
+    finder.listed.has(element) ? undefined : cellLabelOf(element),
   ];
   return firstWords([...seen, ...tokens, iconOf(element)?.depicts], finder);
 }

@@ -14,7 +14,7 @@ const ACTION_ROLES = /^(button|link|tab|menuitem|menuitemcheckbox|menuitemradio|
 const BUTTON_TYPES = /^(submit|button|reset|image)$/;
 /** Of the usual icon sets, without their sizes and styles. */
 const ICON_CLASS =
-  /^(?:fa|bi|mdi|pi|ti|ri|lucide|feather|anticon|glyphicon|icon)-(?!(?:solid|regular|light|brands|fw|xs|sm|lg|xl|spin)$)([a-z][a-z\d-]*)$/;
+  /^(?:fa|bi|mdi|pi|ti|ri|lucide|feather|anticon|glyphicon|icon|btn(?=-close$))-(?!(?:solid|regular|light|brands|fw|xs|sm|lg|xl|spin)$)([a-z][a-z\d-]*)$/;
 export const TEST_IDS = ['data-testid', 'data-test-id', 'data-test', 'data-cy', 'data-qa'];
 
 export function treeOf(scanned: ScannedElement[]): Element[] {
@@ -62,6 +62,17 @@ export function testIdOf({ attributes }: Element): string | undefined {
   return TEST_IDS.map((name) => attributes[name]).find(Boolean);
 }
 
+/** Material UI lists what a component is built on first, so that a card and an accordion both start as paper. */
+export function mainClassOf({ classes }: Element): string | undefined {
+  return classes.findLast((name) => /^Mui\w+-root$/.test(name)) ?? classes[0];
+}
+
+/** It is set by a click on it and another on an option, as the dropdowns of component libraries are. */
+export function isCustomSelect({ tag, attributes }: Element): boolean {
+  const opensList = attributes.role === 'combobox' || attributes['aria-haspopup'] === 'listbox';
+  return opensList && tag !== 'select' && (!/^(input|textarea)$/.test(tag) || attributes.readonly !== undefined);
+}
+
 export function isButton(element: Element): boolean {
   return is(element, 'button') || (element.tag === 'input' && BUTTON_TYPES.test(typeOf(element)));
 }
@@ -102,6 +113,12 @@ export function isReadout(element: Element): boolean {
   return testIdOf(element) !== undefined && !subtreeOf(element).some(isControl) && element.tag !== 'svg';
 }
 
+/** Libraries mark all that is behind a modal dialog as hidden. */
+export function isCovered(all: Element[]): boolean {
+  const hasDialog = all.some((element) => element.isShown && is(element, 'dialog', 'alertdialog'));
+  return hasDialog && all.some((element) => element.isMasked && isProperControl(element));
+}
+
 /** The elements in `element` that have text of their own. */
 export function textsIn(element: Element): Element[] {
   return element.text ? (element.isShown ? [element] : []) : element.children.flatMap(textsIn);
@@ -120,14 +137,36 @@ export function looseLabelOf(element: Element): string | undefined {
   return before?.tag === 'label' && before.children.length === 0 ? before.text : undefined;
 }
 
-/** For a control that shows nothing but an icon: the selector of the icon, and what it depicts. */
-export function iconOf(element: Element): { selector: string; depicts: string } | undefined {
+/** In a form that a table lays out: the text of the cell before a field's own. */
+export function cellLabelOf(element: Element): string | undefined {
+  const before = isField(element) && !element.label && element.parent?.tag === 'td' && element.parent.before;
+  return before && !subtreeOf(before).some(isControl) ? roughName(before) : undefined;
+}
+
+interface Icon {
+  selector: string;
+  depicts: string;
+}
+
+function asIcon({ tag, classes, attributes, symbol = '' }: Element): Icon | undefined {
+  const [testId, named] = /^([a-z]+)Icon$/i.exec(attributes['data-testid'] ?? '') ?? [];
+  if (named) return { selector: `[data-testid="${testId}"]`, depicts: named };
+  const [name, depicts] = classes.map((one) => ICON_CLASS.exec(one)).find(Boolean) ?? [];
+  if (depicts) return { selector: `.${name}`, depicts };
+  const [fragment, drawn] = /#(?:icon-)?([a-z][a-z_-]*)$/i.exec(symbol) ?? [];
+  // In any namespace, for `xlink:href`.
+  if (drawn) return { selector: `:has(> use[*|href$="${fragment}"])`, depicts: drawn };
+  const [file, pictured] =
+    (tag === 'img' && /(?<=^|\/)([a-z][a-z_-]*)\.(?:svg|png|gif)$/i.exec(attributes.src ?? '')) || [];
+  return pictured ? { selector: `[src$="${file}"]`, depicts: pictured } : undefined;
+}
+
+/** For a control that shows nothing but an icon: the selector of the icon, which may be the control itself. */
+export function iconOf(element: Element): (Icon & { isItself: boolean }) | undefined {
   if (isField(element) || /[\p{L}\d]/u.test(roughName(element))) return undefined;
-  for (const { classes, attributes } of subtreeOf(element).slice(1)) {
-    const [testId, named] = /^([a-z]+)Icon$/i.exec(attributes['data-testid'] ?? '') ?? [];
-    if (named) return { selector: `[data-testid="${testId}"]`, depicts: named };
-    const [name, depicts] = classes.map((one) => ICON_CLASS.exec(one)).find(Boolean) ?? [];
-    if (depicts) return { selector: `.${name}`, depicts };
+  for (const one of [...subtreeOf(element).slice(1), element]) {
+    const icon = asIcon(one);
+    if (icon) return { ...icon, isItself: one === element };
   }
   return undefined;
 }

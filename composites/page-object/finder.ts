@@ -49,7 +49,7 @@ export class Finder {
     /** From the page to this frame. */
     readonly root: Chain,
     /** Everything inside the items of a list. */
-    private readonly listed: ReadonlySet<Element>,
+    readonly listed: ReadonlySet<Element>,
     readonly holdsSecret: (text: string) => boolean,
   ) {}
 

@@ -3,7 +3,7 @@
 import { groupBy } from '../../src/core/objects.ts';
 import type { Aria } from './candidates.ts';
 import { containerWords } from './describe.ts';
-import { ancestorsOf, type Element, is, isButton, isField, typeOf } from './elements.ts';
+import { ancestorsOf, type Element, is, isButton, isCustomSelect, isField, typeOf } from './elements.ts';
 import type { Finder } from './finder.ts';
 import type { Form, FormField, Property } from './model.ts';
 import { Names, type Words, wordsIn } from './names.ts';
@@ -54,12 +54,22 @@ function fieldOf({ element, aria: { role }, property: target }: Located, name: W
   if (typeOf(element) === 'file') return { name, action: 'upload', target };
   if (role === 'checkbox' || role === 'switch' || typeOf(element) === 'checkbox')
     return { name, action: 'check', target };
-  if (role !== 'combobox' || element.tag === 'input') return { name, action: 'fill', target };
+  if (!isCustomSelect(element)) return { name, action: 'fill', target };
   return { name, action: 'pick', target, option: [...finder.root, { by: 'role', role: 'option', name: 0 }] };
 }
 
 function canBeSet({ element, aria }: Control): boolean {
+  if (isCustomSelect(element)) return true;
+  // On a checkbox, a radio or a <select>, `readonly` means nothing.
+  const takesText = is(element, 'input', 'textarea') && !/^(checkbox|radio|file)$/.test(typeOf(element));
+  if (!isField(element) || (takesText && element.attributes.readonly !== undefined)) return false;
   return is(element, 'input', 'select') || !/^(slider|listbox|spinbutton)$/.test(aria.role ?? '');
+}
+
+/** Not a dropdown or a switch that is made of a `<button>`, nor the button that sorts a column. */
+function canSubmit({ element }: Control): boolean {
+  if (!isButton(element) || isField(element) || isCustomSelect(element)) return false;
+  return typeOf(element) === 'submit' || !ancestorsOf(element).some((above) => is(above, 'th', 'columnheader'));
 }
 
 async function fieldsOf(controls: Located[], finder: Finder): Promise<FormField[]> {
@@ -95,7 +105,7 @@ async function fieldsOf(controls: Located[], finder: Finder): Promise<FormField[
 }
 
 export async function findForms(controls: Control[], all: Element[], finder: Finder, names: Names): Promise<Form[]> {
-  const buttons = controls.filter(({ element }) => isButton(element));
+  const buttons = controls.filter(canSubmit);
   const loose = buttons.filter(({ element }) => !declaredForm(element, all));
   // Many apps have no <form>. Their fields belong with the nearest button that reads like a submit.
   const likely = new Set(
@@ -113,10 +123,7 @@ export async function findForms(controls: Control[], all: Element[], finder: Fin
     loose.flatMap((button) => ancestorsOf(button.element).map((above) => ({ button, above }))),
     ({ above }) => above,
   );
-  const groups = groupBy(
-    located.filter((one) => isField(one.element) && canBeSet(one)),
-    formOf,
-  );
+  const groups = groupBy(located.filter(canBeSet), formOf);
   // Asked at once, their names share a trip to the browser.
   const holders = [...groups.keys(), ...located.filter(isRadio).map(groupOf)];
   await Promise.all(holders.map((holder) => holder && finder.ariaOf(holder)));

@@ -32,7 +32,7 @@ function save(path: string, code: string, overwrite: boolean): object {
   return { written: true, path };
 }
 
-function warningsOf({ properties, forms }: PageModel, asked: URL, reached: URL): string[] {
+function warningsOf({ properties, forms, isCovered }: PageModel, asked: URL, reached: URL): string[] {
   const placeOf = ({ origin, pathname }: URL): string => origin + pathname.replace(/\/$/, '');
   const warnings: string[] = [];
   if (placeOf(asked) !== placeOf(reached)) {
@@ -41,6 +41,11 @@ function warningsOf({ properties, forms }: PageModel, asked: URL, reached: URL):
     );
   }
   if (properties.length === 0) warnings.push('The page shows nothing to click, fill or read. Check the address.');
+  if (isCovered) {
+    warnings.push(
+      'An open dialog hides the controls behind it, which are left out. Give a storageState in which it is closed.',
+    );
+  }
   if (forms.some(({ fields }) => fields.some(({ action }) => action === 'pick'))) {
     warnings.push("A custom dropdown's options exist only once it is open, so their locator was not checked.");
   }

@@ -131,7 +131,12 @@ async function memberGroups(items: Item[], { headers }: Repeat, finder: Finder):
     // Each has a name of its own, as the links in a column of e-mail addresses have.
     return `${member.column} ${member.aria.role}`;
   };
-  return [...groupBy(members, keyOf).values()];
+  // Where only one item has such, as a card with "Why?" and "Similar", their names are not its data.
+  return [...groupBy(members, keyOf).values()].flatMap((group) => {
+    if (group.length === 1 || group.some(({ item }) => item !== group[0]?.item)) return [group];
+    const actions = group.map((member) => ({ ...member, isAction: true }));
+    return [...groupBy(actions, nameOf).values()];
+  });
 }
 
 function memberTails(repeat: Repeat, group: Member[]): Chain[] {

@@ -1,5 +1,5 @@
 // A locator as data, so that the one that is checked on the page is the one that is written as code.
-import type { FrameLocator, Locator, Page } from 'playwright-core';
+import type { Frame, FrameLocator, Locator, Page } from 'playwright-core';
 
 /** Text, or the index of a parameter. */
 export type Text = string | number;
@@ -16,7 +16,7 @@ export type Chain = readonly Step[];
 
 export type Role = Parameters<Page['getByRole']>[0];
 
-type Scope = Page | Locator | FrameLocator;
+type Scope = Frame | Locator | FrameLocator;
 
 export const css = (selector: string): Step => ({ by: 'css', selector });
 
@@ -31,7 +31,7 @@ export function cssAttribute(name: string, value: string, operator = '='): strin
   return `[${name}${operator}${cssString(value)}]`;
 }
 
-export function locate(page: Page, chain: Chain, values: readonly string[] = []): Locator {
+export function locate(frame: Frame, chain: Chain, values: readonly string[] = []): Locator {
   const filled = (text: Text): string => (typeof text === 'string' ? text : (values[text] ?? ''));
   const take = (scope: Scope, step: Step): Scope => {
     switch (step.by) {
@@ -52,12 +52,12 @@ export function locate(page: Page, chain: Chain, values: readonly string[] = [])
       case 'css':
         return scope.locator(step.selector);
       case 'has':
-        return (scope as Locator).filter({ has: locate(page, step.inner, values) });
+        return (scope as Locator).filter({ has: locate(frame, step.inner, values) });
       case 'frame':
         return (scope as Locator).contentFrame();
     }
   };
-  return chain.reduce(take, page) as Locator;
+  return chain.reduce(take, frame) as Locator;
 }
 
 /** All the page's text that a locator holds. */

@@ -38,4 +38,6 @@ export interface PageModel {
   forms: Form[];
   lists: { name: Words; items: number; checked: number }[];
   unstable: Unstable[];
+  /** A dialog is open, and the page has hidden the rest of itself from locators. */
+  isCovered?: boolean;
 }

@@ -1,4 +1,4 @@
-import type { Browser, Locator, Page } from 'playwright-core';
+import type { Browser, Frame, Locator, Page } from 'playwright-core';
 import { UserError } from '../../src/core/errors.ts';
 import { reasonOf, type StorageState } from '../../src/core/playwright.ts';
 import { isSecretName, redact } from '../../src/core/redact.ts';
@@ -44,6 +44,12 @@ async function waitForContent(page: Page): Promise<void> {
   await signsOfLoading(page).first().waitFor({ state: 'detached' });
 }
 
+/** Fails for a frame that shares the process of its parent, and is stopped with that. */
+async function stopScripts(frame: Frame): Promise<void> {
+  const inspector = await frame.page().context().newCDPSession(frame);
+  await inspector.send('Emulation.setScriptExecutionDisabled', { value: true });
+}
+
 export async function openPage(browser: Browser, url: URL, storageState: StorageState): Promise<Page> {
   const context = await browser.newContext({ storageState, acceptDownloads: false }).catch((error: unknown) => {
     if (!storageState) throw error;
@@ -64,7 +70,6 @@ export async function openPage(browser: Browser, url: URL, storageState: Storage
   await settlesWithin(waitForContent(page), RENDER_MS);
   await settlesWithin(page.evaluate(waitForQuiet), SETTLE_MS);
   // Otherwise a page that redraws itself would replace its elements between our checks.
-  const inspector = await context.newCDPSession(page);
-  await settlesWithin(inspector.send('Emulation.setScriptExecutionDisabled', { value: true }), SETTLE_MS);
+  await settlesWithin(Promise.allSettled(page.frames().map(stopScripts)), SETTLE_MS);
   return page;
 }

@@ -9,6 +9,7 @@ import {
   isControl,
   isField,
   isHeading,
+  mainClassOf,
   perElement,
   roughName,
   subtreeOf,
@@ -53,15 +54,15 @@ const CHANGES = /\bago\b|\b(just now|today|yesterday)\b|\d:\d\d|\d ?%|\p{Sc} ?\d
 
 export const controlsIn = (item: Element): Element[] => subtreeOf(item).filter(isControl);
 const isEntry = (element: Element): boolean => isField(element) && !/^(checkbox|number)$/.test(typeOf(element));
-const shapeOf = ({ tag, classes }: Element): string => `${tag}.${classes[0] ?? ''}`;
+const shapeOf = (element: Element): string => `${element.tag}.${mainClassOf(element) ?? ''}`;
 
 /** Whether most items have a control of one name, or of one first word: "Delete Ann", "Delete Bob". */
-function sharesControl(items: Element[]): boolean {
+function sharesControl(items: Element[], counts: (control: Element) => boolean = () => true): boolean {
   const wordOf = (control: Element): string => {
     const name = roughName(control);
     return `${control.tag} ${isButton(control) && control.attributes['aria-label'] ? name.split(' ')[0] : name}`;
   };
-  const words = items.flatMap((item) => [...new Set(controlsIn(item).map(wordOf))]);
+  const words = items.flatMap((item) => [...new Set(controlsIn(item).filter(counts).map(wordOf))]);
   return [...groupBy(words, String).values()].some(({ length }) => length > 1 && length * 2 >= items.length);
 }
 
@@ -87,6 +88,9 @@ function tables(all: Element[]): Repeat[] {
     const [items, head] = [own.filter(isData), own.find((row) => !isData(row))];
     // A table with neither a header nor repeated controls lays a page out.
     if (!holder || items.length === 0 || !(head || sharesControl(items))) return [];
+    // So does one with a field of another kind in each row, at most a title above, and no "Remove" or the like.
+    const hasColumnHeaders = (head?.children.length ?? 0) > 1;
+    if (!hasColumnHeaders && isFormPart({ holder, items }) && !sharesControl(items, (one) => !isField(one))) return [];
     return [{ holder, items, headers: headersOf(head, items[0] as Element) }];
   });
 }
@@ -151,7 +155,8 @@ export function findRepeats(all: Element[]): Repeat[] {
 
 /** The rows of a form repeat too: each has a field of its own, and perhaps the same "Help" button. */
 function isFormPart({ items }: Repeat): boolean {
-  const names = items.flatMap((item) => controlsIn(item).filter(isEntry).map(roughName));
+  const nameOf = (field: Element): string => roughName(field) || (field.attributes.name ?? '').replace(/\d+/g, '');
+  const names = items.flatMap((item) => controlsIn(item).filter(isEntry).map(nameOf));
   return names.length > 0 && new Set(names).size === names.length;
 }
 

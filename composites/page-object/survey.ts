@@ -4,7 +4,7 @@ import { LIMITS, LimitError } from '../../src/core/limits.ts';
 import { redact } from '../../src/core/redact.ts';
 import { Checker, MARK } from './checker.ts';
 import { containerWords, controlWords, describe, kindOf } from './describe.ts';
-import { type Element, is, isControl, isReadout, subtreeOf, treeOf, typeOf } from './elements.ts';
+import { type Element, is, isControl, isCovered, isReadout, subtreeOf, treeOf, typeOf } from './elements.ts';
 import { Finder, type Found } from './finder.ts';
 import { type Control, findForms } from './forms.ts';
 import { addList, searchList } from './lists.ts';
@@ -51,6 +51,7 @@ class Survey {
   async addFrame(frame: Frame, root: Chain, prefix: Words): Promise<void> {
     const all = treeOf(this.scans.get(frame)?.elements ?? []);
     const repeats = findRepeats(all);
+    this.model.isCovered ||= isCovered(all);
     const inLists = new Set(repeats.flatMap(({ items }) => items.flatMap((item) => subtreeOf(item))));
     const finder = new Finder(new Checker(frame, this.onCheck), root, inLists, this.holdsSecret);
     const holders = new Set(repeats.map(({ holder }) => holder));

@@ -67,7 +67,7 @@ describeWith(['chromium', 'component-library', 'playwright-test'], TOOL, () => {
       ['settings', 'settings.html', { className: 'Settings', path: 'settings.mjs' }],
       ['account', ACCOUNT, { storageState: 'state.json' }],
       typed('components', 'components'),
-      ...['login', 'table', 'frames', 'labels'].map((name) => typed(name)),
+      ...['login', 'table', 'frames', 'labels', 'legacy'].map((name) => typed(name)),
       ['python', 'labels.html', { className: 'Labels', path: 'labels.py', overwrite: true }],
     ];
     const generate = async () => {
@@ -107,7 +107,7 @@ describeWith(['chromium', 'component-library', 'playwright-test'], TOOL, () => {
         node(join(ROOT, 'node_modules', 'typescript', 'bin', 'tsc'), ...strict, 'pages.spec.ts'),
         node(space.path('node_modules/@playwright/test/cli.js'), 'test'),
       ]);
-      expect(report).toContain('6 passed');
+      expect(report).toContain('7 passed');
     },
   );
 
@@ -121,6 +121,11 @@ describeWith(['chromium', 'component-library', 'playwright-test'], TOOL, () => {
   test('a row is not keyed by a time, and a field is not submitted by a button that deletes', () => {
     expect(made.settings.code).toContain('jobsRow(owner)');
     expect(made.settings).toMatchObject({ forms: ['saveChanges', '送信'], warnings: [] });
+  });
+
+  test('a session id and a read-only field stay out of the code, and what a dialog hides is told', () => {
+    expect(made.legacy.code).not.toMatch(/jsessionid|values\.branch/);
+    expect(made.legacy.warnings).toContainEqual(expect.stringContaining('An open dialog'));
   });
 
   test('Python compiles, and a file is replaced only when asked', async () => {

@@ -11,6 +11,8 @@ export interface ScannedElement {
   /** Its place among its parent's children, from 1. */
   position: number;
   isShown: boolean;
+  /** It is drawn, but `aria-hidden` or `inert`. */
+  isMasked: boolean;
   isShadowHost: boolean;
   /** The pointer turns into a hand here, and not on its parent. */
   isPointer: boolean;
@@ -23,6 +25,8 @@ export interface ScannedElement {
   standIn?: number | undefined;
   /** The columns of a cell that has several. */
   span?: number | undefined;
+  /** For an `<svg>` that is taken from a sprite: the address of its symbol. */
+  symbol?: string | undefined;
 }
 
 export interface Scan {
@@ -34,7 +38,7 @@ export interface Scan {
 export function scanFrame({ mark, most }: { mark: string; most: number }): string {
   const { document, getComputedStyle } = globalThis as unknown as DomWindow;
   const KEPT =
-    /^(id|name|for|type|role|href|src|title|alt|placeholder|contenteditable|onclick|tabindex|aria-(label|labelledby|live)|data-(testid|test-id|test|cy|qa))$/;
+    /^(id|name|for|type|role|href|src|title|alt|placeholder|contenteditable|onclick|tabindex|readonly|aria-(label|labelledby|live|haspopup)|data-(testid|test-id|test|cy|qa))$/;
   const tidy = (text: string | null): string =>
     (text ?? '')
       .replace(/[\u200b\u00ad]/g, '')
@@ -65,6 +69,7 @@ export function scanFrame({ mark, most }: { mark: string; most: number }): strin
     const id = scan.elements.length;
     const { cursor, display } = getComputedStyle(element);
     const hidden = above.hidden || element.matches('[aria-hidden=true], [inert]');
+    const isDrawn = display === 'contents' || element.checkVisibility({ visibilityProperty: true });
     const hasOwnText = [...element.childNodes].some((node) => node.nodeType === 3 && node.textContent?.trim());
     const attributes: Record<string, string> = {};
     for (const name of element.getAttributeNames()) {
@@ -79,13 +84,16 @@ export function scanFrame({ mark, most }: { mark: string; most: number }): strin
       classes: Array.from(element.classList),
       attributes,
       position,
-      isShown: !hidden && (display === 'contents' || element.checkVisibility({ visibilityProperty: true })),
+      isShown: isDrawn && !hidden,
+      isMasked: isDrawn && hidden,
       isShadowHost: element.shadowRoot !== null,
       isPointer: cursor === 'pointer' && above.cursor !== 'pointer',
       text: hasOwnText && element.localName !== 'textarea' ? tidy(element.textContent).slice(0, 500) : undefined,
       label: label ? tidy(label.textContent).slice(0, 500) : slottedText(element),
       span: Number(element.colSpan) > 1 ? element.colSpan : undefined,
     };
+    const [use] = element.localName === 'svg' ? element.querySelectorAll('use') : [];
+    if (use) scanned.symbol = (use.getAttribute('href') ?? use.getAttribute('xlink:href'))?.slice(-500);
     scan.elements.push(scanned);
     ids.set(element, id);
     element.setAttribute(mark, String(id));

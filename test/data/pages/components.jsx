@@ -1,4 +1,4 @@
-import { Alert, Button, Checkbox, FormControlLabel, IconButton, MenuItem, Tab, Table, TableBody, TableCell, TableHead, TableRow, Tabs, TextField } from '@mui/material';
+import { Accordion, AccordionSummary, Alert, Button, Card, Checkbox, FormControlLabel, IconButton, MenuItem, Tab, Table, TableBody, TableCell, TableHead, TableRow, Tabs, TextField } from '@mui/material';
 import { useState } from 'react';
 import { createRoot } from 'react-dom/client';
 
@@ -35,6 +35,10 @@ function App() {
           ))}
         </TableBody>
       </Table>
+      <Accordion><AccordionSummary>Terms</AccordionSummary></Accordion>
+      {['Spring', 'Summer', 'Winter'].map((name) => (
+        <Card key={name}><h2>{name}</h2><Button onClick={() => say(`shared ${name}`)}>Share</Button></Card>
+      ))}
     </main>
   );
 }

@@ -3,6 +3,7 @@ import { expect, type Locator, type Page, test } from '@playwright/test';
 import { OrdersPage } from './pages/components';
 import { CheckoutPage } from './pages/frames';
 import { ログインPage } from './pages/labels';
+import { BankPage } from './pages/legacy';
 import { SignInPage } from './pages/login';
 import { StaffPage } from './pages/table';
 
@@ -65,6 +66,27 @@ test('Material UI', async () => {
   await expect(orders.alert).toHaveText('removed Tea');
   await orders.checkbox('Green tea').check();
   await expect(orders.alert).toHaveText('picked Green tea');
+  await orders.mainShareButton('Summer').click();
+  await expect(orders.alert).toHaveText('shared Summer');
+  await expect(orders.termsButton).toHaveCount(1);
+});
+
+test('a form that a table lays out, a basket with no header, and icons', async () => {
+  const bank = new BankPage(page);
+  await bank.goto();
+  await bank.logOn({ customerNumber: '7', remember: true, account: 'Savings' });
+  await expect(bank.status).toHaveText('7 North on Savings');
+  const clicks: [Locator, string][] = [
+    [bank.basketRemoveButton('Jam'), 'jam'],
+    [bank.offersSimilarLink('Red'), 'similar'],
+    [bank.cogButton, 'cog'],
+    [bank.closeButton, 'close'],
+    [bank.helpLink, 'help'],
+  ];
+  for (const [target, said] of clicks) {
+    await target.click();
+    await expect(bank.status).toHaveText(said);
+  }
 });
 
 test('labels in other scripts, and with quotes', async () => {
