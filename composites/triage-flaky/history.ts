@@ -75,6 +75,8 @@ export class History {
   messages: Map<string, MessageGroup> | undefined;
   /** Whether one run held several entries for it, which may also be several tests of one name. */
   hasNamesakes = false;
+  /** Runs in which an entry that passed came after one that failed: a retry, or another test of its name. */
+  runsPassingLater = 0;
   /** How `lastRun` has gone so far, until it is counted. */
   private open: Outcome | undefined;
 
@@ -109,6 +111,7 @@ export class History {
     else this.settle();
     this.lastRun = run;
     if (this.open === 'passed' && entry.status === 'failed') this.hasNamesakes = true;
+    if (this.open === 'failed' && !hasFailed) this.runsPassingLater++;
     for (const failure of entry.retriedFailures ?? []) this.fail(failure, failure.durationMs);
     if (hasFailed) {
       const failure = entry.failures[0] ?? { message: '', details: '' };

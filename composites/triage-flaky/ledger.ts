@@ -7,6 +7,8 @@ import { detached } from './messages.ts';
 const VARYING = [
   // Python's xmlrunner adds the time of the run.
   /-\d{14}$/,
+  // nextest numbers the rounds of a stress run.
+  /@stress-\d+$/,
   // .NET and PHPUnit name a suite by a file in the checkout.
   /^.*\/(?=[^/]+\.(dll|exe|xml|xml\.dist)$)/,
   // Karma adds the browser's version.

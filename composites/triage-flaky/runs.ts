@@ -1,10 +1,11 @@
 // Turns files, folders and globs into runs, oldest first.
-import { basename, dirname, join, relative, sep } from 'node:path';
+import { dirname, join, relative, sep } from 'node:path';
 import { escapePath, glob, isDynamicPattern } from 'tinyglobby';
 import { statOf } from '../../src/core/files.ts';
 import { LIMITS, LimitError } from '../../src/core/limits.ts';
 import { foldersUpFrom, realPath } from '../../src/core/paths.ts';
 import { type Glimpse, glimpse } from '../../src/results/report.ts';
+import { copiesAmong } from './copies.ts';
 
 export interface Run {
   path: string;
@@ -21,8 +22,6 @@ export interface FoundRuns {
 }
 
 const REPORT_NAME = /\.(xml|json)$/i;
-/** Maven and TestNG write these beside their JUnit files, about the same tests. */
-const SUMMARY_NAME = /^(failsafe-summary|testng-results|testng-failed)\.xml$/;
 const byName = new Intl.Collator('en', { numeric: true }).compare;
 
 async function matches(pattern: string, cwd: string, onlyFiles: boolean, signal: AbortSignal): Promise<string[]> {
@@ -63,13 +62,7 @@ export async function findRuns(given: readonly string[], signal: AbortSignal): P
     }
     const files = regular.filter(isNew).map((file) => ({ path: file, ...glimpse(file) }));
     if (seen.size > LIMITS.reportFiles.max) throw new LimitError(LIMITS.reportFiles, 'reports', 'Give fewer runs.');
-    // `qualien-mcp run` writes the same results in several forms.
-    const ours = new Set(files.filter((file) => file.isOwnResults).map((file) => dirname(file.path)));
-    const hasJUnit = files.some((file) => basename(file.path).startsWith('TEST-'));
-    const isCopy = (file: string): boolean =>
-      (hasJUnit && SUMMARY_NAME.test(basename(file))) ||
-      (basename(file) === 'junit.xml' && ours.has(dirname(file))) ||
-      (basename(dirname(file)) === 'allure-results' && ours.has(dirname(dirname(file))));
+    const isCopy = copiesAmong(files, inside);
     const kept = files.filter((file) => !isCopy(file.path));
     for (const file of inside) if (isFolder && (!REPORT_NAME.test(file) || isCopy(file))) found.ignored.push(file);
     if (kept.length > 0) found.runs.push({ path, files: kept });

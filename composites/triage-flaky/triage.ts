@@ -14,6 +14,8 @@ const MESSAGES_SHOWN = 5;
 const LINES_SHOWN = 20;
 const UNREADABLE_SHOWN = 200;
 const NAMESAKES = 'One run lists it as passed and then as failed. If those are two tests of one name, rename one.';
+const ALWAYS_TWICE =
+  'Every run lists it as failed and then as passed. If those are no retries but tests of one name, rename one.';
 const NUMBERED = 'Several tests have this name, and only their order tells them apart. Rename them.';
 const GONE =
   'Its suite ran again without it. It was skipped or removed, or it is a hook or a file, listed only when it fails.';
@@ -44,8 +46,13 @@ function worstFirst(a: Judged, b: Judged): number {
   );
 }
 
-function warningOn({ hasNamesakes, label, isGone }: History): string | undefined {
-  return [hasNamesakes && NAMESAKES, label.namesake && NUMBERED, isGone && GONE].filter(Boolean).join(' ') || undefined;
+function warningOn({ hasNamesakes, runsPassingLater, runCount, label, isGone }: History): string | undefined {
+  const isAlwaysTwice = runCount > 1 && runsPassingLater === runCount;
+  return (
+    [hasNamesakes ? NAMESAKES : isAlwaysTwice && ALWAYS_TWICE, label.namesake && NUMBERED, isGone && GONE]
+      .filter(Boolean)
+      .join(' ') || undefined
+  );
 }
 
 function describe({ history, verdict, rate }: Judged, all: History[], failing: History[], isRepeat: boolean) {

@@ -12,6 +12,8 @@ export interface JUnitContent {
   /** Failures of a suite itself, such as of its set-up. */
   suiteFailures: Failure[];
   hosts: Set<string | undefined>;
+  /** Node's runner writes the failure of such a test, and does not count it. */
+  todos: TestResult[];
   /** Whether the header of any suite counts a failure or an error. */
   countsFailures: boolean;
 }
@@ -117,8 +119,10 @@ export function junitParser(path: string, found: JUnitContent): SaxesParser {
       const around = name === 'testsuite' ? entering(place.around, attributes) : place.around;
       if (name === 'testsuite') found.hosts.add(around.host);
       place = { depth, around, test: undefined, outer: place };
-    } else if (isChild && test?.status === 'passed' && name === 'skipped') test.status = 'skipped';
-    else if (isChild && (FAILURE.test(name) || (test && RETRIED_FAILURE.test(name)))) {
+    } else if (isChild && test?.status === 'passed' && name === 'skipped') {
+      test.status = 'skipped';
+      if (attributes.type === 'todo') found.todos.push(test);
+    } else if (isChild && (FAILURE.test(name) || (test && RETRIED_FAILURE.test(name)))) {
       failure = { depth, attributes, text: '' };
       // Without a listener the parser gathers no text, which spares it the tests' output.
       parser.on('text', onText);

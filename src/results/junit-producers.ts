@@ -10,6 +10,8 @@ const SIGNS = {
   gotestsum: /name=["']go\.version["']/,
   /** Jest, Vitest and Mocha write one entry for a test, however often they tried it. */
   oneEntryEach: /<testsuites\s[^>]*name=["'](jest tests|vitest tests|Mocha Tests)["']/,
+  /** So does Node's own runner. */
+  node: /<testcase name="[^"]*" time="[^"]*" classname="test"/,
 };
 
 export interface JUnitHeader {
@@ -65,7 +67,7 @@ export function reportOfJUnit(content: JUnitContent, header: JUnitHeader | undef
   const { tests, suiteFailures, hosts, countsFailures } = content;
   const producer = header?.producer;
   if (producer === 'pytest') markPytestRepeats(tests);
-  if (producer === 'oneEntryEach') numberNamesakes(tests);
+  if (producer === 'oneEntryEach' || producer === 'node') numberNamesakes(tests);
   const faults = suiteFailures.map(({ message }) => message);
   const hasFailed = ({ status, retriedFailures, wasRerun }: ReportEntry) =>
     status === 'failed' || retriedFailures || wasRerun;

@@ -77,5 +77,10 @@ function readJson(path: string): Report {
 
 /** Throws a `UserError` for a file that is not a whole report. */
 export async function readReport(path: string, { xml }: Glimpse, signal: AbortSignal): Promise<Report> {
-  return xml ? reportOfJUnit(await readJUnit(path, signal), xml) : readJson(path);
+  if (!xml) return readJson(path);
+  const content = await readJUnit(path, signal);
+  const report = reportOfJUnit(content, xml);
+  // Only now, since a suite's header counts their failures.
+  for (const todo of content.todos) todo.status = 'skipped';
+  return report;
 }

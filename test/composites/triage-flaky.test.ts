@@ -180,6 +180,7 @@ test.each([
   ['.NET', (run) => `D:\\agent-${run}\\bin\\Shop.Tests.dll`],
   ['PHPUnit', (run) => `/builds/${run}/phpunit.xml`],
   ['Karma', (run) => `Chrome Headless 12${run}.0.6099 (Linux)`],
+  ['nextest', (run) => `shop::it@stress-${run}`],
 ])("a suite's name that %s changes from run to run splits no test", async (folder, nameIn) => {
   const reports = [0, 1, 2].map(
     (run) => `<testsuite name="${nameIn(run)}">${testCase('a', run === 1 && 'x')}</testsuite>`,
@@ -194,6 +195,43 @@ test('two tests of one name are not one flaky test', async () => {
     `<testsuites><testsuite name="Root Suite" file="e2e/${file}/index.cy.js"/>${junit([testCase('a', failure)])}</testsuites>`;
   runsOf('cypress', spec('cart', 'x'), spec('login'));
   expect((await triage('cypress')).tests).toMatchObject([{ class: 'broken', file: 'e2e/cart/index.cy.js' }]);
+});
+
+test("Node's namesakes are two tests and its todo is skipped, and what may be namesakes gets a warning", async () => {
+  const file = space.write(
+    'twins.test.mjs',
+    `import test from 'node:test';
+    test('a', () => { throw new Error('x'); });
+    test('a', () => {});
+    test('later', { todo: true }, () => { throw new Error('x'); });`,
+  );
+  const xml = await new Promise((resolve) =>
+    execFile(process.execPath, ['--test-reporter=junit', file], (_error, stdout) => resolve(stdout)),
+  );
+  expect(await triage(runsOf('node', xml, xml))).toMatchObject({
+    totals: { total: 6, passed: 2, failed: 2, skipped: 2 },
+    tests: [{ name: 'a', class: 'broken', history: 'FF' }],
+  });
+  const rows = junit([testCase('a', 'x'), testCase('a')]);
+  expect((await triage(runsOf('rows', rows, rows))).tests).toMatchObject([
+    { class: 'flaky', warning: expect.stringContaining('tests of one name') },
+  ]);
+});
+
+test('the copies that Ant and TestNG write of their reports are not counted again', async () => {
+  const write = (path, suite) => space.write(path, `<testsuite name="${suite}">${testCase('a', 'x')}</testsuite>`);
+  write('ant/TEST-shop.Cart.xml', 'shop.Cart');
+  write('ant/TESTS-TestSuites.xml', 'Cart');
+  for (const folder of ['surefire', 'testng']) {
+    space.write(`${folder}/testng-results.xml`, '<testng-results/>');
+    write(`${folder}/junitreports/TEST-shop.Cart.xml`, 'shop.Cart');
+    write(`${folder}/All/Smoke.xml`, 'Smoke');
+    space.write(`${folder}/All/Smoke.html`, '');
+  }
+  write('surefire/TEST-TestSuite.xml', 'TestSuite');
+  for (const folder of ['ant', 'surefire', 'testng']) expect((await triage(folder)).totals.total, folder).toBe(1);
+  write('testng/other/junit.xml', 'Other');
+  expect((await triage('testng')).totals.total).toBe(2);
 });
 
 test("pytest's failed teardown is no second attempt, and a second session is no rerun", async () => {
