@@ -1,6 +1,6 @@
 // What producers of JUnit XML mean by the same elements.
 import type { JUnitContent } from './junit-parser.ts';
-import type { Report, ReportEntry } from './report-entry.ts';
+import { numberIn, type Report, type ReportEntry } from './report-entry.ts';
 
 const SIGNS = {
   /** Its root has `id` first, and its `hostname` holds the project. */
@@ -14,14 +14,21 @@ const SIGNS = {
   node: /<testcase name="[^"]*" time="[^"]*" classname="test"/,
 };
 
+const JEST_TOTAL = /<testsuites name="jest tests" tests="(\d+)"/;
+
 export interface JUnitHeader {
   producer: keyof typeof SIGNS | undefined;
+  /** jest-junit leaves each `test.todo` out of it. */
+  jestTotal: number | undefined;
 }
 
 /** `start` is the first part of the file. */
 export function headerIn(start: string): JUnitHeader {
   const producers = Object.keys(SIGNS) as (keyof typeof SIGNS)[];
-  return { producer: producers.find((producer) => SIGNS[producer].test(start)) };
+  return {
+    producer: producers.find((producer) => SIGNS[producer].test(start)),
+    jestTotal: numberIn(JEST_TOTAL.exec(start)?.[1]),
+  };
 }
 
 /** pytest-rerunfailures writes a failed attempt as an entry that looks passed, before the next attempt. */
@@ -76,6 +83,7 @@ export function reportOfJUnit(content: JUnitContent, header: JUnitHeader | undef
     hostIsProject: producer === 'playwright' || (hosts.size > 1 && repeatsAcrossHosts(tests)),
     isInRunOrder: producer !== 'gotestsum',
     faults,
+    likelyTodos: Math.max(0, tests.length - (header?.jestTotal ?? Infinity)),
     hidesFailures: countsFailures && faults.length === 0 && !tests.some(hasFailed),
   };
 }

@@ -23,6 +23,8 @@ export interface Report {
   faults: string[];
   /** Its header counts failures, and no entry has one. */
   hidesFailures?: boolean;
+  /** How many entries that look passed may never have run. Nothing tells which. */
+  likelyTodos?: number;
 }
 
 /** A count or a duration, which some producers write in quotes. */
