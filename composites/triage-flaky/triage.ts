@@ -1,3 +1,4 @@
+import { keptAsOneRun } from '../../src/cases/history.ts';
 import { UserError } from '../../src/core/errors.ts';
 import { redact } from '../../src/core/redact.ts';
 import { shortenList } from '../../src/core/text.ts';
@@ -13,6 +14,8 @@ const MESSAGES_SHOWN = 5;
 const LINES_SHOWN = 20;
 const UNREADABLE_SHOWN = 200;
 const NAMESAKES = 'One run lists it as passed and then as failed. If those are two tests of one name, rename one.';
+const ALWAYS_TWICE =
+  'Every run lists it as failed and then as passed. If those are no retries but tests of one name, rename one.';
 const NUMBERED = 'Several tests have this name, and only their order tells them apart. Rename them.';
 const GONE =
   'Its suite ran again without it. It was skipped or removed, or it is a hook or a file, listed only when it fails.';
@@ -29,7 +32,7 @@ function gather({ reports, case: given, repeat, device }: TriageArguments, conte
   if ((reports === undefined) === (given === undefined)) throw new UserError('Give either "reports" or "case".');
   if (reports === undefined) {
     const replay = { [typeof given === 'string' ? 'path' : 'case']: given, ...(device && { device }) };
-    return fromRepeats(replay, repeat ?? DEFAULT_REPEAT, context);
+    return keptAsOneRun(() => fromRepeats(replay, repeat ?? DEFAULT_REPEAT, context));
   }
   if (repeat !== undefined || device !== undefined) throw new UserError('"repeat" and "device" go with "case" only.');
   return fromReports([reports].flat(), context);
@@ -43,8 +46,13 @@ function worstFirst(a: Judged, b: Judged): number {
   );
 }
 
-function warningOn({ hasNamesakes, label, isGone }: History): string | undefined {
-  return [hasNamesakes && NAMESAKES, label.namesake && NUMBERED, isGone && GONE].filter(Boolean).join(' ') || undefined;
+function warningOn({ hasNamesakes, runsPassingLater, runCount, label, isGone }: History): string | undefined {
+  const isAlwaysTwice = runCount > 1 && runsPassingLater === runCount;
+  return (
+    [hasNamesakes ? NAMESAKES : isAlwaysTwice && ALWAYS_TWICE, label.namesake && NUMBERED, isGone && GONE]
+      .filter(Boolean)
+      .join(' ') || undefined
+  );
 }
 
 function describe({ history, verdict, rate }: Judged, all: History[], failing: History[], isRepeat: boolean) {

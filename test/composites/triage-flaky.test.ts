@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { afterAll, beforeAll, expect, test } from 'vitest';
@@ -180,6 +180,7 @@ test.each([
   ['.NET', (run) => `D:\\agent-${run}\\bin\\Shop.Tests.dll`],
   ['PHPUnit', (run) => `/builds/${run}/phpunit.xml`],
   ['Karma', (run) => `Chrome Headless 12${run}.0.6099 (Linux)`],
+  ['nextest', (run) => `shop::it@stress-${run}`],
 ])("a suite's name that %s changes from run to run splits no test", async (folder, nameIn) => {
   const reports = [0, 1, 2].map(
     (run) => `<testsuite name="${nameIn(run)}">${testCase('a', run === 1 && 'x')}</testsuite>`,
@@ -196,6 +197,43 @@ test('two tests of one name are not one flaky test', async () => {
   expect((await triage('cypress')).tests).toMatchObject([{ class: 'broken', file: 'e2e/cart/index.cy.js' }]);
 });
 
+test("Node's namesakes are two tests and its todo is skipped, and what may be namesakes gets a warning", async () => {
+  const file = space.write(
+    'twins.test.mjs',
+    `import test from 'node:test';
+    test('a', () => { throw new Error('x'); });
+    test('a', () => {});
+    test('later', { todo: true }, () => { throw new Error('x'); });`,
+  );
+  const xml = await new Promise((resolve) =>
+    execFile(process.execPath, ['--test-reporter=junit', file], (_error, stdout) => resolve(stdout)),
+  );
+  expect(await triage(runsOf('node', xml, xml))).toMatchObject({
+    totals: { total: 6, passed: 2, failed: 2, skipped: 2 },
+    tests: [{ name: 'a', class: 'broken', history: 'FF' }],
+  });
+  const rows = junit([testCase('a', 'x'), testCase('a')]);
+  expect((await triage(runsOf('rows', rows, rows))).tests).toMatchObject([
+    { class: 'flaky', warning: expect.stringContaining('tests of one name') },
+  ]);
+});
+
+test('the copies that Ant and TestNG write of their reports are not counted again', async () => {
+  const write = (path, suite) => space.write(path, `<testsuite name="${suite}">${testCase('a', 'x')}</testsuite>`);
+  write('ant/TEST-shop.Cart.xml', 'shop.Cart');
+  write('ant/TESTS-TestSuites.xml', 'Cart');
+  for (const folder of ['surefire', 'testng']) {
+    space.write(`${folder}/testng-results.xml`, '<testng-results/>');
+    write(`${folder}/junitreports/TEST-shop.Cart.xml`, 'shop.Cart');
+    write(`${folder}/All/Smoke.xml`, 'Smoke');
+    space.write(`${folder}/All/Smoke.html`, '');
+  }
+  write('surefire/TEST-TestSuite.xml', 'TestSuite');
+  for (const folder of ['ant', 'surefire', 'testng']) expect((await triage(folder)).totals.total, folder).toBe(1);
+  write('testng/other/junit.xml', 'Other');
+  expect((await triage('testng')).totals.total).toBe(2);
+});
+
 test("pytest's failed teardown is no second attempt, and a second session is no rerun", async () => {
   const session = (...cases) => `<testsuite name="pytest">${cases.join('')}</testsuite>`;
   const first = session(testCase('a', 'assert 0'), testCase('a', 'failed on teardown with x'), testCase('b'));
@@ -206,6 +244,12 @@ test("pytest's failed teardown is no second attempt, and a second session is no 
 test('names in a code page that the report does not declare are not garbled in silence', async () => {
   const { notes } = await triage(runsOf('latin', Buffer.from(junit([testCase('größe')]), 'latin1')));
   expect(notes).toContainEqual(expect.stringContaining('not UTF-8'));
+});
+
+test("jest-junit's todo, which looks passed, is told of", async () => {
+  const jest = (total) =>
+    `<testsuites name="jest tests" tests="${total}">${junit([testCase('a'), testCase('b')])}</testsuites>`;
+  expect((await triage(runsOf('todo', jest(1), jest(2)))).notes).toEqual([expect.stringMatching(/1 more.*test\.todo/)]);
 });
 
 test('a failure outside any test is not ok', async () => {
@@ -258,6 +302,14 @@ test('a case is repeated through the call path, with progress, until it is cance
     tests: [{ name: 'Counts', class: 'flaky', failureRate: 0.3333 }],
   });
   expect(notices).toContain('Run 2 of 6');
+  // The repeats take one place in the history, and a replay after them takes its own.
+  const history = join(space.home, 'history');
+  const [kept, ...others] = readdirSync(history).map((id) => join(history, id, 'results.json'));
+  expect(others).toEqual([]);
+  expect(JSON.parse(readFileSync(kept, 'utf8')).cases.map((one) => one.repetition)).toEqual([1, 2, 3, 4, 5, 6]);
+  expect(await triage(kept)).toMatchObject({ totals: answer.totals, tests: [{ class: 'flaky' }] });
+  await gateway.json('qe__replay_case', { case: { steps: [{ sleep: 1 }] } });
+  expect(readdirSync(history)).toHaveLength(2);
   const counted = () => space.audit().filter(({ tool }) => tool === 'app__count');
   await expect.poll(() => counted().length).toBe(6);
   expect(await gateway.failure(TOOL, { case: { steps: [{ call: 'app__nothing' }] } })).toContain(
