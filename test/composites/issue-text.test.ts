@@ -26,6 +26,16 @@ test('titles, tips, alt text and paths are kept', () => {
   );
 });
 
+test.each([
+  ['{{code}}', '`code`'],
+  ['{{{noformat}}}', '`{noformat}`'],
+  ['{{warning}}', '`warning`'],
+  ['\\{code\\}', '{code}'],
+  ['\\{note}', '{note}'],
+])('%s opens no block', (written, shown) => {
+  expect(read(`Steps:\n# Click ${written}\n# Click Pay`).steps).toEqual([`Click ${shown}`, 'Click Pay']);
+});
+
 test('a list with no label goes on past a picture, and a scenario counts as steps', () => {
   const picture = node('mediaSingle', [node('media', [], { alt: 'a.png' })]);
   const rest = { ...list('Click B'), attrs: { order: 2 } };

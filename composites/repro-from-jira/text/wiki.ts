@@ -1,8 +1,10 @@
 // Jira's wiki markup. What is not surely markup stays as it was written.
 import { type Line, line, rowOf, typedLine } from './lines.ts';
 
-const VERBATIM = /\{(code|noformat)(?::([^}\n]{0,300}))?\}([\s\S]*?)(?:\{\1\}|$)/g;
-const BOX = /\{(?:panel|quote|expand|info|note|tip|warning)(?::([^}\n]{0,300}))?\}/g;
+/** `{{code}}` is a word in monospace, and `\{code}` is text: neither opens a block. */
+const OPENS = String.raw`(?<!\{|(?<!\\)\\)`;
+const VERBATIM = new RegExp(String.raw`${OPENS}\{(code|noformat)(?::([^}\n]{0,300}))?\}([\s\S]*?)(?:\{\1\}|$)`, 'g');
+const BOX = new RegExp(String.raw`${OPENS}\{(?:panel|quote|expand|info|note|tip|warning)(?::([^}\n]{0,300}))?\}`, 'g');
 const MONOSPACE = String.raw`\{\{((?:(?!\{\{[^}]).){1,2000}?)\}\}(?!\})`;
 const LITERAL = String.raw`${MONOSPACE}|\\([*_{}[\]|!#+^~?-])|((?:https?:\/\/|\b[A-Z]:\\(?=\w))[^\s\]|]+)`;
 const LINK = String.raw`\[([^[\]\n]{1,2000})\]`;
