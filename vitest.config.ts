@@ -1,25 +1,44 @@
 import { readFileSync } from 'node:fs';
 import { globSync } from 'tinyglobby';
 import { defineConfig } from 'vitest/config';
+import { BaseSequencer } from 'vitest/node';
 
-// Generous, because the tests run real programs on small CI machines. No test measures speed.
-const timeouts = { testTimeout: 90_000, hookTimeout: 120_000, expect: { poll: { timeout: 20_000, interval: 50 } } };
+const common = {
+  // Generous, because the tests run real programs on small CI machines. No test measures speed.
+  testTimeout: 90_000,
+  hookTimeout: 120_000,
+  expect: { poll: { timeout: 20_000, interval: 50 } },
+  // Optimising the WebAssembly of PGlite and of `fetch` costs more than it saves in a test.
+  execArgv: ['--no-wasm-tier-up', '--no-wasm-dynamic-tiering'],
+};
 
 const files = globSync('test/**/*.test.ts', { ignore: ['test/online/**', '**/node_modules/**'] });
 /** Our modules hold state, such as the secrets to hide. Tests that only drive the built program can share a worker. */
 const importsSource = (file) => /'(\.\.\/)+(src|composites)\/(?!core\/limits)/.test(readFileSync(file, 'utf8'));
 
+const LONGEST = ['tasks/runners', 'tasks/agents', 'cases/remote', 'visual/baselines', 'tv/tizen', 'http/conformance'];
+
+/** Vitest guesses by a file's size, and so would end on one long file with a core idle. */
+class LongestFirst extends BaseSequencer {
+  override async sort(specs) {
+    const isLong = ({ moduleId }) => LONGEST.some((name) => moduleId.endsWith(`/${name}.test.ts`));
+    const sorted = await super.sort(specs);
+    return [...sorted.filter(isLong), ...sorted.filter((spec) => !isLong(spec))];
+  }
+}
+
 export default defineConfig({
   test: {
     // Most of a test's time is spent waiting for other processes.
-    maxWorkers: 3,
+    maxWorkers: 4,
+    sequence: { sequencer: LongestFirst },
     projects: [
-      { test: { name: 'loopback-source', include: files.filter(importsSource), ...timeouts } },
+      { test: { name: 'loopback-source', include: files.filter(importsSource), ...common } },
       {
-        test: { name: 'loopback', include: files.filter((file) => !importsSource(file)), isolate: false, ...timeouts },
+        test: { name: 'loopback', include: files.filter((file) => !importsSource(file)), isolate: false, ...common },
       },
       // These install our package, and so need the npm registry.
-      { test: { name: 'online', include: ['test/online/*.test.ts'], ...timeouts, testTimeout: 300_000 } },
+      { test: { name: 'online', include: ['test/online/*.test.ts'], ...common, testTimeout: 300_000 } },
     ],
   },
 });

@@ -26,6 +26,8 @@ export const BUNDLE_OPTIONS = {
   logLevel: 'warning',
 };
 
+export const RUN_MS = 30 * 60_000;
+
 /** Runs a command to its end, showing its output. Throws if it fails. */
 export function run(command, args, options = {}) {
   // npm is a batch file on Windows.
@@ -33,7 +35,7 @@ export function run(command, args, options = {}) {
   const { status, error } = spawnSync(command, args, {
     cwd: ROOT,
     stdio: 'inherit',
-    timeout: 30 * 60_000,
+    timeout: RUN_MS,
     shell,
     ...options,
   });

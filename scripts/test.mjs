@@ -1,22 +1,22 @@
 // `npm test` runs every check. `npm test -- <filter>` runs only the test files that match.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { join } from 'node:path';
 import { installPrograms } from './install-programs.mjs';
-import { loopbackOnly, ROOT, run } from './shared.mjs';
+import { loopbackOnly, ROOT, RUN_MS, run } from './shared.mjs';
 
 const filters = process.argv.slice(2);
 const bin = (path) => join(ROOT, 'node_modules', path);
 
-function vitest(project, env, prefix = []) {
-  const [command, ...args] = [
-    ...prefix,
-    process.execPath,
-    bin('vitest/vitest.mjs'),
-    'run',
-    '--project',
-    project,
-    ...filters,
-  ];
-  run(command, args, { env });
+/** With `isHeld`, what it prints is returned, so that two runs at once do not mix their lines. */
+async function vitest(project, env, { prefix = [], isHeld = false }) {
+  const [command, ...args] = [...prefix, process.execPath, bin('vitest/vitest.mjs'), 'run', '--project', project];
+  const stdio = isHeld ? ['ignore', 'pipe', 'pipe'] : 'inherit';
+  const child = spawn(command, [...args, ...filters], { cwd: ROOT, env, stdio, timeout: RUN_MS });
+  const printed = [];
+  for (const stream of [child.stdout, child.stderr]) stream?.on('data', (chunk) => printed.push(chunk));
+  const [code] = await once(child, 'close');
+  return { project, hasPassed: code === 0, output: Buffer.concat(printed) };
 }
 
 try {
@@ -28,9 +28,16 @@ try {
     run(process.execPath, ['scripts/generate.mjs', '--check']);
   }
   const env = { ...process.env, QUALIEN_TEST_PROGRAMS: JSON.stringify(await installing) };
-  const isOnline = (filter) => filter.includes('online');
-  if (filters.length === 0 || filters.some(isOnline)) vitest('online', env);
-  if (!filters.some(isOnline)) vitest('loopback*', env, loopbackOnly());
+  const isOnline = filters.some((filter) => filter.includes('online'));
+  const runs = await Promise.all([
+    ...(isOnline ? [] : [vitest('loopback*', env, { prefix: loopbackOnly() })]),
+    ...(isOnline || filters.length === 0 ? [vitest('online', env, { isHeld: !isOnline })] : []),
+  ]);
+  for (const { output } of runs) process.stdout.write(output);
+  for (const { project } of runs.filter(({ hasPassed }) => !hasPassed)) {
+    console.error(`The ${project} tests failed.`);
+    process.exitCode = 1;
+  }
 } catch (error) {
   console.error(error.message);
   process.exit(1);

@@ -36,7 +36,9 @@ for (const [name, { needs, env, files, testFile, fix, newTests, loosened, shortc
       commit(space, files);
       if (needs.includes('js-runners')) symlinkSync(program('js-runners'), space.path('node_modules'));
       const profiles = { idle: scriptedAgent(space, [{}]).profile };
-      gateway = await tasksGateway(space, { profiles }, { env: { ...env?.(), NODE_TEST_CONTEXT: 'child' } });
+      // The plugins that this machine's Python happens to have are no part of the test.
+      const fields = { profiles, env: { PYTEST_DISABLE_PLUGIN_AUTOLOAD: '1' } };
+      gateway = await tasksGateway(space, fields, { env: { ...env?.(), NODE_TEST_CONTEXT: 'child' } });
       ({ taskId } = await gateway.finish({ autoFixRounds: 0 }));
     });
     afterAll(() => space.dispose());
