@@ -25,6 +25,8 @@ import {
 
 const page = (id, more = {}) => ({ id, source: STATIC, route: `/${id}`, ...more });
 const LATE = ['timeout', 'answer', 'frames', 'moved'];
+const TROUBLES =
+  'It led on to /signin. Requests failed: /cart (HTTP 404). It threw "render is not defined". A timer of 4000 ms was still to come.';
 const block = (style) => `<div style="height: 20px; ${style}"></div>`;
 const withLine = (shade) =>
   html(`<div style="height: 20px; background: #000"></div>${block(`height: 1px; background: ${shade}`)}`);
@@ -81,13 +83,14 @@ async function freePort() {
 describeWith(['chromium'], 'pages', () => {
   const space = new Workspace();
   const foreignRequests = [];
-  let [report, results] = [{}, {}];
+  let [report, results, warnings] = [{}, {}, []];
   afterAll(() => space.dispose());
 
   beforeAll(async () => {
     const foreign = await serveHttp(space, (request, response) => response.end(`${foreignRequests.push(request.url)}`));
-    const friend = await serveHttp(space, ({ url }, response) =>
-      setTimeout(() => response.end(png(9, 9)), url === '/slow' ? 1300 : 0),
+    const friend = await serveHttp(
+      space,
+      ({ url }, response) => url === '/never' || setTimeout(() => response.end(png(9, 9)), url === '/slow' ? 1300 : 0),
     );
     const port = await freePort();
     const existing = await serveHttp(space, ({ url, headers }, response) => {
@@ -129,12 +132,14 @@ describeWith(['chromium'], 'pages', () => {
         viewports: [{ id: 'small', width: 320, height: 200, deviceScaleFactor: 2 }],
       }),
       page('line'),
+      page('troubled'),
       page('drifts', { maskSelectors: '#ad' }),
       page('optional', { optional: true }),
       served(space, 'well', port),
     ];
     const sharing = [
       page('grows', { maskSelectors: '#ad', baseline: baselineOf('drifts') }),
+      page('polling', { baseline: baselineOf('optional') }),
       page('optional', { id: 'tolerant', maxDiffRatio: 0.01, baseline: baselineOf('optional') }),
     ];
     const limits = { concurrency: 4, settleTimeoutMs: 2500, stepTimeoutMs: 5000, serviceTimeoutMs: 3000 };
@@ -145,6 +150,12 @@ describeWith(['chromium'], 'pages', () => {
         'requestAnimationFrame(function next(at) { at > 900 ? done() : requestAnimationFrame(next); })',
       ),
       moved: turningGreen("location.search ? done() : setTimeout(() => { location.search = 'on'; }, 300)"),
+      troubled: html(`<script>
+        (function again() { setTimeout(again, 4000); })();
+        clearTimeout(setTimeout(() => {}, 3500));
+        fetch('/cart?token=abc').then(() => { history.pushState(0, '', '/signin'); render(); });
+      </script>`),
+      polling: `${shop()}<script>fetch('${friend}/never')</script>`,
       lively: readFileSync(join(ROOT, 'test', 'data', 'visual', 'lively.html')),
       steps: showing(
         `document.querySelector('#name').value + document.querySelector('select').value + scrollY === 'JoL100'`,
@@ -183,7 +194,7 @@ describeWith(['chromium'], 'pages', () => {
       },
     );
     const gateway = await tasksGateway(space, {});
-    await approveAll(gateway, space);
+    ({ warnings } = await approveAll(gateway, space));
     write({
       full: html(block('height: 901px')),
       element: shop().replace('Shop', 'Shed'),
@@ -195,7 +206,7 @@ describeWith(['chromium'], 'pages', () => {
       unmasked: html('<h1>Shop</h1>'),
       swallowed: html('<main id="ad"><h1>Shop</h1></main>'),
       unready: html('<h1>Shop</h1>'),
-      optional: shop('$900.00'),
+      optional: shop('$900.00<i hidden>$100.00</i>'),
     });
     const visual = {
       ...acceptanceWith({ limits, allowedOrigins: [friend] }).visual,
@@ -217,6 +228,8 @@ describeWith(['chromium'], 'pages', () => {
     ['element', 'passed', 'matches its baseline.'],
     ['drifts', 'passed', 'matches its baseline.'],
     ['well', 'passed', 'matches its baseline.'],
+    ['troubled', 'passed', TROUBLES],
+    ['polling', 'passed', 'It had no answer from http://127.0.0.1:'],
     ['tolerant', 'passed', 'but for'],
     ['optional', 'warning', '#price "$900.00"'],
     ['line', 'failed', 'in 304 pixels'],
@@ -243,6 +256,11 @@ describeWith(['chromium'], 'pages', () => {
     expect(results.crash.message).toContain('no database');
     expect(results.starting.message).toContain('HTTP 503');
     expect(stillAlive(['well', 'crash', 'starting'].flatMap((mode) => pidsOf(space, mode)))).toEqual([]);
+  });
+
+  test('whoever approves is told what the pictures do not show, and nothing of pages that came to an end', () => {
+    expect(warnings).toContain(`The page "troubled" at small: ${TROUBLES}`);
+    expect(warnings.filter((warning) => [...LATE, 'lively'].some((id) => warning.includes(`"${id}"`)))).toEqual([]);
   });
 
   test('an element is captured alone at its scale, and no request reached a foreign origin', () => {

@@ -118,8 +118,8 @@ async function takeEntries(args: PrepareInput, stage: Stage, gallery: Gallery, w
     shots.filter((shot) => !imports.has(shot)),
     stage,
     {
-      async captured(shot, { png, browserVersion, blocked }) {
-        if (blocked.length > 0) warnings.push(`The page ${nameOf(shot)} was kept from reaching ${blocked.join(', ')}.`);
+      async captured(shot, { png, browserVersion, remarks }) {
+        if (remarks.length > 0) warnings.push(`The page ${nameOf(shot)}: ${remarks.join(' ')}`);
         return [entryOf(shot, png, { browser: browserVersion })];
       },
       failed(shot, error) {

@@ -8,14 +8,14 @@ import type { Limits } from '../config/schema.ts';
 import { decodePng, refuseIfTooLarge } from '../images/decode.ts';
 import type { Region } from '../result.ts';
 import { compare, type Difference, describeRegions, isSameSize, regionsOf } from './compare.ts';
-import { elementsAt, holdStill, msUntilLastTimeout, pageSize, scrollThrough } from './in-page.ts';
+import { elementsAt, holdStill, msUntilLastTimeout, pageSize, scrollThrough, shortestSlowTimer } from './in-page.ts';
 import { isSwallowed, MASK_COLOR, maskedInBoth } from './masks.ts';
 import type { Traffic } from './traffic.ts';
 
 /** Timers up to this long are waited out, so that two shots cannot agree by falling between the ticks of a clock. */
 const SOON_MS = 1000;
-/** Longer timeouts, up to `laterMs`, are waited for once. */
-export const WATCHED_TIMERS = { soonMs: SOON_MS, laterMs: 3000 };
+/** Longer timeouts, up to `laterMs`, are waited for once. Other timers, up to `slowMs`, are only named. */
+export const WATCHED_TIMERS = { soonMs: SOON_MS, laterMs: 3000, slowMs: 10_000 };
 const PAUSE_MS = 100;
 const MOST_REGIONS = 5;
 
@@ -32,16 +32,24 @@ export class Camera {
 
   /** A PNG of the page at rest. */
   async settled(traffic: Traffic): Promise<Buffer> {
-    const { page, look } = this.shot;
     await this.refuseHugePicture();
-    if (look.capture === 'fullPage') await this.page.evaluate(scrollThrough);
+    if (this.shot.look.capture === 'fullPage') await this.page.evaluate(scrollThrough);
     const png = await this.atRest(traffic);
-    // A rule that names its moment may be after something that passes, such as a toast.
-    const isTimed = page.steps.length > 0 || page.readySelector !== undefined;
-    const pendingMs = isTimed ? undefined : await this.page.evaluate(msUntilLastTimeout);
+    const pendingMs = this.isTimed ? undefined : await this.page.evaluate(msUntilLastTimeout);
     if (pendingMs === undefined) return this.checked(png);
     await sleep(pendingMs);
     return this.checked(await this.atRest(traffic));
+  }
+
+  /** What the page may yet do. To wait for that too would catch a carousel at any of its slides. */
+  async remarks(): Promise<string[]> {
+    const ms = this.isTimed ? undefined : await this.page.evaluate(shortestSlowTimer).catch(() => undefined);
+    return typeof ms === 'number' ? [`A timer of ${Math.round(ms)} ms was still to come.`] : [];
+  }
+
+  /** A rule that names its moment may be after something that passes, such as a toast. */
+  private get isTimed(): boolean {
+    return this.shot.page.steps.length > 0 || this.shot.page.readySelector !== undefined;
   }
 
   private async atRest(traffic: Traffic): Promise<Buffer> {

@@ -72,10 +72,10 @@ async function comparePage(shot: Shot, capture: Capture, check: PageCheck): Prom
   };
   const subject = { ...subjectOf(shot), diffPixels, diffRatio, width: now.width, height: now.height, ...pictures };
   const amount = `${diffPixels} pixels (${Number((diffRatio * 100).toPrecision(2))}%)`;
-  const blocked = capture.blocked.length ? ` Requests to ${capture.blocked.join(', ')} were blocked.` : '';
+  const remarks = capture.remarks.map((remark) => ` ${remark}`).join('');
   if (hasPassed) {
     const within = diffPixels > 0 ? `, but for ${amount}` : '';
-    return passing(subject, `The page ${nameOf(shot)} matches its baseline${within}.${blocked}`);
+    return passing(subject, `The page ${nameOf(shot)} matches its baseline${within}.${remarks}`);
   }
   const regions = await capture.camera.locate(difference);
   const how = isSameSize(before, now)
@@ -86,7 +86,7 @@ async function comparePage(shot: Shot, capture: Capture, check: PageCheck): Prom
     browserVersion === capture.browserVersion
       ? ''
       : ` The baseline is from browser ${browserVersion}, and this is ${capture.browserVersion}.`;
-  const problem = `The page ${nameOf(shot)} ${how}: ${describeRegions(regions)}.${blocked}${upgrade}`;
+  const problem = `The page ${nameOf(shot)} ${how}: ${describeRegions(regions)}.${remarks}${upgrade}`;
   const action = `Make it look as expected, and leave baselines and rules alone. If the task asks for this new look, keep it and say so: ${APPROVAL}. Expected: ${subject.expected} Actual: ${subject.actual} Differences in red: ${subject.diff}`;
   return failing({ ...subject, regions }, { kind: 'visual-diff', problem, action }, shot.page.optional);
 }

@@ -15,6 +15,8 @@ export interface DomElement extends Scrollable {
   localName: string;
   classList: Iterable<string>;
   textContent: string | null;
+  /** Only HTML elements have it. */
+  innerText?: string;
   scrollWidth: number;
   scrollHeight: number;
   setAttribute(name: string, value: string): void;

@@ -9,16 +9,19 @@ interface Timers {
   soon: Set<number>;
   /** When each is or was due, on the clock of `performance.now`. */
   later: Map<number, number>;
+  /** The delay of each timer beyond `soon` that is still to come. */
+  slow: Map<number, number>;
 }
 
-/** Runs before the page's scripts. Keeps track of frames, timers up to `soonMs`, and timeouts up to `laterMs`. */
-export function watchTimers({ soonMs, laterMs }: { soonMs: number; laterMs: number }): void {
-  const { soon, later }: Timers = { soon: new Set(), later: new Map() };
-  Object.defineProperty(window, Symbol.for('qualien-mcp.timers'), { value: { soon, later } });
+/** Runs before the page's scripts. Keeps track of frames, and of timers up to `slowMs`. */
+export function watchTimers({ soonMs, laterMs, slowMs }: Record<'soonMs' | 'laterMs' | 'slowMs', number>): void {
+  const { soon, later, slow }: Timers = { soon: new Set(), later: new Map(), slow: new Map() };
+  Object.defineProperty(window, Symbol.for('qualien-mcp.timers'), { value: { soon, later, slow } });
   const { setTimeout: once, setInterval: repeat, clearTimeout: clear, requestAnimationFrame: nextFrame } = window;
   const forget = (id: number): void => {
     soon.delete(id);
     later.delete(id);
+    slow.delete(id);
     clear(id);
   };
   const watched =
@@ -26,10 +29,12 @@ export function watchTimers({ soonMs, laterMs }: { soonMs: number; laterMs: numb
     (handler, delay, ...args) => {
       const id = start(handler, delay, ...args);
       const ms = Number(delay) || 0;
-      if (ms > (start === once ? laterMs : soonMs)) return id;
-      if (ms > soonMs) later.set(id, performance.now() + ms);
+      if (ms > slowMs) return id;
+      if (ms > soonMs) slow.set(id, ms);
       else soon.add(id);
-      if (start === once) once(() => soon.delete(id), delay);
+      if (start !== once) return id;
+      if (ms > soonMs && ms <= laterMs) later.set(id, performance.now() + ms);
+      once(() => (ms > soonMs ? slow : soon).delete(id), delay);
       return id;
     };
   Object.assign(window, {
@@ -51,6 +56,12 @@ export function msUntilLastTimeout(): number | undefined {
   const timers: Timers | undefined = Reflect.get(window, Symbol.for('qualien-mcp.timers'));
   if (!timers?.later.size) return undefined;
   return [...timers.later.values()].reduce((most, due) => Math.max(most, due - performance.now()), 0);
+}
+
+/** The delay of the shortest timer that is still to come, of those that shots do not wait out. */
+export function shortestSlowTimer(): number | undefined {
+  const timers: Timers | undefined = Reflect.get(window, Symbol.for('qualien-mcp.timers'));
+  return [...(timers?.slow.values() ?? [])].sort((a, b) => a - b)[0];
 }
 
 /** Stops what a screenshot does not stop by itself, and says whether a timer may still change the page. */
@@ -108,7 +119,8 @@ export function elementsAt(frame: DomElement, picture: { points: number[][]; isF
     const element = boxes.find(({ box }) => holds(box))?.element;
     if (!element) return '';
     const name = element.id ? `#${element.id}` : [element.localName, ...[...element.classList].slice(0, 2)].join('.');
-    const text = (element.textContent ?? '').replace(/\s+/g, ' ').trim();
+    // biome-ignore lint/performance/useDomNodeTextContent: scripts and hidden parts are not in the picture
+    const text = (element.innerText ?? element.textContent ?? '').replace(/\s+/g, ' ').trim();
     return name.slice(0, 80) + (text && text.length <= 60 ? ` ${JSON.stringify(text)}` : '');
   });
 }

@@ -22,8 +22,8 @@ export interface Capture {
   /** Its page is still open. */
   camera: Camera;
   browserVersion: string;
-  /** Origins of scripts and requests that were not let through. */
-  blocked: string[];
+  /** Sentences on what the picture does not show. */
+  remarks: string[];
 }
 
 function storageStateOf({ storageState, source }: PageRule, url: URL, { project }: Stage): StorageState {
@@ -88,14 +88,16 @@ export async function withCapture<Value>(
 ): Promise<Value> {
   const { limits, allowedOrigins } = stage.rules;
   const url = new URL(shot.page.route ?? '', base);
-  const traffic = new Traffic([url.origin, ...allowedOrigins]);
+  const traffic = new Traffic(url, allowedOrigins);
   let context: BrowserContext | undefined;
   const take = async (): Promise<Capture> => {
     context = await newContext(browser, shot, url, stage);
-    const camera = await bringUp(await context.newPage(), shot, url, traffic, stage);
+    const page = await context.newPage();
+    const camera = await bringUp(page, shot, url, traffic, stage);
     const png = await camera.settled(traffic);
     traffic.throwIfBroken();
-    return { png, camera, browserVersion: browser.version(), blocked: traffic.blockedOrigins };
+    const remarks = [...traffic.remarks(page, shot.page.steps.length > 0), ...(await camera.remarks())];
+    return { png, camera, browserVersion: browser.version(), remarks };
   };
   const late = (): string => `It did not load and settle within ${limits.itemTimeoutMs} ms (limits.itemTimeoutMs).`;
   try {

@@ -1,24 +1,44 @@
-// Keeps a page to the allowed origins, and knows what it is still loading.
-import type { Page, Request } from 'playwright-core';
+// Keeps a page to the allowed origins, and knows what it is still loading and what went wrong on the way.
+import type { Page, Request, Response } from 'playwright-core';
 import { UserError } from '../../../../core/errors.ts';
 import { showUrl } from '../../../../core/network.ts';
+import { redact } from '../../../../core/redact.ts';
+import { quote, shorten, shortenList } from '../../../../core/text.ts';
 
 /** A request that is open for longer is taken for a long poll. */
 const LONGEST_REQUEST_MS = 5000;
+const MOST_NAMED = 3;
 const SHOWN = /^(document|stylesheet|image|media|font)$/i;
 
 const originOf = (url: string): string => new URL(url).origin.replace(/^ws/, 'http');
 
+const listed = (items: Iterable<string>): string => shortenList([...new Set(items)], MOST_NAMED).join(', ');
+
+/** Without the endings that static servers add or drop by themselves. */
+const placeOf = ({ origin, pathname }: URL): string => origin + pathname.replace(/\/?(index)?(\.html)?$/, '');
+
+interface Open {
+  since: number;
+  isRepeat: boolean;
+  /** Its headers have come. A stream never ends, and nor may a body that the page does not read. */
+  isAnswered: boolean;
+}
+
 export class Traffic {
   private readonly allowed: Set<string>;
-  private readonly open = new Map<Request, { since: number; isRepeat: boolean }>();
+  private readonly open = new Map<Request, Open>();
+  private readonly failed = new Set<string>();
+  private firstError: string | undefined;
   private readonly asked = new Set<string>();
   /** By origin: whether the page would have shown what it asked for. */
   private readonly blocked = new Map<string, boolean>();
   private document: { status: number; url: string } | undefined;
 
-  constructor(origins: string[]) {
-    this.allowed = new Set(origins.map(originOf));
+  constructor(
+    private readonly url: URL,
+    allowedOrigins: string[],
+  ) {
+    this.allowed = new Set([url.origin, ...allowedOrigins].map(originOf));
   }
 
   async watch(page: Page): Promise<void> {
@@ -26,14 +46,14 @@ export class Traffic {
     page.on('request', (request) => {
       if (/^(eventsource|media)$/.test(request.resourceType())) return;
       const [address = ''] = request.url().split('?', 1);
-      this.open.set(request, { since: Date.now(), isRepeat: this.asked.has(address) });
+      this.open.set(request, { since: Date.now(), isRepeat: this.asked.has(address), isAnswered: false });
       this.asked.add(address);
     });
     page.on('requestfinished', (request) => this.open.delete(request));
     page.on('requestfailed', (request) => this.open.delete(request));
-    page.on('response', (response) => {
-      if (!response.request().isNavigationRequest() || response.frame() !== page.mainFrame()) return;
-      this.document = { status: response.status(), url: response.url() };
+    page.on('response', (response) => this.answered(response, page));
+    page.on('pageerror', ({ message }) => {
+      this.firstError ??= message;
     });
     await context.route(
       (url) => this.isForeign(url.href),
@@ -69,13 +89,24 @@ export class Traffic {
     return open.every(({ isRepeat }) => isRepeat) ? 'repeats' : 'news';
   }
 
-  get blockedOrigins(): string[] {
-    return [...this.blocked.keys()];
+  /** Sentences on what a picture does not show, such as that it is of the login page. */
+  remarks(page: Page, mayHaveLeft: boolean): string[] {
+    const hasLeft = !mayHaveLeft && placeOf(new URL(page.url())) !== placeOf(this.url);
+    const unanswered = [...this.open].flatMap(([request, { isAnswered }]) =>
+      isAnswered ? [] : this.nameOf(request.url()),
+    );
+    return [
+      hasLeft && `It led on to ${this.nameOf(page.url())}.`,
+      this.blocked.size > 0 && `Requests to ${[...this.blocked.keys()].join(', ')} were blocked.`,
+      this.failed.size > 0 && `Requests failed: ${listed(this.failed)}.`,
+      unanswered.length > 0 && `It had no answer from ${listed(unanswered)}.`,
+      this.firstError && `It threw ${quote(redact(this.firstError))}.`,
+    ].flatMap((remark) => remark || []);
   }
 
   /** An error page, or a page with a part missing, is no picture of the product. */
   throwIfBroken(): void {
-    const missed = this.blockedOrigins.filter((origin) => this.blocked.get(origin));
+    const missed = [...this.blocked.keys()].filter((origin) => this.blocked.get(origin));
     if (missed.length > 0) {
       throw new UserError(
         `It shows content from ${missed.join(', ')}, which is not in visual.allowedOrigins. Serve that from the project, or have the user allow it.`,
@@ -84,6 +115,21 @@ export class Traffic {
     if (this.document && this.document.status >= 400) {
       throw new UserError(`${showUrl(this.document.url)} answered with HTTP ${this.document.status}.`);
     }
+  }
+
+  private answered(response: Response, page: Page): void {
+    const [request, status, url] = [response.request(), response.status(), response.url()];
+    const open = this.open.get(request);
+    if (open) open.isAnswered = true;
+    if (status >= 400) this.failed.add(`${this.nameOf(url)} (HTTP ${status})`);
+    if (request.isNavigationRequest() && request.frame() === page.mainFrame()) this.document = { status, url };
+  }
+
+  /** With no query, which may hold a token, and without the page's own origin, whose port may be any. */
+  private nameOf(url: string): string {
+    const { protocol, origin, pathname } = new URL(url);
+    if (!protocol.startsWith('http')) return `an address of the kind ${protocol.slice(0, -1)}`;
+    return shorten(redact((origin === this.url.origin ? '' : origin) + pathname), 120);
   }
 
   private isForeign(url: string): boolean {
