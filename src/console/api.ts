@@ -1,8 +1,10 @@
 // What the console's server answers, and its page reads.
+import type { AuditEntry, Outcome } from '../core/log.ts';
 import type { Report, StoredAttempt, StoredRun, StoredStep, Task, TaskEvent } from './shapes.ts';
 
-export const OUTCOMES = ['ok', 'error', 'refused', 'timeout', 'cancelled'] as const;
-export type Outcome = (typeof OUTCOMES)[number];
+/** From a record, so that a new outcome cannot be forgotten here. */
+const EACH_OUTCOME: Record<Outcome, 0> = { ok: 0, error: 0, refused: 0, timeout: 0, cancelled: 0 };
+export const OUTCOMES = Object.keys(EACH_OUTCOME) as Outcome[];
 
 /** How much of the records a figure covers. They are read newest first. */
 export interface Coverage {
@@ -39,15 +41,8 @@ export interface Page<Value> {
   coverage?: Coverage | undefined;
 }
 
-export interface Call {
+export interface Call extends AuditEntry {
   time: string;
-  server?: string | undefined;
-  tool: string;
-  ms: number;
-  outcome: Outcome;
-  rule?: string | undefined;
-  reason?: string | undefined;
-  via?: string | undefined;
 }
 
 export interface ToolTotals {
@@ -119,8 +114,8 @@ export interface Flakiness {
 
 export interface TaskDetail {
   task: Task;
-  /** Oldest first. */
-  events: TaskEvent[];
+  /** Oldest first. With `isEndLost`, an event that cannot be read may have ended the state that this one began. */
+  events: (TaskEvent & { isEndLost?: boolean })[];
   eventsLeftOut: boolean;
   unreadableEvents: number;
   /** One for each report. */
@@ -130,11 +125,14 @@ export interface TaskDetail {
 export interface AgentTotals {
   agentId: string;
   tasks: number;
+  /** This and `unsuccessful` count only tasks whose end says something about the agent's work. */
   succeeded: number;
   /** Failed, or left needing attention. */
   unsuccessful: number;
   /** Of the tasks that succeeded. */
   rounds: number;
+  /** How many of those used a round. Work that only `verify_task` judged has used none. */
+  withRounds: number;
 }
 
 export interface Failure {

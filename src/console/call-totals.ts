@@ -1,5 +1,6 @@
 // Counts and latencies over the whole audit log. Each line is read once, and a dropped file's counts go with it.
-import { type Call, type CallTotals, OUTCOMES, type Outcome, type Query, type ToolTotals } from './api.ts';
+import type { Outcome } from '../core/log.ts';
+import { type Call, type CallTotals, OUTCOMES, type Query, type ToolTotals } from './api.ts';
 import { auditFiles, callIn, ruleOf } from './calls.ts';
 import { addTo, entryIn, groupsOf, sum } from './counting.ts';
 import { closeLogs, linesBack, openLogs } from './lines.ts';

@@ -3,6 +3,8 @@ import { type Call, type Feed, OUTCOMES, type Query } from './api.ts';
 import { readFeed } from './feed.ts';
 import { namesAt } from './records.ts';
 
+const ISO_TIME = /^\d{4}-\d\d-\d\dT[\d:.]+Z$/;
+
 /** Newest first. */
 export function auditFiles(): string[] {
   const ages = namesAt('logs').flatMap((name) => /^audit\.jsonl\.(\d{1,3})$/.exec(name)?.[1] ?? []);
@@ -17,7 +19,8 @@ const textIn = (value: unknown): string | undefined => (typeof value === 'string
 export function callIn(line: string): Call | undefined {
   try {
     const { v, time, server, tool, ms, outcome, rule, reason, via } = JSON.parse(line);
-    const isSound = v === 1 && textIn(time) && typeof tool === 'string' && Number.isFinite(ms);
+    const isSound =
+      v === 1 && ISO_TIME.test(textIn(time) ?? '') && typeof tool === 'string' && Number.isFinite(ms) && ms >= 0;
     if (!isSound || !OUTCOMES.includes(outcome)) return undefined;
     return {
       time,

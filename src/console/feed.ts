@@ -28,7 +28,8 @@ export async function readFeed<Item>(reading: Reading<Item>, { after, before }: 
   const ends: Place = new Map(logs.map(({ id, end }) => [id, end]));
   const unread = before === undefined ? new Map(ends) : placeIn(before);
   const seen = placeIn(after ?? '');
-  const wasCut = logs.some(({ id, end }) => (seen.get(id) ?? 0) > end);
+  // A file that was emptied, replaced or removed has no end under its old id.
+  const wasCut = [...seen].some(([id, offset]) => offset > (ends.get(id) ?? 0));
   const items: Feed<Item>['items'] = [];
   let [unreadable, characters, isAllRead] = [0, 0, false];
 

@@ -50,6 +50,7 @@ export const runShape = z.object({
 });
 
 export const taskShape = z.object({
+  version: z.literal(1),
   status: z.enum(STATUSES),
   title: z.string(),
   agentId: z.string(),
@@ -62,6 +63,8 @@ export const taskShape = z.object({
   errorType: text,
   question: z.object({ text: z.string(), choices: z.array(z.object({ label: z.string() })) }).optional(),
 });
+
+export const requestShape = z.object({ dryRun: z.boolean() });
 
 export const eventShape = z.object({
   v: z.literal(1),
@@ -116,7 +119,7 @@ export const reportShape = z.object({
 export type StoredRun = z.infer<typeof runShape>;
 export type StoredAttempt = z.infer<typeof attempt>;
 export type StoredStep = z.infer<typeof step>;
-export type Task = z.infer<typeof taskShape>;
+export type Task = z.infer<typeof taskShape> & { isDryRun: boolean };
 export type TaskEvent = z.infer<typeof eventShape>;
 export type Report = z.infer<typeof reportShape>;
 export type VisualResult = z.infer<typeof visualResult>;

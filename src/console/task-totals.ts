@@ -7,15 +7,25 @@ import { Shelf } from './shelf.ts';
 import { reportsOf, TASKS } from './tasks.ts';
 
 const MOST_FAILURES = 20;
+const NOT_THE_AGENTS = ['login', 'environment', 'internal'];
+
+/** Not a plan, work that nobody verified, or a fault of the login, the machine or the gateway. */
+function isJudged({ isDryRun, status, errorType, reports }: Task): boolean {
+  if (isDryRun) return false;
+  if (status === 'failed') return !NOT_THE_AGENTS.includes(errorType ?? '');
+  return status === 'succeeded' || (status === 'needs_attention' && reports > 0);
+}
 
 function agentTotals([agentId, tasks]: [string, Task[]]): AgentTotals {
-  const succeeded = tasks.filter(({ status }) => status === 'succeeded');
+  const judged = tasks.filter(isJudged);
+  const succeeded = judged.filter(({ status }) => status === 'succeeded');
   return {
     agentId,
     tasks: tasks.length,
     succeeded: succeeded.length,
-    unsuccessful: tasks.filter(({ status }) => status === 'failed' || status === 'needs_attention').length,
+    unsuccessful: judged.length - succeeded.length,
     rounds: sum(succeeded.map(({ roundsUsed }) => roundsUsed)),
+    withRounds: succeeded.filter(({ roundsUsed }) => roundsUsed > 0).length,
   };
 }
 

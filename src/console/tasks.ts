@@ -1,4 +1,4 @@
-// A task's record, events, log and reports. Its request and baseline are never read: they are not redacted.
+// A task's record, events, log and reports. Its request and baseline are never served: they are not redacted.
 import { join, sep } from 'node:path';
 import { stampOf } from '../core/files.ts';
 import { parseJsonLines } from '../core/json.ts';
@@ -10,7 +10,7 @@ import type { Feed, Page, Query, TaskDetail } from './api.ts';
 import { readFeed } from './feed.ts';
 import { closeLogs, linesBack, openLogs } from './lines.ts';
 import { attempt, locate, NoRecord, namesAt, readRecord } from './records.ts';
-import { eventShape, type Report, reportShape, type Task, type TaskEvent, taskShape } from './shapes.ts';
+import { eventShape, type Report, reportShape, requestShape, type Task, taskShape } from './shapes.ts';
 import { Shelf, type Source } from './shelf.ts';
 
 const TASK_ID = /^\w[\w-]{0,99}$/;
@@ -25,9 +25,11 @@ function folderName(id: string | undefined): string {
 }
 
 function taskOf(id: string): Task {
-  const stored = readRecord(`${folderName(id)}/task.json`, taskShape);
+  const folder = folderName(id);
+  const stored = readRecord(`${folder}/task.json`, taskShape);
+  const isDryRun = attempt(() => readRecord(`${folder}/request.json`, requestShape)).value?.dryRun ?? false;
   // Only the store knows whether an open task's gateway still lives.
-  return isFinal(stored.status) ? stored : taskShape.parse(readTask(id));
+  return { ...(isFinal(stored.status) ? stored : taskShape.parse(readTask(id))), isDryRun };
 }
 
 export const TASKS: Source<Task> = {
@@ -66,14 +68,19 @@ export function readReport(id: string | undefined, round: number): Report {
 /** Every change of state, and the agent's latest notes. */
 function eventsOf(folder: string): Pick<TaskDetail, 'events' | 'eventsLeftOut' | 'unreadableEvents'> {
   const logs = openLogs([`${folder}/events.jsonl`]);
-  const events: TaskEvent[] = [];
-  let [notes, unreadableEvents] = [0, logs.filter(({ unfinished }) => unfinished).length];
+  const events: TaskDetail['events'] = [];
+  let [notes, unreadableEvents, isEndLost] = [0, logs.filter(({ unfinished }) => unfinished).length, false];
   try {
     for (const log of logs) {
       for (const { text } of linesBack(log, log.end, Math.max(0, log.end - EVENT_BYTES))) {
         const event = eventShape.safeParse(parseJsonLines([text])[0]).data;
-        if (!event) unreadableEvents++;
-        else if (event.status || notes++ < LATEST_NOTES) events.push(event);
+        if (!event) {
+          unreadableEvents++;
+          isEndLost = true;
+        } else if (event.status) {
+          events.push({ ...event, ...(isEndLost && { isEndLost }) });
+          isEndLost = false;
+        } else if (notes++ < LATEST_NOTES) events.push(event);
       }
     }
   } finally {

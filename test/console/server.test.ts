@@ -131,30 +131,45 @@ test('following misses no late line of a rotated file, and totals forget a dropp
   expect([await news(), await news(), await counted()]).toEqual([['d'], [], ['a', 'b', 'c', 'd']]);
   rmSync(`${file}.1`);
   expect(await counted()).toEqual(['c']);
+  await news();
+  for (const text of [call('e') + call('f'), '']) {
+    space.write(file, text);
+    const page = await served.api('calls', { after: newer });
+    expect([page.isContinued, page.items.length]).toEqual([false, text ? 2 : 0]);
+    ({ newer } = page);
+  }
+});
+
+function writeTask(taskId, fields) {
+  const at = '2026-01-01T00:00:00Z';
+  const record = { version: 1, taskId, title: '', agentId: 'a', createdAt: at, updatedAt: at, progress: '' };
+  space.write(inHome(`tasks/${taskId}/task.json`), { ...record, roundsUsed: 0, reports: 0, ...fields });
+}
+
+test("an agent's rate counts only what says something about its work", async () => {
+  rmSync(inHome('tasks'), { recursive: true });
+  const tasks = {
+    plan: { status: 'succeeded', roundsUsed: 1, reports: 1 },
+    unverified: { status: 'needs_attention' },
+    login: { status: 'failed', errorType: 'login' },
+    later: { status: 'succeeded', version: 2 },
+    repaired: { status: 'succeeded', roundsUsed: 3, reports: 3 },
+    verifiedByHand: { status: 'succeeded', reports: 1 },
+    wrong: { status: 'needs_attention', errorType: 'verification', roundsUsed: 1, reports: 1 },
+    slow: { status: 'failed', errorType: 'timeout' },
+  };
+  for (const [id, fields] of Object.entries(tasks)) writeTask(id, fields);
+  space.write(inHome('tasks/plan/request.json'), { dryRun: true });
+  await expect
+    .poll(async () => (await served.api('task-totals')).agents)
+    .toEqual([{ agentId: 'a', tasks: 7, succeeded: 2, unsuccessful: 2, rounds: 3, withRounds: 1 }]);
 });
 
 test('tasks come page by page, and one whose gateway is gone is interrupted', async () => {
   rmSync(inHome('tasks'), { recursive: true });
-  const at = '2026-01-01T00:00:00Z';
   const ids = Array.from({ length: 120 }, (_none, index) => `tsk_${1119 - index}`);
-  for (const [index, taskId] of ids.entries()) {
-    const record = {
-      version: 1,
-      taskId,
-      title: '',
-      agentId: 'a',
-      createdAt: at,
-      updatedAt: at,
-      progress: '',
-      roundsUsed: 0,
-      reports: 0,
-    };
-    space.write(inHome(`tasks/${taskId}/task.json`), {
-      ...record,
-      status: index % 2 ? 'failed' : 'running',
-      owner: { host: 'gone' },
-    });
-  }
+  for (const [index, taskId] of ids.entries())
+    writeTask(taskId, { status: index % 2 ? 'failed' : 'running', owner: { host: 'gone' } });
   const listed = async (query) => {
     const { rows, next } = await served.api('tasks', query);
     return [...rows.map(({ id }) => id), ...(next ? await listed({ ...query, before: next }) : [])];

@@ -2,6 +2,8 @@ export const number = (value: number): string => value.toLocaleString('en-US');
 
 export const count = (value: number, noun: string): string => `${number(value)} ${noun}${value === 1 ? '' : 's'}`;
 
+export const share = (part: number, whole: number): string => (whole ? `${number(part)} of ${number(whole)}` : '–');
+
 export function span(ms: number): string {
   if (ms < 999.5) return `${ms < 10 ? Math.round(ms * 10) / 10 : Math.round(ms)} ms`;
   const seconds = Math.round(ms / 1000);

@@ -76,8 +76,8 @@ export function Latency({ query: { server, sort } }: { query: Query }): JSX.Elem
                   ))}
               </Table>
               <p class="soft">
-                Calls{sinceOf(totals.data)}. Times leave out refused calls, and include the start of a server. Failed
-                means an error or a timeout.
+                Calls{sinceOf(totals.data)}. Times leave out refused calls, and include the start of a server. Each is
+                one that a call took, so the median of two is the lower. Failed means an error or a timeout.
                 {toolCount > tools.length &&
                   ` These are the ${tools.length} most called of ${number(toolCount)} tools.`}
               </p>

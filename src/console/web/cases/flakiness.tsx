@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import type { CaseHistory } from '../../api.ts';
 import { linkTo } from '../address.ts';
 import { useAnswer } from '../data.ts';
-import { joined, moment, number } from '../format.ts';
+import { joined, moment, number, share } from '../format.ts';
 import { Covers, Empty, Show, Table } from '../parts.tsx';
 import { labelOf, toneOf } from '../status.tsx';
 import { NoRuns } from './runs.tsx';
@@ -34,9 +34,7 @@ function Row({ of: { name, file, device, counts, flips, latest } }: { of: CaseHi
           })}
         </span>
       </td>
-      <td class="number wide">
-        {number(passes)} of {number(passes + counts.failed + counts.error)}
-      </td>
+      <td class="number wide">{share(passes, passes + counts.failed)}</td>
       <td class={`number wide ${counts.flaky ? 'warn' : 'soft'}`}>{number(counts.flaky)}</td>
       <td class={`number wide ${flips ? 'warn' : 'soft'}`}>{number(flips)}</td>
     </tr>
@@ -72,7 +70,7 @@ export function Flakiness(): JSX.Element {
               </Table>
               <p class="soft">
                 ✓ passed, ~ passed after a retry, ✕ failed, ! error. A flip is a change between passing and failing,
-                which a change to the app causes too. Cases with no file are left out.
+                which a change to the app causes too. Errors are in no figure, and cases with no file are left out.
                 {caseCount > cases.length && ` These are the ${cases.length} least steady of ${number(caseCount)}.`}
               </p>
             </>

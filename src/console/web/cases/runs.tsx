@@ -18,6 +18,9 @@ export const originOf = ({ origin, folder, shard }: RunRow): string =>
     shard && `shard ${shard}`,
   );
 
+const amountOf = (standing: Standing, results: number): string =>
+  standing === 'error' ? count(results, standing) : `${number(results)} ${standing}`;
+
 export function NoRuns(): JSX.Element {
   return (
     <Empty title="No runs yet">
@@ -58,7 +61,7 @@ function Row({ row }: { row: Listed<RunRow> }): JSX.Element {
         {run.devices.length > 2 ? count(run.devices.length, 'device') : run.devices.join(', ') || '–'}
       </td>
       <td class="wide tight">
-        <p>{seen.map((standing) => `${number(run.counts[standing])} ${standing}`).join(', ')}</p>
+        <p>{seen.map((standing) => amountOf(standing, run.counts[standing])).join(', ')}</p>
         <Bar whole={whole} parts={seen.map((standing) => [toneOf(standing), run.counts[standing]])} />
       </td>
       <td class="number wide">{span(run.ms)}</td>

@@ -2,12 +2,12 @@ import type { JSX } from 'preact';
 import type { AgentTotals, Failures } from '../../api.ts';
 import { linkTo } from '../address.ts';
 import { useAnswer } from '../data.ts';
-import { count, number, percent } from '../format.ts';
+import { count, number, percent, share } from '../format.ts';
 import { Covers, Empty, Notice, Show, Table } from '../parts.tsx';
 import { Bar, labelOf } from '../status.tsx';
 import { NoTasks } from './list.tsx';
 
-function Agent({ agentId, tasks, succeeded, unsuccessful, rounds }: AgentTotals): JSX.Element {
+function Agent({ agentId, tasks, succeeded, unsuccessful, rounds, withRounds }: AgentTotals): JSX.Element {
   const judged = succeeded + unsuccessful;
   return (
     <tr>
@@ -17,9 +17,7 @@ function Agent({ agentId, tasks, succeeded, unsuccessful, rounds }: AgentTotals)
         </a>
       </td>
       <td class="number wide">{number(tasks)}</td>
-      <td class="number">
-        {number(succeeded)} of {number(judged)}
-      </td>
+      <td class="number">{share(succeeded, judged)}</td>
       <td class="number">{judged ? percent(succeeded, judged) : '–'}</td>
       <td class="wide">
         <Bar
@@ -30,7 +28,7 @@ function Agent({ agentId, tasks, succeeded, unsuccessful, rounds }: AgentTotals)
           ]}
         />
       </td>
-      <td class="number">{succeeded ? (rounds / succeeded).toFixed(1) : '–'}</td>
+      <td class="number">{withRounds ? (rounds / withRounds).toFixed(1) : '–'}</td>
     </tr>
   );
 }
@@ -97,8 +95,8 @@ export function Insights(): JSX.Element {
               ))}
             </Table>
             <p class="soft">
-              The rate leaves out tasks that are open, cancelled or interrupted. Rounds are the mean of those that
-              succeeded.
+              The rate leaves out dry runs, tasks that are open, cancelled, interrupted or not verified, and those that
+              a login, the environment or the gateway failed. Rounds are the mean of those that succeeded.
             </p>
             <h2>Commonest failures</h2>
             <Show of={failures}>{(data) => <CommonFailures {...data} />}</Show>

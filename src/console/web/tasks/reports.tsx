@@ -11,7 +11,6 @@ import { Visual } from './visual.tsx';
 
 const LONG_ACTION = 200;
 
-/** As a task's own messages count them. */
 const nameOf = (round: number | string): string => `Round ${Number(round) + 1}`;
 
 function Part({ title, items }: { title: ComponentChildren; items: JSX.Element[] }): JSX.Element | null {
@@ -144,11 +143,11 @@ function Round({ id, round, query }: { id: string; round: number; query: Query }
 
 export function Reports({
   id,
-  rounds,
+  detail: { rounds, task },
   query,
 }: {
   id: string;
-  rounds: TaskDetail['rounds'];
+  detail: TaskDetail;
   query: Query;
 }): JSX.Element {
   if (rounds.length === 0)
@@ -182,6 +181,12 @@ export function Reports({
           />
         )}
       </div>
+      {rounds.length > task.roundsUsed && (
+        <p class="soft">
+          The agent used {count(task.roundsUsed, 'round')}. A call of <code>verify_task</code>, or a fault of the
+          environment, leaves a report without using one.
+        </p>
+      )}
       <div class="columns">
         {shown.map((one) => (
           <Round key={one} id={id} round={one} query={query} />

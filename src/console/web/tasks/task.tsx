@@ -18,11 +18,12 @@ export function TaskPage({ id, tab, query }: { id: string; tab: string | undefin
   return (
     <Show of={useAnswer('task', { id })}>
       {(detail) => {
-        const { title, status, agentId, projectPath, roundsUsed, createdAt, question } = detail.task;
+        const { title, status, agentId, projectPath, roundsUsed, createdAt, question, isDryRun } = detail.task;
         return (
           <>
             <Heading title={title || id} up={['Tasks', linkTo('tasks')]}>
               <Status of={status} />
+              {isDryRun && <span>dry run: a plan only</span>}
               <span>{agentId}</span>
               {projectPath && <span title={projectPath}>{lastPart(projectPath)}</span>}
               <span>{count(roundsUsed, 'round')}</span>
@@ -31,7 +32,7 @@ export function TaskPage({ id, tab, query }: { id: string; tab: string | undefin
             </Heading>
             {question && (
               <Notice>
-                The agent asks: {question.text}
+                {question.text}
                 {question.choices.length > 0 && ` (${question.choices.map(({ label }) => label).join(', ')})`}
                 <br />
                 Answer through the assistant, with <code>tasks__manage_task</code>.
@@ -41,7 +42,7 @@ export function TaskPage({ id, tab, query }: { id: string; tab: string | undefin
             {tab === 'log' ? (
               <Log id={id} />
             ) : tab === 'reports' ? (
-              <Reports id={id} rounds={detail.rounds} query={query} />
+              <Reports id={id} detail={detail} query={query} />
             ) : (
               <Timeline detail={detail} />
             )}

@@ -12,21 +12,29 @@ interface State {
   at?: string;
   /** Absent for an end, and where no later time was recorded. */
   ms?: number;
+  isEndLost?: boolean | undefined;
   notes: string[];
 }
+
+/** Their events tell only their first moment, such as "Taking the baseline" for an hour of the agent's work. */
+const AT_WORK: Partial<Record<Task['status'], string>> = {
+  running: "Preparation and the agent's work",
+  fixing: "The agent's further work",
+  verify_start: 'The checks of its work',
+};
 
 function statesOf({ events, task }: TaskDetail): State[] {
   const states: State[] = [];
   const endLast = (at: string): void => {
     const last = states.at(-1);
-    if (last?.at && !isFinal(last.status)) last.ms = Math.max(0, between(last.at, at));
+    if (last?.at && !isFinal(last.status) && !last.isEndLost) last.ms = Math.max(0, between(last.at, at));
   };
-  for (const { status, at, message } of events) {
+  for (const { status, at, message, isEndLost } of events) {
     if (!status) states.at(-1)?.notes.push(message);
     else {
       // An interruption is written when it is noticed, which may be days later.
       if (status !== 'interrupted') endLast(at);
-      states.push({ status, at, message, notes: [] });
+      states.push({ status, at, message: AT_WORK[status] ?? message, isEndLost, notes: [] });
     }
   }
   const last = states.at(-1);
