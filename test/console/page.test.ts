@@ -1,4 +1,4 @@
-import { appendFileSync, cpSync, mkdirSync, readdirSync, rmSync, statSync, truncateSync } from 'node:fs';
+import { appendFileSync, cpSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { chromium } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
@@ -126,8 +126,23 @@ describeWith(['chromium'], 'the console in a browser', () => {
     await page.reload();
     await column('Tasks', 2).toEqual(['painter']);
     expect(await page.getByLabel('Search').inputValue()).toBe('the SHOP');
-    await link('Restyle the shop').click();
+    await choose('Agent', 'painter');
+    await page.getByLabel('Search').fill('Restyle');
+    await page.goBack();
+    await expect.poll(() => page.getByLabel('Search').inputValue()).toBe('the SHOP');
+
+    const size = page.viewportSize();
+    await page.setViewportSize({ ...size, height: 200 });
+    await link('Restyle the shop').scrollIntoViewIfNeeded();
+    const scrolled = () => page.evaluate(() => scrollY);
+    const place = await scrolled();
+    await link('Restyle the shop').dispatchEvent('click');
     await column('Timeline', 0).toEqual(['Queued', 'Running', 'Verifying', 'Fixing', 'Verifying', 'Succeeded']);
+    expect(place).toBeGreaterThan(100);
+    await expect.poll(scrolled).toBe(0);
+    await page.goBack();
+    await expect.poll(scrolled).toBe(place);
+    await page.setViewportSize(size);
   });
 
   test('a log opens at its tail, reaches back, and follows', async () => {
@@ -244,10 +259,18 @@ describeWith(['chromium'], 'the console in a browser', () => {
     truncateSync(inHome('tasks', tasks.painted, 'report-1.json'), 40);
     truncateSync(inHome('history', readdirSync(inHome('history')).sort()[0], 'results.json'), 40);
     mkdirSync(inHome('artifacts', 'runs', '20200101T000000-abcdef'));
-    appendFileSync(inHome('logs', 'audit.jsonl'), 'null\n{"v":1,"time":');
+    const timeless = JSON.stringify({ ...space.audit().at(-1), time: 'soon' });
+    const hidden = JSON.stringify({ ...space.audit().at(-1), server: 'shop', tool: 'a\x1b[1m\u202eb\0' });
+    appendFileSync(inHome('logs', 'audit.jsonl'), `${hidden}\n${timeless}\nnull\n{"v":1,"time":`);
+    const events = inHome('tasks', tasks.painted, 'events.jsonl');
+    copy.write(events, readFileSync(events, 'utf8').replace('"fixing"', '"fix'));
     const other = await startConsole(copy);
     await open('calls?server=shop', other);
-    await sees(/1 line of the audit log[\s\S]*half written[\s\S]*shop__wire/);
+    await sees(/2 lines of the audit log[\s\S]*half written[\s\S]*shop__wire/);
+    await sees('a\\x1b[1m\\u202eb\\x00');
+    await open(`tasks/${tasks.painted}`, other);
+    const timed = expect.stringMatching(/s$/);
+    await column('Timeline', 3).toEqual([timed, timed, '', timed, '']);
     await open('cases', other);
     await sees(/Third time[\s\S]*results.json is damaged[\s\S]*no results/);
     // As in a home from before the history.
@@ -269,6 +292,8 @@ describeWith(['chromium'], 'the console in a browser', () => {
     await page.reload();
     await sees('Gone or damaged: the expected picture');
     expect((await other.get('/api/task', { id: tasks.painted })).text).not.toContain(SECRET);
+    rmSync(inHome('tasks', tasks.painted), { recursive: true });
+    await sees(/^There is no such task\.$/);
   });
 
   test('each view of an empty home says how to get data, and a stopped console is not shown as live', async () => {

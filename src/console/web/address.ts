@@ -12,7 +12,7 @@ function searchOf(query: Query): string {
   return pairs.length > 0 ? `?${new URLSearchParams(pairs)}` : '';
 }
 
-function current(): Address {
+export function current(): Address {
   const [, path = '', search] = /^#?\/?([^?]*)(.*)$/.exec(location.hash) ?? [];
   return { path: path || 'calls', query: Object.fromEntries(new URLSearchParams(search)) };
 }

@@ -9,12 +9,15 @@ const DEADLINE_MS = 60_000;
 export interface Loaded<Data> {
   data?: Data | undefined;
   problem?: string | undefined;
+  /** The record is not there, so what was shown of it must go. Any other problem leaves that standing. */
+  isGone?: boolean;
 }
 
 export async function ask<Data>(url: string): Promise<Loaded<Data>> {
   try {
     const response = await fetch(url, { signal: AbortSignal.timeout(DEADLINE_MS) });
-    return response.ok ? { data: await response.json() } : { problem: await response.text() };
+    if (response.ok) return { data: await response.json() };
+    return { problem: await response.text(), isGone: response.status === 404 };
   } catch {
     return { problem: 'The console does not answer, so this page is not live. Run `qualien-mcp console` again.' };
   }
@@ -39,8 +42,8 @@ export function useAnswer<Name extends keyof Answers>(
     let isWanted = when !== 'later';
     const poll = async (): Promise<void> => {
       for (let last: Answers[Name] | undefined; isWanted; ) {
-        const { data, problem } = await ask<Answers[Name]>(url);
-        last = data ?? last;
+        const { data, problem, isGone } = await ask<Answers[Name]>(url);
+        last = isGone ? undefined : (data ?? last);
         if (isWanted) setState({ url, data: last, problem });
         if (data && when === 'once') return;
         await rest(data && 'coverage' in data && data.coverage?.isBusy ? 0 : POLL_MS);

@@ -43,8 +43,9 @@ export function useFeed<Item>(name: 'calls' | 'log', query: Query, isLive: boole
       const goesBack = isShort();
       const goesOn = shown && shown.items.length < wish.count + MOST_FOLLOWED;
       const place = goesBack ? `&before=${shown?.older}` : goesOn ? `&after=${shown?.newer}` : '';
-      const { data, problem } = await ask<Feed<Item>>(url + place);
+      const { data, problem, isGone } = await ask<Feed<Item>>(url + place);
       askedAt = performance.now();
+      if (isGone) shown = undefined;
       if (data) shown = shown && goesBack ? withOlder(shown, data) : withNewer(shown, data);
       const next = { url, data: shown, problem, isSearching: isShort() };
       if (isWanted)

@@ -8,10 +8,12 @@ import { Flakiness } from './cases/flakiness.tsx';
 import { RunPage } from './cases/run.tsx';
 import { Runs } from './cases/runs.tsx';
 import { Empty, Heading, Notice, type Tab, Tabs } from './parts.tsx';
+import { useScrollMemory } from './scroll.ts';
 import { Disk } from './tasks/disk.tsx';
 import { Insights } from './tasks/insights.tsx';
 import { TaskList } from './tasks/list.tsx';
 import { TaskPage } from './tasks/task.tsx';
+import { showHiddenCharacters } from './text.ts';
 
 type View = [label: string, path: string, View: (props: { query: Query }) => JSX.Element];
 
@@ -91,11 +93,11 @@ function App(): JSX.Element {
   const { path, query } = useAddress();
   const main = useRef<HTMLElement>(null);
   const lastPath = useRef(path);
+  useScrollMemory(path);
   const [top] = path.split('/');
   useEffect(() => {
     if (lastPath.current === path) return;
     lastPath.current = path;
-    scrollTo(0, 0);
     // The link that was followed has gone with its view, and the keyboard needs a place to go on from.
     if (document.activeElement === document.body) main.current?.focus({ preventScroll: true });
   }, [path]);
@@ -125,4 +127,5 @@ function App(): JSX.Element {
   );
 }
 
+showHiddenCharacters();
 render(<App />, document.body);

@@ -5,6 +5,7 @@ import type { Coverage, Page } from '../api.ts';
 import { linkWith } from './address.ts';
 import type { Loaded } from './data.ts';
 import { count, moment, number } from './format.ts';
+import { visible } from './text.ts';
 
 interface Parent {
   children?: ComponentChildren;
@@ -12,7 +13,7 @@ interface Parent {
 
 export function Heading({ title, up, children }: { title: string; up?: [string, string] } & Parent): JSX.Element {
   useEffect(() => {
-    document.title = `${title} · qualien-mcp`;
+    document.title = `${visible(title)} · qualien-mcp`;
   }, [title]);
   return (
     <header class="heading">

@@ -3,7 +3,7 @@ import { useEffect, useRef } from 'preact/hooks';
 import { isFinal, STATUSES } from '../../../servers/tasks/status.ts';
 import type { Listed, Query, TaskTotals } from '../../api.ts';
 import type { Task } from '../../shapes.ts';
-import { linkTo, linkWith } from '../address.ts';
+import { current, linkTo, linkWith } from '../address.ts';
 import { useAnswer } from '../data.ts';
 import { lastPart, number } from '../format.ts';
 import { Covers, Empty, Filter, NoMatch, Pager, Show, Stats, Table, Time } from '../parts.tsx';
@@ -31,7 +31,7 @@ function Row({ row }: { row: Listed<Task> }): JSX.Element {
       </tr>
     );
   }
-  const { status, title, progress, agentId, projectPath, roundsUsed, createdAt } = row.value;
+  const { status, title, progress, agentId, projectPath, roundsUsed, createdAt, isDryRun } = row.value;
   return (
     <tr>
       <td class="tight">
@@ -41,7 +41,10 @@ function Row({ row }: { row: Listed<Task> }): JSX.Element {
         <a class="title" href={linkTo(`tasks/${row.id}`)}>
           {title || row.id}
         </a>
-        <p class="soft line">{progress}</p>
+        {isDryRun && <span class="tag">dry run</span>}
+        <p class="soft line" title={progress}>
+          {progress}
+        </p>
       </td>
       <td class="tight wide">{agentId}</td>
       <td class="tight wide soft" title={projectPath}>
@@ -73,9 +76,9 @@ function Totals({ totals }: { totals: TaskTotals | undefined }): JSX.Element {
 
 function Search({ value = '' }: { value: string | undefined }): JSX.Element {
   const input = useRef<HTMLInputElement>(null);
-  // The address follows the typing a moment late, and must not overwrite it.
   useEffect(() => {
-    if (input.current && document.activeElement !== input.current) input.current.value = value;
+    // `value` follows the typing a moment late, and must not overwrite it.
+    if (input.current && value === (current().query.q ?? '')) input.current.value = value;
   }, [value]);
   return (
     <input
