@@ -37,8 +37,8 @@ export default defineConfig({
       {
         test: { name: 'loopback', include: files.filter((file) => !importsSource(file)), isolate: false, ...common },
       },
-      // These install our package, and so need the npm registry.
-      { test: { name: 'online', include: ['test/online/*.test.ts'], ...common, testTimeout: 300_000 } },
+      // These install our package, so they need the npm registry, and are slow beside the rest.
+      { test: { name: 'online', include: ['test/online/*.test.ts'], ...common, testTimeout: 600_000 } },
     ],
   },
 });

@@ -13,7 +13,7 @@ const outer = Object.fromEntries(
   Object.entries(process.env).filter(([name]) => !/^(npm_(config_local_prefix|package)|NODE_ENV)/i.test(name)),
 );
 const run = async (command, args, cwd) =>
-  (await promisify(execFile)(command, args, { cwd, env: outer, timeout: 280_000 })).stdout;
+  (await promisify(execFile)(command, args, { cwd, env: outer, timeout: 580_000 })).stdout;
 
 /** A repository of this working tree, with nothing installed or built. */
 async function repositoryCopy(space) {
