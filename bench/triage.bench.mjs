@@ -7,7 +7,7 @@ import { ROOT } from '../scripts/shared.mjs';
 import { CLI } from './support/client.mjs';
 import { median, reportRatio, scratchFolder } from './support/measure.mjs';
 
-const [RUNS, TESTS, ROUNDS] = [1000, 1000, 3];
+const [RUNS, TESTS, ROUNDS] = [1000, 1000, 7];
 const cwd = scratchFolder();
 const env = { PATH: process.env.PATH, QUALIEN_MCP_HOME: join(cwd, 'home') };
 
