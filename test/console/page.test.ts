@@ -130,6 +130,14 @@ describeWith(['chromium'], 'the console in a browser', () => {
     await page.getByLabel('Search').fill('Restyle');
     await page.goBack();
     await expect.poll(() => page.getByLabel('Search').inputValue()).toBe('the SHOP');
+    // On a busy machine the address can be back before the page has heard of the typing.
+    await page.getByLabel('Search').evaluate((input) => {
+      const { href } = location;
+      input.value = 'Restyle';
+      input.dispatchEvent(new Event('input'));
+      location.replace(href);
+    });
+    await expect.poll(() => page.getByLabel('Search').inputValue()).toBe('the SHOP');
 
     const size = page.viewportSize();
     await page.setViewportSize({ ...size, height: 200 });

@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import { useEffect, useRef } from 'preact/hooks';
+import { useLayoutEffect, useRef } from 'preact/hooks';
 import { isFinal, STATUSES } from '../../../servers/tasks/status.ts';
 import type { Listed, Query, TaskTotals } from '../../api.ts';
 import type { Task } from '../../shapes.ts';
@@ -74,12 +74,18 @@ function Totals({ totals }: { totals: TaskTotals | undefined }): JSX.Element {
   );
 }
 
-function Search({ value = '' }: { value: string | undefined }): JSX.Element {
+function Search(): JSX.Element {
   const input = useRef<HTMLInputElement>(null);
-  useEffect(() => {
-    // `value` follows the typing a moment late, and must not overwrite it.
-    if (input.current && value === (current().query.q ?? '')) input.current.value = value;
-  }, [value]);
+  useLayoutEffect(() => {
+    // Read from the address itself: a prop follows the typing a moment late, and can skip a change that Back undid.
+    const follow = (): void => {
+      const { q = '' } = current().query;
+      if (input.current && input.current.value !== q) input.current.value = q;
+    };
+    follow();
+    addEventListener('hashchange', follow);
+    return () => removeEventListener('hashchange', follow);
+  }, []);
   return (
     <input
       ref={input}
@@ -103,7 +109,7 @@ export function TaskList({ query: { status, agent, project, q, before } }: { que
       <Totals totals={totals} />
       <Covers coverage={coverages.sort((a, b) => a.read - b.read)[0]} noun="task" />
       <div class="toolbar">
-        <Search value={q} />
+        <Search />
         <Filter label="Status" name="status" value={status} options={STATUSES} show={labelOf} />
         <Filter label="Agent" name="agent" value={agent} options={totals?.agents.map(({ agentId }) => agentId) ?? []} />
         <Filter label="Project" name="project" value={project} options={projects} show={nameOf} />
