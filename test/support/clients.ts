@@ -4,7 +4,7 @@ import { StdioClientTransport as ModernTransport } from '@modelcontextprotocol/c
 import { Client as LegacyClient } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport as LegacyTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { StreamableHTTPClientTransport as LegacyHttp } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
-import { CLI } from './workspace.ts';
+import { CLI, V8_FLAGS } from './workspace.ts';
 
 /** The gateway's own tools that need no server, as listed. */
 export const OWN_TOOLS = [
@@ -31,7 +31,7 @@ export async function connect(space, options = {}) {
     prepare,
     clientOptions,
   } = options;
-  const { command = [process.execPath, CLI], url, headers } = options;
+  const { command = [process.execPath, ...V8_FLAGS, CLI], url, headers } = options;
   const info = { name: 'test', version: '1' };
   const launch = {
     command: command[0],

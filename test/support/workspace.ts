@@ -8,6 +8,8 @@ import { expect, onTestFinished, vi } from 'vitest';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 export const CLI = join(ROOT, 'dist', 'cli.js');
+/** The worker's V8 flags from vitest.config.ts, which save the program's CPU time too. */
+export const V8_FLAGS = process.execArgv.filter((flag) => flag.startsWith('--no-wasm-'));
 export const NO_DEFAULTS = { playwright: { enabled: false }, filesystem: { enabled: false } };
 
 /** A config entry for a server in test/fixtures. */
@@ -76,7 +78,7 @@ export class Workspace {
   cli(args, { env = {}, cwd = this.project, input = '' } = {}) {
     return new Promise((done) => {
       const options = { cwd, env: { ...this.env, ...env }, timeout: 80_000, maxBuffer: 2 ** 28 };
-      const child = execFile(process.execPath, [CLI, ...args], options, (_error, stdout, stderr) =>
+      const child = execFile(process.execPath, [...V8_FLAGS, CLI, ...args], options, (_error, stdout, stderr) =>
         done({ code: child.exitCode, stdout, stderr }),
       );
       child.stdin.on('error', () => {}).end(input);
@@ -85,7 +87,7 @@ export class Workspace {
 
   /** Starts a command that keeps running. `printed` waits for a pattern in its output, and gives the match. */
   start(args, { env = {}, nodeOptions = [] } = {}) {
-    const child = spawn(process.execPath, [...nodeOptions, CLI, ...args], {
+    const child = spawn(process.execPath, [...V8_FLAGS, ...nodeOptions, CLI, ...args], {
       cwd: this.project,
       env: { ...this.env, ...env },
     });
