@@ -7,11 +7,10 @@ import { shownPath } from '../core/paths.ts';
 import { digest, quote } from '../core/text.ts';
 import type { Judgement } from '../store/run-result.ts';
 import { compare, describeRegions, isSameSize, regionsOf } from '../visual/compare.ts';
-import { decodePng, encodePng } from '../visual/images/decode.ts';
+import { decodePng, encodePng, SCREEN_LIMITS } from '../visual/images/decode.ts';
 import { COLOUR_THRESHOLD, hasMask, isSwallowed, maskedInBoth } from '../visual/masks.ts';
 import { type CaseSource, nameFromFile } from './source.ts';
 
-const LIMITS = { decodedPixels: 64_000_000 };
 const REGIONS_NAMED = 3;
 
 /** By the name under which each is kept as evidence. `approve` looks for `actual`. */
@@ -40,7 +39,7 @@ export function judgePicture(
   maxDiffRatio: number,
   project: string,
 ): Judgement & { pictures?: Pictures } {
-  const actual = decodePng(png, LIMITS);
+  const actual = decodePng(png, SCREEN_LIMITS);
   if (isSwallowed(actual))
     return {
       verdict: 'error',
@@ -53,7 +52,7 @@ export function judgePicture(
     return { verdict: 'error', result, message, pictures: { actual: png } };
   }
   const approved = readFileSync(path);
-  const expected = decodePng(approved, LIMITS);
+  const expected = decodePng(approved, SCREEN_LIMITS);
   const isSame = isSameSize(expected, actual);
   const masked = isSame && hasMask(actual) ? maskedInBoth(expected, actual) : undefined;
   const difference = compare(expected, actual, COLOUR_THRESHOLD, masked);

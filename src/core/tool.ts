@@ -79,6 +79,8 @@ export interface ToolContext {
   /** Starts the tool's server if its list is not known. Throws if the tool is unknown or turned off. */
   lookUp(name: string): Promise<ToolInfo>;
   readonly meta: JsonObject | undefined;
+  /** That of the case that calls, if this gateway runs it. */
+  readonly redactor?: Redactor | undefined;
   /** The tools through which this call was made, outermost first. Empty for the assistant's own. */
   readonly via: readonly string[];
   /** Asks the user by elicitation. The call's deadline waits meanwhile. */

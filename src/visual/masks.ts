@@ -12,6 +12,14 @@ const MOST_DRIFT = 40;
 const wordsOf = ({ data, width, height }: Pixels): Uint32Array =>
   new Uint32Array(data.buffer, data.byteOffset, width * height);
 
+export function paintMask(picture: Pixels, left: number, top: number, right: number, bottom: number): void {
+  const { width, height } = picture;
+  const pixels = wordsOf(picture);
+  const [from, to] = [Math.max(0, Math.floor(left)), Math.min(width, Math.ceil(right))];
+  for (let y = Math.max(0, Math.floor(top)); y < Math.min(height, bottom) && from < to; y++)
+    pixels.fill(MASK_PIXEL as number, y * width + from, y * width + to);
+}
+
 export const hasMask = (picture: Pixels): boolean => wordsOf(picture).some((pixel) => pixel === MASK_PIXEL);
 
 /** Whether the masks leave nothing but a rim, or a plain background. */

@@ -85,6 +85,7 @@ async function runTool(
       caller.progress({ ...update });
     },
     meta: caller.meta,
+    redactor: caller.redactor,
     via: caller.via,
     async confirm(message) {
       const { elicitation } = caller.capabilities;

@@ -73,9 +73,9 @@ const ABILITIES: Record<string, (app: App) => Promise<Finding>> = {
         : 'the engine has <video>; nothing plays now',
     );
   },
-  async screenshot({ page }) {
-    const png = await capture(page.connection, 6000);
-    return typeof png === 'string' ? lacks(png) : works(`a PNG of ${png.length} bytes`);
+  async screenshot(app) {
+    const picture = await capture(app, 6000);
+    return typeof picture === 'string' ? lacks(picture) : works(`a PNG of ${picture.png.length} bytes`);
   },
 };
 

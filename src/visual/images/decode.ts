@@ -21,6 +21,9 @@ export interface Pixels extends Size {
   data: Buffer;
 }
 
+/** For a screenshot that we took ourselves. */
+export const SCREEN_LIMITS: Limits = { decodedPixels: 64_000_000 };
+
 /** jpeg-js keeps each channel's coefficients as well as its pixels. */
 const JPEG_BYTES_A_PIXEL = 32;
 

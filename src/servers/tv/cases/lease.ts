@@ -14,10 +14,13 @@ import { stringifyJson } from '../../../core/json.ts';
 import { isObject, type JsonObject, objectsIn } from '../../../core/objects.ts';
 import { quote } from '../../../core/text.ts';
 import type { ToolResult } from '../../../core/tool.ts';
+import type { Redactor } from '../../../secrets/redactor.ts';
 import type { Measures } from '../../../store/run-result.ts';
+import { HAS_SECRET, hasSecret } from '../collectors/given-secrets.ts';
 import { RESERVATION_MS } from '../reservation.ts';
 import { callDevice, type DeviceAddress } from './device.ts';
 import type { NumberedFault } from './faults.ts';
+import { hideTyped, withoutSecrets } from './secrets.ts';
 
 const RELEASE_MS = 5000;
 
@@ -49,6 +52,7 @@ export class TvLease implements Lease {
     private readonly rig: Gateway,
     private readonly address: DeviceAddress,
     private readonly meta: JsonObject,
+    private readonly redactor: Redactor,
   ) {}
 
   /** Waits for the device's lock, and keeps it until `release`. */
@@ -141,8 +145,13 @@ export class TvLease implements Lease {
     return this.lost;
   }
 
-  private send(tool: string, args: JsonObject, signal: AbortSignal): Promise<ToolResult> {
-    return callDevice(this.rig, this.address, tool, args, { meta: this.meta, signal });
+  private async send(tool: string, args: JsonObject, signal: AbortSignal): Promise<ToolResult> {
+    const { redactor } = this;
+    const meta = hasSecret(args, redactor) ? { ...this.meta, [HAS_SECRET]: true } : this.meta;
+    const result = await callDevice(this.rig, this.address, tool, args, { meta, signal, redactor });
+    if (result.isError) return result;
+    if (tool === 'type') hideTyped(String(args.text), answerOf(result), redactor);
+    return tool === 'picture' ? withoutSecrets(result, redactor) : result;
   }
 
   private async ask(tool: string, args: JsonObject, signal: AbortSignal): Promise<JsonObject> {

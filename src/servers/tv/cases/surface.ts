@@ -48,7 +48,7 @@ async function check(
       const step = steps[Number(index)];
       return step ? [{ step, path, message }] : [];
     }),
-    acquire: ({ meta, tap }) => new TvLease(rig, { ...wanted, id }, meta).take(tap),
+    acquire: ({ meta, redactor, tap }) => new TvLease(rig, { ...wanted, id }, meta, redactor).take(tap),
   };
 }
 

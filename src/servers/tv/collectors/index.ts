@@ -1,11 +1,13 @@
 import { NetworkLog } from '../network/log.ts';
 import type { Collector } from './collector.ts';
 import { ConsoleLog } from './console-log.ts';
+import { GivenSecrets } from './given-secrets.ts';
 
 /** The collectors of one device. */
 export function newCollectors() {
   return {
     console: new ConsoleLog(),
     network: new NetworkLog(),
+    secrets: new GivenSecrets(),
   } satisfies Record<string, Collector>;
 }

@@ -1,24 +1,64 @@
-import { TimeoutError } from '../../../core/waiting.ts';
+import { TimeoutError, withDeadline } from '../../../core/waiting.ts';
+import type { Redactor } from '../../../secrets/redactor.ts';
+import type { Box, Writing } from '../page/api.ts';
 import type { Connection } from '../protocol/connection.ts';
 import { ProtocolError } from '../protocol/errors.ts';
+import type { App } from './app.ts';
+import { paintedOver, secretsIn, steadyBoxes } from './masking.ts';
 
 const INSTEAD = 'Use state, snapshot or video_state instead.';
 /** An engine that hangs on each is slowed by each, and one under load may only have been late. */
 const MOST_TIMEOUTS = 2;
 const REST_MS = 60_000;
+const TRIES = 3;
 const timeouts = new WeakMap<Connection, { count: number; at: number }>();
 
-/** A PNG, or why the engine gives none. */
-export async function capture(connection: Connection, timeoutMs: number): Promise<Buffer | string> {
+export interface Picture {
+  png: Buffer;
+  /** What the page said just before the capture, and just after it. */
+  writings: [Writing, Writing];
+  /** Whether more than the secrets had to be painted over. */
+  warning?: string | undefined;
+}
+
+async function masked(app: App, redactor: Redactor | undefined, timeoutMs: number): Promise<Picture | undefined> {
+  const { page, session } = app;
+  const { network, secrets } = session.collectors;
+  const read = async (): Promise<Writing> => {
+    if (await page.app.wantsObjects()) await page.offerObjects('app');
+    return page.app.writing();
+  };
+  const look = (): Promise<Writing> => withDeadline(read(), timeoutMs, () => 'The page did not answer.');
+  const redactors = [network.redactor(), ...(redactor ? [redactor] : [])];
+  const typed = secrets.typed.entries.map(({ text }) => text);
+  const unreadIn = ({ unread }: Writing): Box[] => (secrets.hasAny ? unread : []);
+  for (let left = TRIES - 1; ; left--) {
+    const before = await look();
+    const { data } = await page.connection.send('Page.captureScreenshot', { format: 'png' }, { timeoutMs });
+    if (typeof data !== 'string' || !data) return undefined;
+    const after = await look();
+    const boxes = steadyBoxes([before, after], (one) => [...secretsIn(one, redactors, typed), ...unreadIn(one)]);
+    if (!boxes && left > 0) continue;
+    const warning = !boxes
+      ? 'A secret was moving on the screen, so all of it is painted over.'
+      : unreadIn(after).length > 0
+        ? 'The app was given a secret, so each canvas or frame whose text cannot be read is painted over until the next launch.'
+        : undefined;
+    const png = paintedOver(Buffer.from(data, 'base64'), boxes, after);
+    return { png, writings: [before, after], warning };
+  }
+}
+
+/** The screen with its secrets painted over, or why the engine gives none. `redactor` is that of the case that asks. */
+export async function capture(app: App, timeoutMs: number, redactor?: Redactor): Promise<Picture | string> {
+  const { connection } = app.page;
   const { count = 0, at = 0 } = timeouts.get(connection) ?? {};
   if (count >= MOST_TIMEOUTS && performance.now() - at < REST_MS)
     return `The last ${count} screenshots timed out, so none is tried for a minute. ${INSTEAD}`;
   try {
-    const { data } = await connection.send('Page.captureScreenshot', { format: 'png' }, { timeoutMs });
+    const picture = await masked(app, redactor, timeoutMs);
     timeouts.delete(connection);
-    return typeof data === 'string' && data
-      ? Buffer.from(data, 'base64')
-      : `This engine gave an empty screenshot. ${INSTEAD}`;
+    return picture ?? `This engine gave an empty screenshot. ${INSTEAD}`;
   } catch (error) {
     if (error instanceof ProtocolError) return `This engine gives no screenshot (${error.said}). ${INSTEAD}`;
     if (!(error instanceof TimeoutError)) throw error;

@@ -20,7 +20,7 @@ async function screenOf({ page, markup }: App): Promise<Screen> {
   return { blocks, entry };
 }
 
-export async function type(app: App, request: Request): Promise<object> {
+export async function type(app: App, request: Request, isSecret: boolean): Promise<object> {
   const { device, pace, inputMode } = app.session;
   const walker = new Walker(app);
   const { remote } = walker;
@@ -31,11 +31,13 @@ export async function type(app: App, request: Request): Promise<object> {
   const canType = (screen: Screen): boolean => screen.entry.field !== undefined || keysOn(screen).length > 0;
   let start = await poll(look, canType, patience);
   const means = request.with ?? (start.entry.field !== 'open' && keysOn(start).length > 0 ? 'keyboard' : 'remote');
+  let isMasked = false;
   const answer = (ok: boolean, rest: object): object => ({
     ok,
     with: means,
     presses: remote.presses,
     inputMode,
+    isMasked: isMasked || undefined,
     ...rest,
   });
 
@@ -48,7 +50,13 @@ export async function type(app: App, request: Request): Promise<object> {
 
   const seeker = new Seeker(app, walker, true);
   let last = start;
-  let isMasked = false;
+  const { secrets } = app.session.collectors;
+  const entered = { text: '' };
+  const keepSecret = (): void => {
+    secrets.hasAny = true;
+    if (!secrets.typed.entries.includes(entered)) secrets.typed.add(entered);
+  };
+  if (isSecret) keepSecret();
   for (const [at, character] of characters.entries()) {
     // The text may be a password, so no answer repeats it.
     const which = `Character ${at + 1}`;
@@ -66,6 +74,7 @@ export async function type(app: App, request: Request): Promise<object> {
         });
     }
     const typed = characters.slice(0, at + 1).join('');
+    entered.text = typed;
     const isShown = (screen: Screen): boolean => !isMasked && showsText(start, screen, typed);
     const isHidden = (screen: Screen): boolean => showsMask(start, screen, at + 1);
     // The last digit of a code can send it off, and take the field away.
@@ -85,10 +94,10 @@ export async function type(app: App, request: Request): Promise<object> {
       });
     // An icon that came with the first character is no mask.
     if (at === 0 && !isShown(last)) isMasked = !isShown(await poll(look, isShown, { ...patience, timeoutMs: 150 }));
+    if (isMasked) keepSecret();
   }
   return answer(true, {
     typed: characters.length,
-    isMasked: isMasked || undefined,
     focus: isMasked ? undefined : (await app.sample()).focus,
   });
 }

@@ -7,7 +7,7 @@ export const SPACE_KEYS = /^(space|space ?bar|[␣⎵⌴]+|espace|espacio|espaç
 const FEWEST_KEYS = 9;
 
 /** Without the cursor, and what an app adds or changes to format it. */
-const plain = (text: string): string => text.toLowerCase().replace(/[\s|_-]+/g, '');
+export const plain = (text: string): string => text.toLowerCase().replace(/[\s|_-]+/g, '');
 
 const textsOf = ({ blocks, entry }: Screen): string[] =>
   [...entry.values, ...blocks.map(({ text }) => text)].map(plain);

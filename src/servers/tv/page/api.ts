@@ -107,6 +107,18 @@ export interface Entry {
   masks: number;
 }
 
+export type Box = [left: number, top: number, right: number, bottom: number];
+
+/** What a screenshot may show, in the order of the page. */
+export interface Writing {
+  width: number;
+  height: number;
+  /** `name` is that of a field. */
+  texts: { text: string; box: Box; name?: string | undefined }[];
+  /** Canvases, plug-ins and frames whose text cannot be read. */
+  unread: Box[];
+}
+
 export interface Popup {
   text: string;
   className: string;
@@ -256,6 +268,7 @@ export interface PageModules {
     bearings(markup: Markup, target: Target): Bearings | null;
     observe(markup: Markup): Observation;
     entry(markup: Markup): Entry;
+    writing(): Writing;
     about(): {
       url: string;
       title: string;

@@ -116,6 +116,7 @@ interface Document extends Scope {
 
 interface Style {
   readonly display: string;
+  readonly content?: string;
   readonly backgroundImage: string;
   readonly backgroundColor: string;
   readonly fontFamily: string;
@@ -161,7 +162,7 @@ interface Window extends EventTarget {
     removeItem(key: string): void;
   };
   eval(code: string): unknown;
-  getComputedStyle(element: Element): Style | null;
+  getComputedStyle(element: Element, part?: string): Style | null;
   setTimeout(run: () => void, ms: number): number;
   clearTimeout(timer: number): void;
   requestAnimationFrame(run: () => void): number;

@@ -1,7 +1,7 @@
 // A key goes to the window that has the focus, and to no window around it.
 import { all, tagOf } from './elements.ts';
 
-function documentIn(frame: Element): Document | null | undefined {
+export function documentIn(frame: Element): Document | null | undefined {
   try {
     return frame.contentDocument;
   } catch {

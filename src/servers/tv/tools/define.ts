@@ -4,6 +4,8 @@ import { HOLDER } from '../../../cases/holder.ts';
 import { keptAlive } from '../../../core/progress.ts';
 import { AppFailure, type Tool, type ToolContext } from '../../../core/tool.ts';
 import { redact } from '../../../secrets/redact.ts';
+import { processRedactor } from '../../../secrets/redactor.ts';
+import { HAS_SECRET, hasSecret } from '../collectors/given-secrets.ts';
 import type { App } from '../driving/app.ts';
 import { AppError } from '../protocol/errors.ts';
 import type { Session } from '../session.ts';
@@ -15,6 +17,8 @@ export interface DeviceCall {
   session: Session;
   sessions: Sessions;
   context: ToolContext;
+  /** Whether the arguments hold a secret. */
+  isSecret: boolean;
   /** Connects, and launches the app if it does not run. */
   app(): Promise<App>;
 }
@@ -34,17 +38,24 @@ export function deviceTool<Shape extends z.ZodRawShape>({ input, drives, run, ..
     async run(args, context) {
       const sessions = await open();
       const session = sessions.get(args.device as string | undefined);
+      const isSecret = context.meta?.[HAS_SECRET] === true || hasSecret(args, processRedactor);
+      const noteSecret = (): void => {
+        session.collectors.secrets.hasAny ||= isSecret;
+      };
       const work = (): Promise<object> =>
         run(args as z.output<z.ZodObject<Shape>>, {
           session,
           sessions,
           context,
+          isSecret,
           app: () => session.app(context.signal),
-        });
+        }).finally(noteSecret);
       const admitted = (): Promise<object> =>
         session.reservation.admit(context.meta?.[HOLDER], () =>
           drives ? session.exclusively(context.signal, work) : work(),
         );
+      // Before the call and after it, since it may launch the app anew.
+      noteSecret();
       try {
         // Each wait in these tools has a deadline of its own, which may be longer than the call's.
         return await keptAlive(context, admitted);

@@ -68,10 +68,12 @@ const picture = deviceTool({
   isUnlisted: true,
   input: {},
   effect: 'read',
-  async run(_args, { app }) {
-    const png = await (await import('../driving/screenshot.ts')).capture((await app()).page.connection, SCREENSHOT_MS);
-    if (typeof png === 'string') throw new UserError(png);
-    return new RichAnswer({}, [{ type: 'image', mimeType: 'image/png', data: png.toString('base64') }]);
+  async run(_args, { app, context: { redactor } }) {
+    const picture = await (await import('../driving/screenshot.ts')).capture(await app(), SCREENSHOT_MS, redactor);
+    if (typeof picture === 'string') throw new UserError(picture);
+    // The runner of another gateway keeps its secrets to itself, and paints them over there.
+    const answer = redactor ? {} : { writings: picture.writings };
+    return new RichAnswer(answer, [{ type: 'image', mimeType: 'image/png', data: picture.png.toString('base64') }]);
   },
 });
 

@@ -15,13 +15,14 @@ export const screenshot = deviceTool({
   input: { path: text.optional(), timeoutMs: z.int().min(100).max(120_000).default(6000) },
   effect: 'read',
   paths: { path: 'write' },
-  async run(args, { session, app }) {
+  async run(args, { session, app, context }) {
     const path = outputPath(args.path, session.device.id, PNG);
     const { capture } = await import('../driving/screenshot.ts');
-    const png = await capture((await app()).page.connection, args.timeoutMs);
-    if (typeof png === 'string') return { ok: false, warning: png };
+    const picture = await capture(await app(), args.timeoutMs, context.redactor);
+    if (typeof picture === 'string') return { ok: false, warning: picture };
+    const { png, warning } = picture;
     writeOutput(path, png);
     const image = { type: 'image', mimeType: 'image/png', data: png.toString('base64') };
-    return new RichAnswer({ ok: true, path, bytes: png.length }, [image]);
+    return new RichAnswer({ ok: true, path, bytes: png.length, warning }, [image]);
   },
 });

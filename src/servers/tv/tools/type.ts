@@ -12,5 +12,5 @@ export const type = deviceTool({
   },
   effect: 'write',
   drives: true,
-  run: async (args, { app }) => (await import('../driving/type.ts')).type(await app(), args),
+  run: async (args, { app, isSecret }) => (await import('../driving/type.ts')).type(await app(), args, isSecret),
 });

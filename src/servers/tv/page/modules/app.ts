@@ -11,6 +11,7 @@ import { DOCUMENT, forgetPrevious, sample } from '../sample.ts';
 import { count, findText, hasScene, screen } from '../screen.ts';
 import { snapshot } from '../snapshot.ts';
 import { observe } from '../survey.ts';
+import { writing } from '../writing.ts';
 
 export default {
   about: () => ({
@@ -25,6 +26,7 @@ export default {
   bearings,
   observe,
   entry: entryOf,
+  writing,
   wantsObjects: wantsFramework,
   adopt: adoptFramework,
   screen,
