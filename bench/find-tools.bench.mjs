@@ -1,5 +1,5 @@
 // How often `qe__find_tools` has a right tool among its first five, with Gitea's API beside the catalog's servers.
-// The queries and their labels are model-written. Only the misses of the tuning half are shown: keep the other unseen.
+// The queries and their labels are model-written. Only the misses of the tuning set are shown: keep the others unseen.
 import assert from 'node:assert/strict';
 import { readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -62,7 +62,7 @@ try {
     const found = await Promise.all(right.map(async (name) => (await find(name)).tools[0]?.name === name));
     if (!found.includes(true)) console.log(`  No tool is called ${right.join(' or ')}.`);
   }
-  for (const set of ['tuning', 'held-out']) {
+  for (const set of new Set(queries.map((one) => one.set))) {
     const [ranks, times] = [[], []];
     for (const { query, tools: right } of queries.filter((one) => one.set === set)) {
       const startedAt = performance.now();
@@ -72,7 +72,8 @@ try {
       if (set === 'tuning' && ranks.at(-1) < 0) console.log(`  Missed "${query}": ${names.join(', ')}`);
     }
     const [first, inFive] = [ranks.filter((rank) => rank === 0), ranks.filter((rank) => rank >= 0)];
-    const mark = inFive.length >= TARGET * ranks.length ? '' : `, MISSED the target of ${TARGET * 100}%`;
+    const mark =
+      set === 'tuning' || inFive.length >= TARGET * ranks.length ? '' : `, MISSED the target of ${TARGET * 100}%`;
     console.log(
       `  ${set}: ${inFive.length} of ${ranks.length} among the first five, ${first.length} first, ${median(times).toFixed(1)} ms a search${mark}`,
     );

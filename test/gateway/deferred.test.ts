@@ -84,7 +84,7 @@ test.each(['legacy', 'modern'])('%s: a deferred tool is found, and called throug
       callWith: 'qe__call_read_tool',
     },
   ]);
-  for (const query of ['remove a customer', 'delete custmer', 'shop__delete_customer'])
+  for (const query of ['remove a customer', 'get rid of a customer', 'delete custmer', 'shop__delete_customer'])
     expect((await find(query))[0].name, query).toBe('shop__delete_customer');
   expect(JSON.stringify(await find('secret report', 50))).not.toContain('secret_report');
   expect(await find('zzzz')).toEqual([]);

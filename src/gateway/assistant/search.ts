@@ -1,57 +1,17 @@
 // Finds tools by what they do. Its figures come from `npm run bench -- find-tools`.
 import MiniSearch, { type SearchOptions } from 'minisearch';
-import { stemmer } from 'stemmer';
 import { CATALOG } from '../../config/catalog.ts';
 import { asObject } from '../../core/objects.ts';
 import type { Route, Routes } from '../routing/routes.ts';
 import { offeredIn } from '../routing/tool-list.ts';
+import { intentOf, synonymsOf, termsIn } from './vocabulary.ts';
 
-const FILLERS = new Set(
-  (
-    'a an the of to in on at by for from with into as and or is are was be been it its this that these those ' +
-    'i me we you can do does did how what which who where when there some any please want need tool have has'
-  ).split(' '),
-);
-
-/** Words that tools and people use for one another. A word of the query also looks for the others of its lines. */
-const SYNONYMS = [
-  'get read show view fetch see look inspect detail',
-  'list show all enumerate',
-  'create add new make post open setup',
-  'delete remove drop erase clear revoke',
-  'edit update change modify set patch rename',
-  'search find query lookup',
-  'run execute exec evaluate',
-  'stop kill cancel halt end',
-  'start launch begin',
-  'navigate open visit go',
-  'screenshot picture image capture',
-  'upload attach',
-  'repo repository',
-  'org organization organisation',
-  'user account member',
-  'my current authenticated own',
-  'pr pull',
-  'folder directory dir',
-  'db database sql',
-  'k8s kubernetes cluster',
-  'js javascript script',
-  'config configuration settings',
-  'hook webhook',
-  'bug issue ticket',
-].map((line) => line.split(' ').map(stemmer));
 const SYNONYM_WEIGHT = 0.8;
 const FIELD_WEIGHTS = { name: 1, summary: 1, server: 0.7, details: 0.5, arguments: 0.35 };
 /** What it adds that the query covers all of a tool's name or summary. "Create an issue" beats "Create an issue's label". */
 const COVERAGE_BONUS = 0.6;
-
-const wordsIn = (text: string): string[] =>
-  text
-    .replace(/\b(set|look) up\b/gi, '$1up')
-    .replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2')
-    .toLowerCase()
-    .match(/[\p{L}\p{N}]+/gu) ?? [];
-const termsIn = (text: string): string[] => wordsIn(text).flatMap((word) => (FILLERS.has(word) ? [] : stemmer(word)));
+/** What is left of the score of a tool that writes when the query asks to read, or the reverse, or that is deprecated. */
+const UNFITTING = 0.7;
 
 type Document = { id: number } & Record<keyof typeof FIELD_WEIGHTS, string>;
 
@@ -76,6 +36,13 @@ function documentOf({ mount: { plan }, listed, entry }: Route, id: number): Docu
   };
 }
 
+function fitOf({ listed }: Route, intent: ReturnType<typeof intentOf>): number {
+  const { readOnlyHint } = asObject(listed.annotations);
+  const isContrary = intent !== undefined && readOnlyHint === (intent === 'write');
+  const isDeprecated = /deprecated/i.test(listed.name) || /\bDEPRECATED\b|^Deprecated\b/m.test(`${listed.description}`);
+  return isContrary || isDeprecated ? UNFITTING : 1;
+}
+
 class ToolIndex {
   private readonly index = new MiniSearch({ fields: Object.keys(FIELD_WEIGHTS), tokenize: termsIn });
   /** For each tool, the terms of its name and those of its summary. */
@@ -98,10 +65,14 @@ class ToolIndex {
       for (const [id, strength] of matches) scores.set(id, (scores.get(id) ?? 0) + strength * rarity);
     }
     const shareOf = (terms: string[]): number => terms.filter((term) => covered.has(term)).length / (terms.length || 1);
+    const intent = intentOf(query);
     const ranked = [...scores]
       .map(([id, score]) => ({
         id,
-        score: score * (1 + COVERAGE_BONUS * Math.max(...(this.headings[id] ?? []).map(shareOf))),
+        score:
+          score *
+          fitOf(this.tools[id] as Route, intent) *
+          (1 + COVERAGE_BONUS * Math.max(...(this.headings[id] ?? []).map(shareOf))),
       }))
       .sort((one, other) => other.score - one.score)
       .flatMap(({ id }) => this.tools[id] ?? []);
@@ -120,7 +91,7 @@ class ToolIndex {
       }
     };
     lookFor(term, 1);
-    for (const other of SYNONYMS.filter((line) => line.includes(term)).flat()) lookFor(other, SYNONYM_WEIGHT);
+    for (const other of synonymsOf(term)) lookFor(other, SYNONYM_WEIGHT);
     // A word that no tool has may be misspelt, or cut short.
     if (matches.size === 0) lookFor(term, SYNONYM_WEIGHT, { prefix: term.length > 2, fuzzy: term.length > 4 && 0.2 });
     return matches;

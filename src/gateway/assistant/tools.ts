@@ -20,7 +20,11 @@ export const FIND_TOOLS = {
   description:
     'Searches all tools, also those that are not listed. Gives the best matches with their names, descriptions and schemas.',
   input: z.strictObject({
-    query: z.string().min(1).max(1000).describe('What you want to do, in a few English words, or the name of a tool.'),
+    query: z
+      .string()
+      .min(1)
+      .max(1000)
+      .describe('A plain verb and its object, like "edit issue", or the name of a tool.'),
     limit: z.int().min(1).max(50).default(5),
   }),
   effect: 'read',
