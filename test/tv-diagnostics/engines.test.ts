@@ -40,6 +40,30 @@ for (const [engine, { hasMetrics, showsCookies, lacksHeap }] of Object.entries(E
       expect(JSON.parse(body)[0].title).toBe('Paper Moons');
     });
 
+    test("no worker's request is taken for absent", async () => {
+      const ask =
+        'var x = new XMLHttpRequest(); x.open("GET", "/from-worker"); x.onloadend = function () { DONE }; x.send();';
+      rig.pages.set('/worker.js', ask.replace('DONE', 'postMessage(1)'));
+      rig.pages.set(
+        '/outer.js',
+        'if (self.Worker) new Worker("/worker.js").onmessage = function () { postMessage(1) }; else postMessage(0)',
+      );
+      rig.pages.set('/shared.js', `onconnect = function (e) { ${ask.replace('DONE', 'e.ports[0].postMessage(1)')} }`);
+      await rig.openHtml('<p>Page</p>');
+      const isAbsent = () =>
+        rig.tv('wait_for', { request: { urlPattern: '/from-worker', absent: true, timeoutMs: 50 } });
+      for (const start of ['Worker("/worker.js")', 'Worker("/outer.js")', 'SharedWorker("/shared.js")']) {
+        if (!(await rig.value(`'${start.split('(')[0]}' in window`))) continue;
+        await rig.tv('network', { action: 'mark' });
+        await rig.value(`sent = null; w = new ${start}; (w.port || w).onmessage = function (e) { sent = e.data }; 0`);
+        expect((await rig.tv('wait_for', { expression: 'sent !== null' })).ok, start).toBe(true);
+        expect((await isAbsent()).ok, start).toBe((await rig.value('sent')) === 0);
+        // Once it runs and is heard, silence counts again.
+        await rig.tv('network', { action: 'mark' });
+        expect((await isAbsent()).ok, start).toBe(true);
+      }
+    });
+
     test('names the hot function of a minified build', async () => {
       const { code, map } = transformSync(SOURCE, {
         minify: true,

@@ -141,6 +141,28 @@ describeWith(['chromium'], 'the request log', () => {
   });
 });
 
+test.each([
+  ['cannot be sent to', true, undefined, /could not be inspected/],
+  ['refuses', true, { error: { code: -32000, message: 'No' } }, /could not be inspected/],
+  ['runs and never answers', false, null, /before its inspector answered/],
+  ['answers', false, { result: {} }, undefined],
+])('with a worker that %s, a request is absent only if it would be heard', async (_how, isWaiting, reply, warning) => {
+  const rig = await rigOnStandIn({
+    'Runtime.evaluate': () => ({ result: { value: 0 } }),
+    'Target.setAutoAttach'(emit) {
+      const targetInfo = { type: 'worker', url: 'http://app/beacons.js' };
+      emit('Target.attachedToTarget', { sessionId: 'one', targetInfo, waitingForDebugger: isWaiting });
+    },
+    'Target.sendMessageToTarget'(emit, _socket, { sessionId, message }) {
+      if (reply === undefined) throw new Error('No session with given id');
+      const answer = JSON.stringify({ id: JSON.parse(message).id, ...reply });
+      if (reply) emit('Target.receivedMessageFromTarget', { sessionId, message: answer });
+    },
+  });
+  const answer = await rig.tv('wait_for', { request: { urlPattern: '/track', absent: true, timeoutMs: 50 } });
+  expect([answer.ok, answer.warning]).toEqual([!warning, warning && expect.stringMatching(warning)]);
+});
+
 test('a HAR stays within 50 MB, and a pattern that backtracks is stopped', async () => {
   const rig = await rigOnStandIn({
     'Runtime.evaluate': () => ({ result: { value: 0 } }),

@@ -63,17 +63,6 @@ describeWith(['chromium'], "a tester's job", () => {
       expect((await rig.tv('wait_for', { ...condition, timeoutMs: 0 })).ok).toBe(false);
   });
 
-  test("a worker's request is seen", async () => {
-    rig.pages.set('/worker.js', 'fetch("/from-worker")');
-    await rig.openHtml('<p>Page</p>');
-    const { message } = await run(
-      { networkMark: true },
-      { eval: 'void new Worker("/worker.js")' },
-      { expectRequest: { urlPattern: '/from-worker', absent: true }, timeoutMs: 5000 },
-    );
-    expect(message).toMatch(/^Step 3.*from-worker/s);
-  });
-
   test('a screenshot that was late does not end screenshots', async () => {
     await rig.openHtml('<p>Page</p>');
     await rig.value('setTimeout(() => { for (const end = Date.now() + 1200; Date.now() < end; ); })');

@@ -31,6 +31,9 @@ export class NetworkLog implements Collector {
   private marked: (Window & { isUsed: boolean }) | undefined;
   private lateAttachBefore = 0;
   private cookies: string[] = [];
+  /** The workers whose requests are not heard now, and the last that was not. */
+  private unheard = new Set<{ why: string }>();
+  private lastUnheard = { why: '', tick: 0 };
 
   get now(): number {
     return this.tick;
@@ -57,7 +60,18 @@ export class NetworkLog implements Collector {
       this.isStarting = false;
     });
     await connection.attempt('Network.enable');
-    await followWorkers(connection);
+    const unheard = new Set<{ why: string }>();
+    this.unheard = unheard;
+    let isSetUp = false;
+    await followWorkers(connection, (why) => {
+      const gap = { why };
+      unheard.add(gap);
+      return () => {
+        // What was missed before the connection stood is told of as that.
+        if (unheard.delete(gap) && isSetUp) this.lastUnheard = { why, tick: ++this.tick };
+      };
+    });
+    isSetUp = true;
   }
 
   reset(): void {
@@ -110,6 +124,8 @@ export class NetworkLog implements Collector {
   lossIn({ from, since }: Window): string | undefined {
     const { drop, reconnect, lateAttach } = this.last;
     if (drop > from) return `The ring of ${KEPT} requests dropped some from this window. Set the mark later.`;
+    const [gap = this.lastUnheard.tick > from ? this.lastUnheard : undefined] = this.unheard;
+    if (gap) return `${gap.why}, so requests may be missing. Mark once it has started, or launch anew.`;
     if (since === 'call') return undefined;
     if (reconnect > from) return 'The connection was lost during this window, so requests may be missing. Mark again.';
     if (since === 'mark' && lateAttach > from)

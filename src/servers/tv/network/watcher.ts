@@ -29,7 +29,8 @@ export class Watcher {
   takeUpTo(pageTime: number): RequestEvent[] {
     const { log, seenUpTo, watches } = this;
     if (watches.length > 0 && log.lossIn({ from: seenUpTo, since: 'call' }))
-      this.loss = 'Requests came faster than they could be kept, so watched ones may be missing.';
+      this.loss =
+        'Requests came faster than they could be kept, or from a worker that was not heard, so watched ones may be missing.';
     const requests = log.after(seenUpTo);
     this.seenUpTo = log.now;
     for (const { watch, select } of watches) {
