@@ -105,6 +105,61 @@ test.each(['3.0.3', '3.1.0'])('OpenAPI %s: each argument goes where the spec say
   ]);
 });
 
+test("styles, a form's encoding and an operation's own server are followed", async () => {
+  const space = workspace();
+  space.write(
+    'api.yaml',
+    `openapi: 3.0.3
+servers: [url: 'https://shop.example/v1']
+paths:
+  /at/{plain}/{label}/{matrix}:
+    get:
+      operationId: styles
+      parameters:
+        - { name: label, in: path, style: label, explode: true }
+        - { name: matrix, in: path, style: matrix, explode: true }
+        - { name: X-Trace, in: header, explode: true }
+        - { name: X-List, in: header, required: true }
+        - { name: over, in: query, schema: { minimum: 1, exclusiveMinimum: true } }
+  /form:
+    post:
+      operationId: form
+      requestBody:
+        content:
+          application/xml: {}
+          application/x-www-form-urlencoded:
+            schema: { properties: { ids: {}, expand: {}, meta: {}, items: {} } }
+            encoding: { ids: { explode: false }, expand: { style: deepObject }, meta: { contentType: application/json } }
+    put:
+      operationId: parts
+      requestBody: { content: { multipart/form-data: { schema: { properties: { meta: { type: object } } } } } }
+  /old:
+    servers: [url: 'https://shop.example/v0']
+    get: { operationId: old }
+    put: { operationId: upload, servers: [url: 'https://uploads.example'] }
+`,
+  );
+  const seen = await apiIn(space, { API_HEADERS: 'x-list: set' });
+  const gateway = await connect(space);
+  const pair = { a: 1, b: 2 };
+  await gateway.text('openapi__styles', { plain: pair, label: [1, 2], matrix: [3, 4], 'X-Trace': pair });
+  await gateway.text('openapi__form', { ids: [1, 2], expand: ['a'], meta: { a: 1 }, items: [{ price: 5 }] });
+  await gateway.text('openapi__old');
+  await gateway.text('openapi__parts', { meta: { a: 1 } });
+  expect(await gateway.failure('openapi__upload')).toContain('on another server, "https://uploads.example"');
+  expect(seen.map(decodeURIComponent)).toEqual([
+    'GET /at/a,1,b,2/.1.2/;matrix=3;matrix=4 a=1,b=2 set',
+    'POST /form set ids=1,2&expand[0]=a&meta={"a":1}&items[0][price]=5',
+    'GET /v0/old set',
+    expect.stringContaining('name="meta"\r\nContent-Type: application/json\r\n\r\n{"a":1}'),
+  ]);
+  const { inputSchema } = (await gateway.client.listTools()).tools.find(({ name }) => name === 'openapi__styles');
+  expect(inputSchema).toMatchObject({
+    required: ['plain', 'label', 'matrix'],
+    properties: { over: { exclusiveMinimum: 1 } },
+  });
+});
+
 test('every digit is kept both ways, and a header may hold a comma', async () => {
   const space = withSpec();
   const seen = await apiIn(space, { API_BASE_PATH: '/', API_HEADERS: 'X-List: a, b,X-Trace:t' });

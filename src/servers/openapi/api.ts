@@ -8,7 +8,7 @@ import { AppFailure, jsonResult, type ToolResult } from '../../core/tool.ts';
 import { type AppResponse, exchange, headersOf, textOf, webUrl } from '../../http/exchange.ts';
 import { redact } from '../../secrets/redact.ts';
 import { processRedactor } from '../../secrets/redactor.ts';
-import type { Operation } from './operations.ts';
+import type { Operation, Parameter } from './operations.ts';
 import { requestOf } from './request.ts';
 import type { Spec } from './spec.ts';
 
@@ -25,17 +25,22 @@ function headersIn(text: string): Record<string, string> {
   return Object.fromEntries(pairs);
 }
 
-/** The path under which the spec puts its API. That of a server on another host may not be this one's. */
-function basePathIn({ root }: Spec, origin: string): string {
-  if (typeof root.basePath === 'string') return root.basePath;
-  const urls = objectsIn(root.servers).map(({ url, variables }) => {
-    const filled = String(url).replace(/\{(\w+)\}/g, (_all, name) =>
+function urlsOf(servers: JsonObject[], origin: string): (URL | null)[] {
+  return servers.map(({ url, variables }) => {
+    const filled = String(url).replace(/\{([^{}]+)\}/g, (_all, name) =>
       String(asObject(asObject(variables)[name]).default),
     );
     return URL.parse(filled, origin);
   });
-  return urls.find((url) => url?.origin === origin)?.pathname ?? '';
 }
+
+/** The path under which the spec puts its API. That of a server on another host may not be this one's. */
+function basePathIn({ root }: Spec, origin: string): string {
+  if (typeof root.basePath === 'string') return root.basePath;
+  return urlsOf(objectsIn(root.servers), origin).find((url) => url?.origin === origin)?.pathname ?? '';
+}
+
+const joined = (origin: string, path: string): string => origin + `/${path}`.replace(/^\/+/, '/').replace(/\/$/, '');
 
 function resultOf(response: AppResponse, operation: Operation): ToolResult {
   const { status, headers, bytes } = response;
@@ -59,6 +64,8 @@ export class Api {
   readonly headers: Headers;
   private readonly address: URL;
   private basePath = '';
+  /** The servers that the spec names for the whole API. */
+  private servers: (URL | null)[] = [];
 
   constructor(private readonly env: Readonly<Record<string, string>>) {
     const address = webUrl(env.API_BASE_URL ?? '');
@@ -73,12 +80,34 @@ export class Api {
   }
 
   get baseUrl(): string {
-    return this.origin + `/${this.basePath}`.replace(/^\/+/, '/').replace(/\/$/, '');
+    return joined(this.origin, this.basePath);
   }
 
   follow(spec: Spec): void {
     const { pathname } = this.address;
     this.basePath = pathname === '/' ? (this.env.API_BASE_PATH ?? basePathIn(spec, this.origin)) : pathname;
+    this.servers = urlsOf(objectsIn(spec.root.servers), this.origin);
+  }
+
+  /** An operation may name servers of its own. Sent to the wrong one, it would get a 404 that a case may expect. */
+  private baseUrlOf(operation: Operation): string {
+    const own = urlsOf(operation.servers, this.origin);
+    const isUsual = own.some((url) => this.servers.some((other) => other?.href === url?.href));
+    if (own.length === 0 || isUsual || this.env.API_BASE_PATH !== undefined) return this.baseUrl;
+    const here = own.find(
+      (url) => url?.origin === this.origin || this.servers.some((one) => one?.origin === url?.origin),
+    );
+    if (here) return joined(this.origin, here.pathname);
+    throw new UserError(
+      `The spec puts this operation on another server, ${quote(String(operation.servers[0]?.url))}, so nothing was sent. ` +
+        'Add an entry with that API_BASE_URL, or set API_BASE_PATH if this address serves it too.',
+    );
+  }
+
+  /** Whether the config gives this parameter, so that a call need not. */
+  supplies({ place, name }: Parameter): boolean {
+    if (place === 'query') return this.address.searchParams.has(name);
+    return place === 'header' && [...this.headers.keys()].includes(name.toLowerCase());
   }
 
   async send(operation: Operation, args: JsonObject, signal: AbortSignal): Promise<AppResponse> {
@@ -91,7 +120,7 @@ export class Api {
       else if (!isOwn) headers.set(name, value);
       else if (name !== 'content-type') throw new UserError(`${quote(name)} is set by API_HEADERS. Leave it out.`);
     }
-    const url = new URL(this.baseUrl + target.replace(/^\/?/, '/'));
+    const url = new URL(this.baseUrlOf(operation) + target.replace(/^\/?/, '/'));
     for (const [name, value] of this.address.searchParams) url.searchParams.append(name, value);
     const followsRedirects = method === 'GET' || method === 'HEAD';
     const request = {

@@ -21,6 +21,8 @@ export interface Parameter {
   /** How a list or an object is written: one of OpenAPI's styles, or `json`. */
   style?: string | undefined;
   explode?: boolean;
+  /** The media type of a form's field, if the spec names one. */
+  contentType?: string | undefined;
 }
 
 export interface Operation {
@@ -34,6 +36,8 @@ export interface Operation {
   bodyType: string | undefined;
   isBodyRequired: boolean;
   statuses: string[];
+  /** Its own or its path's, which replace those of the spec. */
+  servers: JsonObject[];
 }
 
 type Body = Pick<Operation, 'bodyType' | 'isBodyRequired'> & { parts: Parameter[] };
@@ -47,7 +51,7 @@ function toolName(title: string): string {
 function parameterOf(spec: Spec, given: JsonObject): Parameter {
   const place = (given.in === 'formData' ? 'field' : given.in) as Parameter['place'];
   const [media] = Object.values(asObject(given.content));
-  const schema = plainSchema(spec, given.schema ?? asObject(media).schema ?? given);
+  const schema = plainSchema(spec, given.schema ?? asObject(media).schema ?? given, place === 'field');
   const style = spec.isSwagger ? STYLES[String(given.collectionFormat)] : media ? 'json' : textIn(given.style);
   const isExploded = (style ?? (place === 'query' ? 'form' : 'simple')) === 'form';
   return {
@@ -60,39 +64,53 @@ function parameterOf(spec: Spec, given: JsonObject): Parameter {
   };
 }
 
+/** How a form's field is written, by its entry under `encoding`. */
+function writingOf({ style, explode, contentType }: JsonObject): Pick<Parameter, 'style' | 'explode' | 'contentType'> {
+  // Of a list or a pattern, we could only guess.
+  const type = /^[^*,]+$/.exec(textIn(contentType) ?? '')?.[0];
+  if (style === undefined && explode === undefined) return { explode: true, contentType: type };
+  const named = textIn(style) ?? 'form';
+  return { style: named, explode: Boolean(explode ?? named === 'form'), contentType: type };
+}
+
 /** The properties of an object are arguments of their own. Any other body is the argument `body`. */
-function partsOf(spec: Spec, written: unknown, isRequired: boolean): Parameter[] {
+function partsOf(spec: Spec, type: string, media: JsonObject, isRequired: boolean): Parameter[] {
+  const { schema: written, encoding } = media;
+  const takesFiles = !/json/.test(type);
   const schema = flattened(spec, written);
   const variants = objectsIn(schema.oneOf ?? schema.anyOf).map((variant) => flattened(spec, variant));
   const fields = new Map([...variants, schema].flatMap(({ properties }) => Object.entries(asObject(properties))));
   if (fields.size === 0 || variants.some(({ type }) => type !== undefined && type !== 'object'))
-    return [{ name: 'body', place: 'body', isRequired, schema: plainSchema(spec, written) }];
+    return [{ name: 'body', place: 'body', isRequired, schema: plainSchema(spec, written, takesFiles) }];
   const needed = neededIn(spec, schema);
   return [...fields].map(([name, field]) => ({
     name,
     place: 'field',
     isRequired: needed.includes(name),
-    schema: plainSchema(spec, field),
-    explode: true,
+    schema: plainSchema(spec, field, takesFiles),
+    ...writingOf(asObject(asObject(encoding)[name])),
   }));
 }
 
 const bestType = (types: string[]): string | undefined =>
-  types.find((type) => type === 'application/json') ?? types.find((type) => /json/.test(type)) ?? types[0];
+  types.find((type) => type === 'application/json') ??
+  types.find((type) => /json/.test(type)) ??
+  types.find((type) => type.startsWith(FORM) || type.startsWith(MULTIPART)) ??
+  types[0];
 
 function bodyOf(spec: Spec, operation: JsonObject, declared: JsonObject[]): Body {
   if (!spec.isSwagger) {
     const { content, required } = spec.resolved(operation.requestBody);
     const type = bestType(Object.keys(asObject(content)));
     const isBodyRequired = required === true;
-    const parts = type ? partsOf(spec, asObject(asObject(content)[type]).schema, isBodyRequired) : [];
+    const parts = type ? partsOf(spec, type, asObject(asObject(content)[type]), isBodyRequired) : [];
     return { bodyType: type?.includes('*') ? 'application/json' : type, isBodyRequired, parts };
   }
   const consumed = [operation.consumes ?? spec.root.consumes ?? []].flat().map(String);
   const whole = declared.find((one) => one.in === 'body');
   if (whole) {
     const bodyType = bestType(consumed.filter((type) => !type.includes('*'))) ?? 'application/json';
-    return { bodyType, isBodyRequired: true, parts: partsOf(spec, whole.schema, whole.required === true) };
+    return { bodyType, isBodyRequired: true, parts: partsOf(spec, bodyType, whole, whole.required === true) };
   }
   const parts = declared.filter((one) => one.in === 'formData').map((one) => parameterOf(spec, one));
   const isMultipart =
@@ -134,6 +152,7 @@ function operationOf(spec: Spec, method: string, path: string, item: JsonObject,
     parameters: byArgument([...outside.map((one) => parameterOf(spec, one)), ...parts]),
     ...body,
     statuses: Object.keys(asObject(operation.responses)),
+    servers: objectsIn(operation.servers ?? item.servers),
   };
 }
 

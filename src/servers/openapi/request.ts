@@ -36,26 +36,52 @@ function pairsOf([{ name, style = '', explode }, value]: Given): Pair[] {
 const encoded = (pairs: Pair[]): string =>
   pairs.map((pair) => pair.map((text) => encodeURIComponent(text).replaceAll('%2C', ',')).join('=')).join('&');
 
-function segmentOf([{ name, style }, value]: Given): string {
-  const text = [value].flat().map(textOf).map(encodeURIComponent).join(',');
+/** The items of a value in a path or a header, which the style then joins. */
+function itemsOf([{ explode }, value]: Given, write: (text: string) => string): string[] {
+  const written = (part: unknown): string => write(textOf(part));
+  if (!isObject(value)) return [value].flat().map(written);
+  return Object.entries(value).map((pair) => pair.map(written).join(explode ? '=' : ','));
+}
+
+function segmentOf(given: Given): string {
+  const [{ name, style, explode }, value] = given;
+  if (style === 'json') return encodeURIComponent(stringifyJson(value));
+  const items = itemsOf(given, encodeURIComponent);
+  const text = items.join(',');
   // Any of these would name another resource.
   if (value === null || /^\.{0,2}$/.test(text))
     throw new UserError(`${quote(name)} is a part of the path, and cannot be ${stringifyJson(value)}.`);
-  return style === 'matrix' ? `;${name}=${text}` : style === 'label' ? `.${text}` : text;
+  if (style === 'label') return `.${explode ? items.join('.') : text}`;
+  if (style !== 'matrix') return text;
+  return (explode ? items : [text])
+    .map((item) => (explode && isObject(value) ? `;${item}` : `;${name}=${item}`))
+    .join('');
 }
 
-function fileOf(value: unknown): File {
+const headerOf = (given: Given): Pair[] =>
+  given[0].explode && isObject(given[1])
+    ? [[given[0].name, itemsOf(given, String).join(',')]]
+    : pairsOf([{ ...given[0], explode: false }, given[1]]);
+
+/** A list of objects can be written only with brackets. */
+const isNested = (value: unknown): boolean => [value].flat().some(isObject);
+
+function fileOf(value: unknown, type?: string): File {
   const { name = 'file', text = '', base64 } = isObject(value) ? value : ({ text: value } as JsonObject);
   const content = base64 === undefined ? textOf(text) : Buffer.from(String(base64), 'base64');
-  return new File([content], String(name), { type: lookup(String(name)) ?? 'application/octet-stream' });
+  return new File([content], String(name), { type: type ?? lookup(String(name)) ?? 'application/octet-stream' });
 }
 
 async function multipartOf(fields: Given[]): Promise<{ type: string; bytes: Uint8Array }> {
   const form = new FormData();
   for (const [parameter, value] of fields) {
-    const { name, schema } = parameter;
-    if (schema === FILE || schema.items === FILE) for (const one of [value].flat()) form.append(name, fileOf(one));
-    else for (const pair of pairsOf([parameter, isObject(value) ? textOf(value) : value])) form.append(...pair);
+    const { name, schema, style, contentType } = parameter;
+    const type = contentType ?? (isNested(value) ? 'application/json' : '');
+    if (schema === FILE || schema.items === FILE)
+      for (const one of [value].flat()) form.append(name, fileOf(one, contentType));
+    // With no file name, a part that has a type is still a field.
+    else if (style === undefined && /json/.test(type)) form.append(name, new File([textOf(value)], '', { type }));
+    else for (const pair of pairsOf([parameter, value])) form.append(...pair);
   }
   const response = new Response(form);
   return { type: response.headers.get('content-type') ?? '', bytes: new Uint8Array(await response.arrayBuffer()) };
@@ -83,10 +109,11 @@ async function bodyOf(operation: Operation, given: Given[]): Promise<{ type: str
   const fields = [...inner, ...listed];
   if (type.startsWith(MULTIPART)) return multipartOf(fields);
   if (type.startsWith(FORM)) {
-    const nested = fields.map(
-      ([one, value]): Given => [isObject(value) ? { ...one, style: 'deepObject' } : one, value],
-    );
-    return { type, bytes: Buffer.from(encoded(nested.flatMap(pairsOf))) };
+    const styled = fields.map(([one, value]): Given => {
+      const usual = /json/.test(one.contentType ?? '') ? 'json' : isNested(value) ? 'deepObject' : undefined;
+      return [{ ...one, style: one.style ?? usual }, value];
+    });
+    return { type, bytes: Buffer.from(encoded(styled.flatMap(pairsOf))) };
   }
   if (!/json/.test(type))
     throw new UserError(`This operation takes ${type}, which cannot be made from fields. Send it with web__request.`);
@@ -99,7 +126,8 @@ async function bodyOf(operation: Operation, given: Given[]): Promise<{ type: str
 export async function requestOf(operation: Operation, args: JsonObject): Promise<ApiRequest> {
   const { method, path, parameters } = operation;
   // Specs lag behind their APIs, so what one does not name is sent too.
-  const strayPlace = /^(POST|PUT|PATCH)$/.test(method) || operation.bodyType ? 'field' : 'query';
+  const takesBody = /^(POST|PUT|PATCH)$/.test(method) || (operation.bodyType && !/^(GET|HEAD)$/.test(method));
+  const strayPlace = takesBody ? 'field' : 'query';
   const given = Object.entries(args).map(([name, value]): Given => {
     const known = parameters.get(name) ?? [...parameters.values()].find((one) => one.name === name);
     const isWholeBody = name === 'body' && operation.bodyType !== undefined && isObject(value);
@@ -118,7 +146,7 @@ export async function requestOf(operation: Operation, args: JsonObject): Promise
     .map((pair) => encoded([pair]))
     .join('; ');
   const body = await bodyOf(operation, given);
-  const headers = at('header').flatMap(([one, value]) => pairsOf([{ ...one, explode: false }, value]));
+  const headers = at('header').flatMap(headerOf);
   return {
     target: filled.replace(/#.*/, '') + (query && (filled.includes('?') ? '&' : '?') + query),
     headers: { ...Object.fromEntries(headers), ...(cookie && { cookie }), ...(body && { 'content-type': body.type }) },

@@ -22,6 +22,7 @@ const KEPT: Record<string, (value: unknown) => boolean> = {
   maximum: isNumber,
   exclusiveMinimum: isNumber,
   exclusiveMaximum: isNumber,
+  multipleOf: (value) => typeof value === 'number' && value > 0,
   ...Object.fromEntries(['minLength', 'maxLength', 'minItems', 'maxItems'].map((name) => [name, Number.isSafeInteger])),
 };
 
@@ -50,17 +51,22 @@ export function flattened(spec: Spec, given: unknown, seen = new Set<unknown>())
   };
 }
 
-export function plainSchema(spec: Spec, root: unknown): JsonObject {
+/** `takesFiles` is false where bytes cannot be sent, as in JSON. */
+export function plainSchema(spec: Spec, root: unknown, takesFiles: boolean): JsonObject {
   let nodes = 0;
   const convert = (given: unknown, outer: readonly unknown[]): JsonObject => {
     const node = flattened(spec, given);
-    if (node.type === 'file' || node.format === 'binary' || node.contentMediaType === 'application/octet-stream')
-      return FILE;
+    const isBytes =
+      node.type === 'file' || node.format === 'binary' || node.contentMediaType === 'application/octet-stream';
+    if (isBytes && takesFiles) return FILE;
     const plain: JsonObject = Object.fromEntries(
       Object.entries(KEPT).flatMap(([name, isSound]) =>
         node[name] !== undefined && isSound(node[name]) ? [[name, node[name]]] : [],
       ),
     );
+    // Before 3.1, a flag says that the bound itself is excluded.
+    if (node.exclusiveMinimum === true && 'minimum' in plain) plain.exclusiveMinimum = plain.minimum;
+    if (node.exclusiveMaximum === true && 'maximum' in plain) plain.exclusiveMaximum = plain.maximum;
     const types = [node.type ?? (node.properties ? 'object' : [])].flat().filter((type) => TYPES.has(type));
     if (types.length > 0 && (node.nullable === true || node['x-nullable'] === true)) types.push('null');
     if (types.length > 0) plain.type = types.length === 1 ? types[0] : [...new Set(types)];

@@ -4,17 +4,21 @@ import type { CheckOptions, Finding, RelayedTool, ServerFactory } from '../../co
 import { shortenList } from '../../core/text.ts';
 import { abortedAfter } from '../../core/waiting.ts';
 import { Api } from './api.ts';
-import { type Operation, operationsOf } from './operations.ts';
+import { type Operation, operationsOf, type Parameter } from './operations.ts';
 import { Spec } from './spec.ts';
 
 const ANSWER_MS = 30_000;
 const MOST_WARNINGS = 10;
 const MOST_TRIES = 3;
 
+const argumentsOf = (api: Api, { parameters }: Operation): [string, Parameter][] =>
+  [...parameters].filter(([, parameter]) => !api.supplies(parameter));
+
 function toolOf(api: Api, operation: Operation): RelayedTool {
-  const { name, description, method, parameters } = operation;
-  const required = [...parameters].flatMap(([argument, { isRequired }]) => (isRequired ? [argument] : []));
-  const properties = Object.fromEntries([...parameters].map(([argument, { schema }]) => [argument, schema]));
+  const { name, description, method } = operation;
+  const parameters = argumentsOf(api, operation);
+  const required = parameters.flatMap(([argument, { isRequired }]) => (isRequired ? [argument] : []));
+  const properties = Object.fromEntries(parameters.map(([argument, { schema }]) => [argument, schema]));
   return {
     entry: {
       name,
@@ -31,7 +35,8 @@ function toolOf(api: Api, operation: Operation): RelayedTool {
 async function tryApi(api: Api, operations: Operation[], { signal }: CheckOptions): Promise<Finding[]> {
   const isAboutItself = ({ path }: Operation): number => Number(/version|health|ping|status/i.test(path));
   const reads = operations
-    .filter(({ method, parameters }) => method === 'GET' && ![...parameters.values()].some((one) => one.isRequired))
+    .filter(({ method, servers }) => method === 'GET' && servers.length === 0)
+    .filter((operation) => !argumentsOf(api, operation).some(([, { isRequired }]) => isRequired))
     .filter(({ path }) => !/log.?(out|off)|sign.?out|reset|delete|clear|shutdown/i.test(path))
     .sort((one, other) => isAboutItself(other) - isAboutItself(one) || one.path.length - other.path.length)
     .slice(0, MOST_TRIES);
