@@ -204,6 +204,21 @@ test.each(['legacy', 'modern'])('what a child logs after it has answered a %s cl
   expect(listener.heard('message')).toEqual([]);
 });
 
+test('nor when that client has hung up, and many have come and gone since', async () => {
+  const { space, url } = await lab();
+  const listener = agreeable();
+  const [first, second] = [await connect(space, { url }), await connect(space, { ...listener, url })];
+  const others = await Promise.all(Array.from({ length: 10 }, () => connect(space, { url })));
+  await first.text('bench__logLater', { data: 'of the first', ms: 1500 });
+  await first.client.transport.terminateSession();
+  for (const other of others) {
+    await other.text('bench__about');
+    await other.client.transport.terminateSession();
+  }
+  await second.text('bench__slow', { stepMs: 2000 });
+  expect(listener.heard('message')).toEqual([]);
+});
+
 test('each client has a browser of its own, which ends with its session', async () => {
   const space = workspace({ playwright: { enabled: true } });
   const cookies = [];

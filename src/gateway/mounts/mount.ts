@@ -14,7 +14,7 @@ import { BackOff } from './back-off.ts';
 import { LIST_NAMES, LISTS, type ListName } from './listing.ts';
 import { Offerings } from './offerings.ts';
 import { type PageFiles, pageFilesOf } from './page-files.ts';
-import { Relay } from './relay.ts';
+import { carriesInput, Relay } from './relay.ts';
 
 /** A call waits out a pause up to this long; beyond it, it is told when to come back. */
 const LONGEST_WAIT_FOR_RESTART_MS = 2000;
@@ -127,7 +127,8 @@ export class Mount {
     const isExcused = (): boolean => this.host.backlog !== undefined || this.relay.mayBeAsking(caller);
     const exchange = { timeoutMs, caller, isExcused };
     try {
-      const result = await this.relay.during(caller, () => downstream.request(method, params, exchange));
+      const send = (): Promise<JsonObject> => downstream.request(method, params, exchange);
+      const result = await this.relay.during(caller, send, carriesInput(method, params));
       this.backOff.noteSuccess();
       this.silentSince = undefined;
       return result;

@@ -6,7 +6,7 @@ import type { ServerPlan } from '../../config/plan.ts';
 import { Cancellation, type Signal } from '../../core/cancellation.ts';
 import { isTooWideForProject } from '../../core/installation.ts';
 import { LIMITS, LimitError } from '../../core/limits.ts';
-import type { JsonObject } from '../../core/objects.ts';
+import { asObject, type JsonObject } from '../../core/objects.ts';
 import type { Askable, Caller, Client } from '../parties.ts';
 import { ASKS } from '../protocol.ts';
 import { CODES, methodNotFound, NoAnswerError, rpcError } from '../rpc/errors.ts';
@@ -15,6 +15,13 @@ interface OpenCall {
   caller: Caller;
   startedAt: number;
   asks: number;
+  /** The server has been given something of the caller's own: an argument, an address or an answer. */
+  hasInput: boolean;
+}
+
+interface Answered {
+  client: Client;
+  hasInput: boolean;
 }
 
 interface GivenUp {
@@ -38,14 +45,20 @@ function rootsResult(folders: string[]): JsonObject {
   return { roots: folders.map((folder) => ({ uri: pathToFileURL(folder).href, name: basename(folder) })) };
 }
 
+/** A completion starts no work that could go on. */
+export function carriesInput(method: string, params: JsonObject): boolean {
+  if (method === 'completion/complete') return false;
+  return params.uri !== undefined || Object.keys(asObject(params.arguments)).length > 0;
+}
+
 export class Relay {
   private readonly calls = new Set<OpenCall>();
   /** The last two assistants that gave up a call; of any two, one is someone else. */
   private givenUp: GivenUp[] = [];
   /** The assistants that the server has answered, by id. It may go on logging about their calls. */
-  private readonly answered = new Map<string, Client>();
-  /** It has logged while no call was open. */
-  private logsLate = false;
+  private readonly answered = new Map<string, Answered>();
+  /** It has logged while no call was open, or holds the input of an assistant that is no longer listed. */
+  private mayTellOfTheGone = false;
   private readonly questions = new Set<Question>();
 
   constructor(
@@ -69,8 +82,8 @@ export class Relay {
   }
 
   /** While `work` runs, `caller` is one of those whom the server may be talking to. */
-  async during<Value>(caller: Caller, work: () => Promise<Value>): Promise<Value> {
-    const call = { caller, startedAt: performance.now(), asks: 0 };
+  async during<Value>(caller: Caller, work: () => Promise<Value>, hasInput = false): Promise<Value> {
+    const call = { caller, startedAt: performance.now(), asks: 0, hasInput };
     this.calls.add(call);
     try {
       return await work();
@@ -79,7 +92,7 @@ export class Relay {
       throw error;
     } finally {
       this.calls.delete(call);
-      if (caller.client && caller.client !== this.gateway.soleClient) this.noteAnswered(caller.client);
+      if (caller.client && caller.client !== this.gateway.soleClient) this.noteAnswered(caller.client, call);
       if (caller.signal.aborted) this.withdrawQuestionsOf(caller);
     }
   }
@@ -118,6 +131,7 @@ export class Relay {
     signal.addEventListener('abort', withdraw);
     this.questions.add(question);
     if (call) call.asks++;
+    for (const open of this.calls) open.hasInput ||= callers.has(open.caller);
     try {
       return await party.ask(method, params, question.withdrawal, name);
     } finally {
@@ -129,7 +143,7 @@ export class Relay {
 
   notify(method: string, params: JsonObject, knownCaller?: Caller): void {
     const call = this.likeliestCall();
-    this.logsLate ||= method === 'notifications/message' && !this.isBusy && this.answered.size > 0;
+    this.mayTellOfTheGone ||= method === 'notifications/message' && !this.isBusy && this.answered.size > 0;
     if (!knownCaller && call && this.mayBeAboutAnother(call)) return;
     const party = knownCaller ?? this.partyFor(call);
     if (method === 'notifications/message') party?.tell(method, { logger: this.server.plan.key, ...params });
@@ -139,19 +153,28 @@ export class Relay {
   /** A new process has nothing to say about earlier calls. */
   forgetCallers(): void {
     this.answered.clear();
+    this.mayTellOfTheGone = false;
   }
 
-  private noteAnswered(client: Client): void {
+  private noteAnswered(client: Client, call: OpenCall): void {
+    const hasInput = call.hasInput || this.answered.get(client.id)?.hasInput === true;
     this.answered.delete(client.id);
-    const gone = [...this.answered].filter(([, other]) => !other.isConnected);
-    for (const [id] of gone.slice(0, -KEPT_GONE)) this.answered.delete(id);
-    this.answered.set(client.id, client);
+    const gone = [...this.answered].filter(([, other]) => !other.client.isConnected);
+    for (const [id, other] of gone.slice(0, -KEPT_GONE)) {
+      this.mayTellOfTheGone ||= other.hasInput;
+      this.answered.delete(id);
+    }
+    this.answered.set(client.id, { client, hasInput });
   }
 
-  /** Only a session can hang up. One that has is forgotten, unless this server is known to log late. */
+  /**
+   * Only a session can hang up. One that has, and gave the server nothing of its own, is forgotten: a log can tell no
+   * more of its calls than anyone learns by making them.
+   */
   private mayBeAboutAnother({ caller }: OpenCall): boolean {
-    const counts = (client: Client): boolean => this.logsLate || client.isConnected || !client.direct;
-    return [...this.answered.values()].some((client) => client.id !== caller.client?.id && counts(client));
+    const counts = ({ client, hasInput }: Answered): boolean =>
+      this.mayTellOfTheGone || hasInput || client.isConnected || !client.direct;
+    return [...this.answered.values()].some((other) => other.client.id !== caller.client?.id && counts(other));
   }
 
   private noteGivenUp(client: string | undefined): void {
