@@ -1,6 +1,6 @@
 // Bundles the program into dist/. Code splitting keeps what a start does not need out of memory.
 import { chmodSync, cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { basename, join, relative, sep } from 'node:path';
 import { build } from 'esbuild';
 import { buildPageModules } from './build-page.mjs';
 import { buildSupport } from './build-support.mjs';
@@ -18,23 +18,54 @@ const englishZod = {
     })),
 };
 
-const { metafile } = await build({
+/** All that `serve` loads before it can list tools. */
+const START = ['src/cli/commands/serve.ts', 'src/servers/web/server.ts'];
+
+/**
+ * esbuild makes a chunk for each set of importers, and Node takes longer over sixty small files than over their code.
+ * When all that is loaded later imports the start too, the start is one chunk.
+ */
+const oneStartChunk = {
+  name: 'one-start-chunk',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^\./ }, ({ kind, path, resolveDir }) =>
+      kind === 'dynamic-import' && !resolveDir.includes('node_modules')
+        ? { path: relative(ROOT, join(resolveDir, path)).replaceAll(sep, '/'), namespace: 'after-start' }
+        : undefined,
+    );
+    bundler.onLoad({ filter: /./, namespace: 'after-start' }, ({ path }) => ({
+      contents: `${START.map((file) => `import './${file}';`).join('')} export * from './${path}';`,
+      resolveDir: ROOT,
+    }));
+  },
+};
+
+// Names stay, so that a stack can be read. Comments go: one dash beyond ASCII doubles the memory of a file's text.
+const readable = {
   ...BUNDLE_OPTIONS,
+  outdir: dist,
+  minifySyntax: true,
+  minifyWhitespace: true,
+  lineLimit: 120,
+  legalComments: 'none',
+  metafile: true,
+};
+const program = await build({
+  ...readable,
+  entryPoints: { cli: 'src/cli/main.ts', playwright: 'src/cli/playwright/main.ts' },
+  splitting: true,
+  plugins: [englishZod, oneStartChunk],
+});
+// These share no state with the program.
+const apart = await build({
+  ...readable,
   entryPoints: {
-    cli: 'src/cli/main.ts',
     watchdog: 'src/core/processes/watchdog-main.ts',
-    playwright: 'src/cli/playwright/main.ts',
     'html-report': 'src/reports/view/html.tsx',
     'heap-worker': 'src/servers/tv/heap/worker-main.ts',
     'image-worker': 'src/visual/images/worker-main.ts',
   },
-  outdir: dist,
-  splitting: true,
   plugins: [englishZod],
-  // Names and lines stay, so that a stack can be read.
-  minifySyntax: true,
-  legalComments: 'none',
-  metafile: true,
 });
 
 cpSync(join(ROOT, 'src/servers/tasks/verify/checks/sitecustomize.py'), join(dist, 'python', 'sitecustomize.py'));
@@ -77,11 +108,11 @@ writeFileSync(cli, `#!/usr/bin/env node\n${readFileSync(cli, 'utf8')}`);
 chmodSync(cli, 0o755);
 writeFileSync(
   join(dist, 'THIRD-PARTY-NOTICES.txt'),
-  notices(Object.keys({ ...metafile.inputs, ...consolePage.metafile.inputs })),
+  notices(Object.keys({ ...program.metafile.inputs, ...apart.metafile.inputs, ...consolePage.metafile.inputs })),
 );
 
 // A test reads which modules went into each chunk.
-const inputsByChunk = Object.entries(metafile.outputs).map(([path, { inputs }]) => [
+const inputsByChunk = Object.entries(program.metafile.outputs).map(([path, { inputs }]) => [
   basename(path),
   Object.keys(inputs),
 ]);
