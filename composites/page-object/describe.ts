@@ -3,7 +3,7 @@ import { looksGenerated } from '../../src/cases/recording/lasting.ts';
 import { quote } from '../../src/core/text.ts';
 import type { Aria } from './candidates.ts';
 import { destinationOf, lastingWords } from './changing.ts';
-import { captionOf, valueFieldOf } from './dropdowns.ts';
+import { captionOf, dropdownClassesOf, showsChoice, valueFieldOf } from './dropdowns.ts';
 import {
   cellLabelOf,
   type Element,
@@ -63,6 +63,7 @@ export function controlWords(element: Element, { role, name }: Aria, finder: Fin
   if (role === 'alert' || role === 'status' || kindOf(element, { role, name }) === 'text') {
     return firstWords(tokens, finder);
   }
+  if (showsChoice(element)) return firstWords([label, title, ...tokens, ...dropdownClassesOf(element)], finder);
   const seen = [
     // The name of a dropdown can be its tooltip.
     looseLabelOf(element) ? undefined : captionOf(element),

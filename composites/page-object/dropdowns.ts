@@ -8,6 +8,7 @@ import {
   is,
   isCustomSelect,
   isHiddenField,
+  isSearchField,
   opensMenu,
   subtreeOf,
   textsIn,
@@ -19,7 +20,11 @@ export const isDropdown = (element: Element): boolean => isCustomSelect(element)
 
 /** Its closed list, if the page has drawn that already. */
 function listOf(dropdown: Element): Element | undefined {
-  return dropdown.controlled ?? subtreeOf(dropdown).find((one) => one !== dropdown && is(one, 'listbox', 'menu'));
+  return (
+    dropdown.popup ??
+    dropdown.controlled ??
+    subtreeOf(dropdown).find((one) => one !== dropdown && is(one, 'listbox', 'menu'))
+  );
 }
 
 const entriesOf = (list: Element): Element[] => subtreeOf(list).filter(({ text }) => text);
@@ -33,7 +38,21 @@ export function captionOf(element: Element): string | undefined {
   if (!first || !shown || second || changes(shown, first)) return undefined;
   // Without its options to compare with, a select's text is taken for its value.
   const isValue = list ? entriesOf(list).some(({ text }) => text === shown) : isCustomSelect(element);
-  return isValue ? undefined : shown;
+  return isValue || showsChoice(element) ? undefined : shown;
+}
+
+/** It has no role, and its text is what was chosen: one of its options, or of those that it has yet to load. */
+export function showsChoice(element: Element): boolean {
+  if (!element.popup) return false;
+  const [entries, shown] = [entriesOf(element.popup), textsIn(element)[0]?.text];
+  return subtreeOf(element.popup).some(isSearchField) || entries.some(({ text }) => text === shown);
+}
+
+/** For one with no role: the classes that say what it is. The longest tells most. */
+export function dropdownClassesOf(element: Element): string[] {
+  const isTelling = (name: string): boolean =>
+    /^[\w-]*(drop|select|pick|menu)[\w-]*$/i.test(name) && !looksGenerated(name);
+  return element.popup ? element.classes.filter(isTelling).sort((one, other) => other.length - one.length) : [];
 }
 
 /** The hidden field through which a form sends its value: inside it, or just before it. */
@@ -50,10 +69,18 @@ export function byDropdownParts(element: Element, kind: Step): Chain[] {
   const byField: Chain = field?.parent === element ? [kind, { by: 'has', inner: [css(input)] }] : [css(`${input} + *`)];
   const { role } = element.attributes;
   // `getByText` would take in the text of its hidden options.
-  const byCaption: Chain = element.ownText
-    ? [css(`${role ? cssAttribute('role', role) : '[aria-haspopup]'}:text-is(${cssString(caption ?? '')})`)]
-    : [kind, { by: 'has', inner: [{ by: 'text', text: caption ?? '' }] }];
-  return [...(field ? [byField] : []), ...(caption ? [byCaption] : [])];
+  const byCaption: Chain =
+    element.ownText && !element.popup
+      ? [css(`${role ? cssAttribute('role', role) : '[aria-haspopup]'}:text-is(${cssString(caption ?? '')})`)]
+      : [kind, { by: 'has', inner: [{ by: 'text', text: caption ?? '' }] }];
+  const byClass = dropdownClassesOf(element).map((name): Chain => [css(`.${name}`)]);
+  return [...(field ? [byField] : []), ...(caption ? [byCaption] : []), ...byClass];
+}
+
+/** From a dropdown with no role to its menu. The dropdown may show the same text as the option. */
+function pathTo(dropdown: Element, popup: Element): Step {
+  if (popup.parent === dropdown) return css(`:scope > :nth-child(${popup.position})`);
+  return css(`xpath=${popup.before === dropdown ? '' : '../'}following-sibling::*[1]`);
 }
 
 /**
@@ -61,6 +88,7 @@ export function byDropdownParts(element: Element, kind: Step): Chain[] {
  * Options with no role go by their text, in the list alone: the dropdown shows the chosen one's text too.
  */
 export function optionOf(dropdown: Element, own: Chain, root: Chain): Chain {
+  if (dropdown.popup) return [...own, pathTo(dropdown, dropdown.popup), { by: 'text', text: 0 }];
   const list = listOf(dropdown);
   const isInside = list !== undefined && ancestorsOf(list).includes(dropdown);
   const entries = list ? entriesOf(list) : [];

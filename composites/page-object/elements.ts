@@ -9,6 +9,8 @@ export interface Element extends Omit<ScannedElement, 'parent' | 'standIn'> {
   before: Element | undefined;
   /** What its `aria-controls` names, if that is in the page. */
   controlled: Element | undefined;
+  /** The menu that it opens, where the page does not declare one. */
+  popup?: Element;
 }
 
 const FIELD_ROLES = /^(textbox|searchbox|combobox|listbox|checkbox|switch|radio|slider|spinbutton)$/;
@@ -31,7 +33,37 @@ export function treeOf(scanned: ScannedElement[]): Element[] {
   for (const { id, standIn = -1 } of scanned) if (all[standIn]?.isShown) (all[id] as Element).standIn = all[standIn];
   const byId = new Map(all.map((element) => [element.attributes.id, element]));
   for (const element of all) element.controlled = byId.get(element.attributes['aria-controls'] ?? '');
+  for (const popup of all.filter(isClosedMenu)) {
+    const opener = openerOf(popup);
+    if (opener && !opener.controlled && !isCustomSelect(opener) && !subtreeOf(opener).some(opensMenu))
+      opener.popup = popup;
+  }
   return all;
+}
+
+/** A tooltip is hidden and floats too, but it offers no choice. */
+function isClosedMenu(element: Element): boolean {
+  if (!element.isPopup || !element.parent?.isShown || is(element, 'tooltip', 'dialog', 'form')) return false;
+  const inside = subtreeOf(element);
+  if (inside.some((one) => is(one, 'form'))) return false;
+  const isChoice = (one: Element): boolean =>
+    one.isPointer ||
+    is(one, 'a', 'button', 'li') ||
+    (element.parent?.isPointer === true && one.tag === 'div' && one.text !== undefined);
+  return inside.some(isSearchField) || inside.filter(isChoice).length > 1;
+}
+
+export const isSearchField = (element: Element): boolean =>
+  element.tag === 'input' && /^(|text|search)$/.test(typeOf(element));
+
+/** What holds the menu, or stands just before it, alone or in a wrapper. */
+function openerOf({ parent, before }: Element): Element | undefined {
+  const isClicked = (one: Element | undefined): boolean =>
+    one?.isShown === true && !isField(one) && (one.isPointer || is(one, 'a', 'button', 'summary'));
+  const wrapped = before?.children.length === 1 ? before.children[0] : undefined;
+  const isProper = (one: Element | undefined): boolean =>
+    isClicked(one) && is(one as Element, 'a', 'button', 'summary');
+  return [before, wrapped].find(isProper) ?? [parent, before, wrapped].find(isClicked);
 }
 
 /** For what is costly, and is asked of one element on behalf of each control in it. */
@@ -88,10 +120,10 @@ export function isCustomSelect(element: Element): boolean {
   return !/^(input|textarea)$/.test(tag) || attributes.readonly !== undefined || hasOptions;
 }
 
-export function opensMenu({ attributes }: Element): boolean {
+export function opensMenu({ attributes, popup }: Element): boolean {
   // Some libraries give the role to what opens the menu.
   const isOpener = attributes.role === 'menu' && attributes['aria-controls'] !== undefined;
-  return isOpener || /^(true|menu)$/.test(attributes['aria-haspopup'] ?? '');
+  return isOpener || popup !== undefined || /^(true|menu)$/.test(attributes['aria-haspopup'] ?? '');
 }
 
 export function isButton(element: Element): boolean {

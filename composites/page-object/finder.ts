@@ -15,6 +15,7 @@ import {
 } from './candidates.ts';
 import { takesAnyCount } from './changing.ts';
 import type { Checker } from './checker.ts';
+import { showsChoice } from './dropdowns.ts';
 import { ancestorsOf, type Element, is, isHeading, perElement, testIdOf } from './elements.ts';
 
 const MOST_SCOPES = 5;
@@ -87,10 +88,12 @@ export class Finder {
 
   private async searchControl(element: Element): Promise<Found | undefined> {
     const aria = this.ariaOf(element);
-    const meaning = [
-      ...byMeaning(element, aria).map((step) => [step]),
-      ...(aria.role ? [] : byContent(element, aria, this.listed)),
-    ];
+    const meaning = showsChoice(element)
+      ? byMeaning(element, { ...aria, name: element.attributes['aria-label'] ?? '' }).map((step) => [step])
+      : [
+          ...byMeaning(element, aria).map((step) => [step]),
+          ...(aria.role ? [] : byContent(element, aria, this.listed)),
+        ];
     const attributes = byAttributes(element).map((step) => [step]);
     // What a tab counts is apt to turn up elsewhere on the page under the same name.
     const isCountedTab = is(element, 'a', 'link', 'tab') && meaning.flat().some(takesAnyCount);

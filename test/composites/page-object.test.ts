@@ -73,7 +73,7 @@ describeWith(['chromium', 'component-library', 'playwright-test'], TOOL, () => {
       ['settings', 'settings.html', { className: 'Settings', path: 'settings.mjs' }],
       ['account', ACCOUNT, { storageState: 'state.json' }],
       typed('components', 'components'),
-      ...['login', 'table', 'frames', 'labels', 'legacy'].map((name) => typed(name)),
+      ...['login', 'table', 'frames', 'labels', 'legacy', 'menus'].map((name) => typed(name)),
       ['python', 'labels.html', { className: 'Labels', path: 'labels.py', overwrite: true }],
     ];
     const generate = async () => {
@@ -113,7 +113,7 @@ describeWith(['chromium', 'component-library', 'playwright-test'], TOOL, () => {
         node(join(ROOT, 'node_modules', 'typescript', 'bin', 'tsc'), ...strict, 'pages.spec.ts'),
         node(space.path('node_modules/@playwright/test/cli.js'), 'test'),
       ]);
-      expect(report).toContain('7 passed');
+      expect(report).toContain('8 passed');
     },
   );
 

@@ -27,5 +27,7 @@ export interface DomElement extends DomNode {
 
 export interface DomWindow {
   document: Pick<DomElement, 'querySelectorAll'> & { documentElement: DomElement };
-  getComputedStyle(element: DomElement): Record<'cursor' | 'display' | 'pointerEvents' | 'zIndex' | 'clip', string>;
+  getComputedStyle(
+    element: DomElement,
+  ): Record<'cursor' | 'display' | 'position' | 'pointerEvents' | 'zIndex' | 'clip', string>;
 }

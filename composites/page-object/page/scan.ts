@@ -14,6 +14,8 @@ export interface ScannedElement {
   /** It is drawn, but `aria-hidden` or `inert`. */
   isMasked: boolean;
   isShadowHost: boolean;
+  /** It is hidden, and would be drawn over the page, as a menu is. */
+  isPopup: boolean;
   /** The pointer turns into a hand here, and not on its parent. */
   isPointer: boolean;
   /** All its text, if some of it is its own. */
@@ -69,7 +71,7 @@ export function scanFrame({ mark, most }: { mark: string; most: number }): strin
     scan.isCut ||= scan.elements.length >= most;
     if (scan.isCut) return;
     const id = scan.elements.length;
-    const { cursor, display } = getComputedStyle(element);
+    const { cursor, display, position: placement } = getComputedStyle(element);
     const hidden = above.hidden || element.matches('[aria-hidden=true], [inert]');
     const isDrawn = display === 'contents' || element.checkVisibility({ visibilityProperty: true });
     const ownText = [...element.childNodes].find((node) => node.nodeType === 3 && node.textContent?.trim());
@@ -88,6 +90,7 @@ export function scanFrame({ mark, most }: { mark: string; most: number }): strin
       position,
       isShown: isDrawn && !hidden,
       isMasked: isDrawn && hidden,
+      isPopup: !isDrawn && placement === 'absolute',
       isShadowHost: element.shadowRoot !== null,
       isPointer: cursor === 'pointer' && above.cursor !== 'pointer',
       ownText:

@@ -45,6 +45,9 @@ test("the repository's home", async () => {
   await expect(home.commitLink).toHaveText('2 Commits');
   await expect(home.branchLink).toHaveText('2 Branches');
   await expect(home.tagsLink).toHaveText('1 Tag');
+  await home.chooseBranchSelectorDropdown('next');
+  await expect(page).toHaveURL(/branch\/next/);
+  await expect(home.branchSelectorDropdownMenu).toContainText('next');
   await home.chooseAddFile('New File');
   await expect(page).toHaveURL(/_new/);
 });

@@ -6,6 +6,7 @@ import { ログインPage } from './pages/labels';
 import { BankPage } from './pages/legacy';
 import { SignInPage } from './pages/login';
 import { StaffPage } from './pages/table';
+import { MenusPage } from './pages/menus';
 
 let page: Page;
 test.beforeAll(async ({ browser }) => {
@@ -98,4 +99,20 @@ test('labels in other scripts, and with quotes', async () => {
   await expect(page.locator('button, input').and(page.locator(':not([data-clicked])'))).toHaveText(['送信']);
   await expect(labels.войтиButton).toHaveText('Войти');
   await expect(labels.dontSaveButton).toHaveText(`Don't "save"`);
+});
+
+test('menus with no role, beside their button or inside what shows the choice', async () => {
+  const menus = new MenusPage(page);
+  await menus.goto();
+  const choices = [
+    [menus.chooseExport, 'PDF'],
+    [menus.chooseShare, 'Mail'],
+    [menus.chooseSizePicker, 'Large'],
+    [menus.chooseSizePicker, 'Small'],
+  ] as const;
+  for (const [choose, option] of choices) {
+    await choose.call(menus, option);
+    await expect(menus.status).toHaveText(option);
+  }
+  expect('chooseHelp' in menus).toBe(false);
 });
