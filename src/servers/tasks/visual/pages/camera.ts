@@ -25,7 +25,7 @@ import {
   shortestSlowTimer,
 } from './in-page.ts';
 import { textChange, wholeText } from './text.ts';
-import type { Traffic } from './traffic.ts';
+import type { Visit } from './visit.ts';
 
 /** Timers up to this long are waited out, so that two shots cannot agree by falling between the ticks of a clock. */
 const SOON_MS = 1000;
@@ -46,37 +46,35 @@ export class Camera {
   }
 
   /** A PNG of the page at rest. */
-  async settled(traffic: Traffic): Promise<Buffer> {
+  async settled(visit: Visit): Promise<Buffer> {
     await this.refuseHugePicture();
     if (this.shot.look.capture === 'fullPage') await this.page.evaluate(scrollThrough, false);
-    const png = await this.atRest(traffic);
+    const png = await this.atRest(visit);
     const pendingMs = this.isTimed ? undefined : await this.page.evaluate(msUntilLastTimeout);
     if (pendingMs === undefined) return this.checked(png);
     await sleep(pendingMs);
-    return this.checked(await this.atRest(traffic));
+    return this.checked(await this.atRest(visit));
   }
 
   /** What the page says once all of it has been scrolled to, and its timers have run. Take the picture first. */
-  async text(traffic: Traffic): Promise<string> {
+  async text(visit: Visit): Promise<string> {
     const { page, shot, limits } = this;
     await page.evaluate(scrollThrough, true);
     await page.evaluate(hurryTimers);
     const masks = shot.page.maskSelectors.map((selector) => page.locator(selector));
     const giveUpAt = Date.now() + limits.settleTimeoutMs;
     let still = { text: '', since: Infinity };
-    for (; ; await sleep(PAUSE_MS)) {
+    for (let isFirst = true; ; isFirst = false, await sleep(PAUSE_MS)) {
       // A timer may have sent the page on to another.
       const text = await wholeText(this.frame, masks).catch(() => undefined);
       const hasTimers = await page.evaluate(holdStill, true).catch(() => true);
-      const isLate = Date.now() > giveUpAt;
-      if (
-        text === still.text &&
-        (isLate || (!traffic.loading && Date.now() - still.since >= (hasTimers ? SOON_MS : 0)))
-      )
+      // On a slow machine the time can run out before there are two readings to compare.
+      const isLate = !isFirst && Date.now() > giveUpAt;
+      if (text === still.text && (isLate || (!visit.loading && Date.now() - still.since >= (hasTimers ? SOON_MS : 0))))
         return text;
       if (isLate)
         throw new UserError(`Its text never settles: ${textChange(still.text, text ?? '')}. Stop that, or mask it.`);
-      if (text !== still.text || traffic.loading === 'news') still = { text: text ?? '', since: Date.now() };
+      if (text !== still.text || visit.loading === 'news') still = { text: text ?? '', since: Date.now() };
     }
   }
 
@@ -91,7 +89,7 @@ export class Camera {
     return this.shot.page.steps.length > 0 || this.shot.page.readySelector !== undefined;
   }
 
-  private async atRest(traffic: Traffic): Promise<Buffer> {
+  private async atRest(visit: Visit): Promise<Buffer> {
     const startedAt = Date.now();
     const giveUpAt = startedAt + Math.min(this.limits.settleTimeoutMs, this.limits.itemTimeoutMs / 2);
     let still: { png: Buffer; since: number; shots: number; hadTimers: boolean } | undefined;
@@ -100,7 +98,7 @@ export class Camera {
       // A page that is moving on to another cannot be asked.
       const hasTimers = await this.page.evaluate(holdStill, this.shot.look.capture !== 'viewport').catch(() => true);
       const takenAt = Date.now();
-      const loading = takenAt > giveUpAt ? undefined : traffic.loading;
+      const loading = takenAt > giveUpAt ? undefined : visit.loading;
       const png = await this.take();
       if (still && this.agree(still.png, png)) {
         still.hadTimers ||= hasTimers;

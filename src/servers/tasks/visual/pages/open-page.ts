@@ -14,7 +14,7 @@ import { SetupError, type Stage } from '../stage.ts';
 import { Camera, WATCHED_TIMERS } from './camera.ts';
 import { watchTimers } from './in-page.ts';
 import { playSteps } from './steps.ts';
-import { Traffic } from './traffic.ts';
+import { Visit } from './visit.ts';
 
 const CLOSE_MS = 5000;
 
@@ -64,18 +64,18 @@ async function waitUntilShown(page: Page, field: string, selector: string | unde
   });
 }
 
-async function bringUp(page: Page, shot: Shot, url: URL, traffic: Traffic, { rules, signal }: Stage): Promise<Camera> {
+async function bringUp(page: Page, shot: Shot, url: URL, visit: Visit, { rules, signal }: Stage): Promise<Camera> {
   const { limits } = rules;
   const timeoutMs = Math.min(limits.stepTimeoutMs, limits.navigationTimeoutMs, limits.itemTimeoutMs / 2);
   page.setDefaultTimeout(timeoutMs);
-  await Promise.all([traffic.watch(page), page.addInitScript(watchTimers, WATCHED_TIMERS)]);
+  await Promise.all([visit.watch(page), page.addInitScript(watchTimers, WATCHED_TIMERS)]);
   await page.goto(url.href, { timeout: limits.navigationTimeoutMs }).catch((error: unknown) => {
     const reason = reasonOf(error).replace(/ at \S+$/, '');
     const isDown = shot.page.source.type === 'existing' && /CONNECTION_REFUSED|NAME_NOT_RESOLVED/.test(reason);
     if (isDown) throw new SetupError(`Nothing answers at ${showUrl(url)}. Start the app.`);
     throw new UserError(`${showUrl(url)} did not load: ${reason}`);
   });
-  traffic.throwIfBroken();
+  visit.throwIfBroken();
   await playSteps({ page, timeoutMs, signal, testIdAttribute: 'data-testid' }, shot.page.steps);
   await waitUntilShown(page, 'readySelector', shot.page.readySelector);
   await waitUntilShown(page, 'selector', shot.look.capture === 'element' ? shot.look.selector : shot.page.selector);
@@ -92,21 +92,21 @@ export async function withCapture<Value>(
 ): Promise<Value> {
   const { limits, allowedOrigins } = stage.rules;
   const url = new URL(shot.page.route ?? '', base);
-  const traffic = new Traffic(url, allowedOrigins);
+  const visit = new Visit(url, allowedOrigins);
   let context: BrowserContext | undefined;
   const take = async (): Promise<Capture> => {
     context = await newContext(browser, shot, url, stage);
     const page = await context.newPage();
-    const camera = await bringUp(page, shot, url, traffic, stage);
-    const png = await camera.settled(traffic);
-    traffic.throwIfBroken();
-    const remarks = [...traffic.remarks(page, shot.page.steps.length > 0), ...(await camera.remarks())];
-    const text = (): Promise<string> => withDeadline(camera.text(traffic), limits.itemTimeoutMs, late).catch(worded);
+    const camera = await bringUp(page, shot, url, visit, stage);
+    const png = await camera.settled(visit);
+    visit.throwIfBroken();
+    const remarks = [...visit.remarks(page, shot.page.steps.length > 0), ...(await camera.remarks())];
+    const text = (): Promise<string> => withDeadline(camera.text(visit), limits.itemTimeoutMs, late).catch(worded);
     return { png, camera, text, browserVersion: browser.version(), remarks };
   };
   const late = (): string => `It did not load and settle within ${limits.itemTimeoutMs} ms (limits.itemTimeoutMs).`;
   const worded = (error: unknown): never => {
-    traffic.throwIfBroken();
+    visit.throwIfBroken();
     throw error instanceof UserError ? error : new UserError(`The browser says: ${reasonOf(error)}`);
   };
   try {

@@ -1,12 +1,12 @@
-// Keeps a page to the allowed origins, and knows what it is still loading and what went wrong on the way.
-import type { Page, Request, Response } from 'playwright-core';
+// One visit to a page: keeps it to the allowed origins, and tells what it still loads and what went wrong on the way.
+import type { Page } from 'playwright-core';
+import { RESTLESS_MS } from '../../../../browser/settle.ts';
+import { type PageRequest, Traffic } from '../../../../browser/traffic.ts';
 import { UserError } from '../../../../core/errors.ts';
 import { showUrl } from '../../../../core/network.ts';
 import { quote, shorten, shortenList } from '../../../../core/text.ts';
 import { redact } from '../../../../secrets/redact.ts';
 
-/** A request that is open for longer is taken for a long poll. */
-const LONGEST_REQUEST_MS = 5000;
 const MOST_NAMED = 3;
 const SHOWN = /^(document|stylesheet|image|media|font)$/i;
 
@@ -17,19 +17,14 @@ const listed = (items: Iterable<string>): string => shortenList([...new Set(item
 /** Without the endings that static servers add or drop by themselves. */
 const placeOf = ({ origin, pathname }: URL): string => origin + pathname.replace(/\/?(index)?(\.html)?$/, '');
 
-interface Open {
-  since: number;
-  isRepeat: boolean;
-  /** Its headers have come. A stream never ends, and nor may a body that the page does not read. */
-  isAnswered: boolean;
-}
+const addressOf = ({ url }: PageRequest): string => url.split('?', 1)[0] ?? url;
 
-export class Traffic {
+export class Visit {
   private readonly allowed: Set<string>;
-  private readonly open = new Map<Request, Open>();
+  private readonly traffic = new Traffic((request) => this.answered(request));
   private readonly failed = new Set<string>();
   private firstError: string | undefined;
-  private readonly asked = new Set<string>();
+  private page: Page | undefined;
   /** By origin: whether the page would have shown what it asked for. */
   private readonly blocked = new Map<string, boolean>();
   private document: { status: number; url: string } | undefined;
@@ -43,15 +38,8 @@ export class Traffic {
 
   async watch(page: Page): Promise<void> {
     const context = page.context();
-    page.on('request', (request) => {
-      if (/^(eventsource|media)$/.test(request.resourceType())) return;
-      const [address = ''] = request.url().split('?', 1);
-      this.open.set(request, { since: Date.now(), isRepeat: this.asked.has(address), isAnswered: false });
-      this.asked.add(address);
-    });
-    page.on('requestfinished', (request) => this.open.delete(request));
-    page.on('requestfailed', (request) => this.open.delete(request));
-    page.on('response', (response) => this.answered(response, page));
+    this.page = page;
+    this.traffic.watch(context);
     page.on('pageerror', ({ message }) => {
       this.firstError ??= message;
     });
@@ -84,17 +72,17 @@ export class Traffic {
 
   /** With `repeats`, it waits only for addresses that it has asked before, as a page does that polls. */
   get loading(): 'news' | 'repeats' | undefined {
-    const open = [...this.open.values()].filter(({ since }) => Date.now() - since < LONGEST_REQUEST_MS);
+    const open = this.open.filter(({ receivedAt }) => Date.now() - receivedAt < RESTLESS_MS);
     if (open.length === 0) return undefined;
-    return open.every(({ isRepeat }) => isRepeat) ? 'repeats' : 'news';
+    const firstTicks = new Map(this.traffic.requests.toReversed().map((one) => [addressOf(one), one.tick]));
+    return open.every((one) => (firstTicks.get(addressOf(one)) ?? one.tick) < one.tick) ? 'repeats' : 'news';
   }
 
   /** Sentences on what a picture does not show, such as that it is of the login page. */
   remarks(page: Page, mayHaveLeft: boolean): string[] {
     const hasLeft = !mayHaveLeft && placeOf(new URL(page.url())) !== placeOf(this.url);
-    const unanswered = [...this.open].flatMap(([request, { isAnswered }]) =>
-      isAnswered ? [] : this.nameOf(request.url()),
-    );
+    // A body that the page does not read may never end.
+    const unanswered = this.open.flatMap(({ response, url }) => (response ? [] : this.nameOf(url)));
     return [
       hasLeft && `It led on to ${this.nameOf(page.url())}.`,
       this.blocked.size > 0 && `Requests to ${[...this.blocked.keys()].join(', ')} were blocked.`,
@@ -117,12 +105,18 @@ export class Traffic {
     }
   }
 
-  private answered(response: Response, page: Page): void {
-    const [request, status, url] = [response.request(), response.status(), response.url()];
-    const open = this.open.get(request);
-    if (open) open.isAnswered = true;
+  /** Without streams, which never end. */
+  private get open(): PageRequest[] {
+    return this.traffic.inFlight.filter(
+      ({ page, resourceType }) => page === this.page && !/^(eventsource|media)$/.test(resourceType ?? ''),
+    );
+  }
+
+  private answered({ page, response, url, isNavigation }: PageRequest): void {
+    const status = response?.status;
+    if (page !== this.page || status === undefined) return;
     if (status >= 400) this.failed.add(`${this.nameOf(url)} (HTTP ${status})`);
-    if (request.isNavigationRequest() && request.frame() === page.mainFrame()) this.document = { status, url };
+    if (isNavigation) this.document = { status, url };
   }
 
   /** With no query, which may hold a token, and without the page's own origin, whose port may be any. */
