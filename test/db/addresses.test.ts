@@ -23,8 +23,8 @@ function certificateIn(folder, name) {
 }
 
 /** For each address, the first value that `sql` gives through it, or the error. */
-async function answersTo(use, addresses, sql) {
-  const servers = addresses.map((DATABASE_URI, index) => [`db${index}`, { use, env: { DATABASE_URI } }]);
+async function answersTo(use, addresses, sql, env = {}) {
+  const servers = addresses.map((DATABASE_URI, index) => [`db${index}`, { use, env: { ...env, DATABASE_URI } }]);
   const gateway = await connect(workspace(Object.fromEntries(servers)));
   const results = await Promise.all(servers.map(([key]) => gateway.call(`${key}__query`, { sql })));
   return results.map((result) =>
@@ -57,6 +57,10 @@ describeWith(['postgres', 'pgbouncer'], 'PostgreSQL', () => {
     const strict = `postgres://strict:a+b%20c@127.0.0.1:${tls.port}/postgres`;
     const named = strict.replace('127.0.0.1', 'localhost');
     const login = `qe:${encodeURIComponent(PASSWORD)}`;
+    const [passfile, PGSERVICEFILE] = ['passwords', 'services'].map((name) => join(tls.folder, name));
+    writeFileSync(passfile, '*:1:*:strict:wrong\n127.0.0.1:*:postgres:strict:a+b\\ c\n', { mode: 0o600 });
+    const service = `host=127.0.0.1\nport=${tls.port}\nuser=strict\npassword=a+b c\ndbname=postgres\nsslmode=require`;
+    writeFileSync(PGSERVICEFILE, `[first]\nport=1\n[shop]\n# Staging\n${service}\n[last]\nport=2\n`);
     const expected = [
       [plain.url, 'plain'],
       [`${plain.url}?sslmode=prefer`, 'plain'],
@@ -81,16 +85,24 @@ describeWith(['postgres', 'pgbouncer'], 'PostgreSQL', () => {
       [`postgresql://${login}@127.0.0.1:${await freePort()},127.0.0.1:${tls.port}/postgres`, 'tls'],
       [`${plain.url}?target_session_attrs=standby`, /is not standby/],
       [`${plain.url}?dbname=missing`, /"missing" does not exist/],
-      [`${plain.url}?service=staging`, /"service" is not known/],
+      [`${plain.url}?service=staging`, /service "staging" is not in/],
+      [`postgresql://${login}@:${tls.port}/postgres?host=127.0.0.1`, 'tls'],
+      [`postgres://strict@127.0.0.1:${tls.port}/postgres?passfile=${passfile}`, 'tls'],
+      [`postgres://qe@127.0.0.1:${tls.port}/postgres?passfile=${passfile}`, /needs a password/],
+      ['service=shop', 'tls'],
+      ['service=shop sslmode=disable', /no encryption/],
     ];
     const sql = `select case when ssl then 'tls' else 'plain' end from pg_stat_ssl where pid = pg_backend_pid()`;
     const answers = await answersTo(
       'postgres',
       expected.map(([address]) => address),
       sql,
+      { PGSERVICEFILE },
     );
     for (const [index, [address, answer]] of expected.entries()) {
-      const psql = promisify(execFile)(join(program('postgres'), 'psql'), ['-XwAtc', sql, address], { env: {} });
+      const psql = promisify(execFile)(join(program('postgres'), 'psql'), ['-XwAtc', sql, address], {
+        env: { PGSERVICEFILE },
+      });
       const ofPsql = await psql.then(({ stdout }) => stdout.trim()).catch(() => 'fails');
       expect(ofPsql, address).toBe(answer instanceof RegExp ? 'fails' : answer);
       expect(answers[index], address).toMatch(answer instanceof RegExp ? answer : new RegExp(`^${answer}$`));
@@ -159,9 +171,14 @@ describeWith(['mariadb'], 'MySQL', () => {
     const [plain, tls] = await Promise.all(settings.map((flags) => startMysql(program('mariadb'), flags)));
     for (const server of [plain, tls]) space.onDispose(() => server.dispose());
     await tls.admin('set global require_secure_transport = on');
+    await plain.admin(`create user qe@localhost identified by '${PASSWORD}'`);
+    await plain.admin('grant select on *.* to qe@localhost');
+    const [{ socket }] = await plain.admin('select @@socket as socket');
     const expected = {
       [plain.url]: '',
       [`${plain.url}?ssl-mode=PREFERRED`]: '',
+      [plain.url.replace(/@[^/]+/, `@(${socket})`)]: '',
+      [plain.url.replace(/@[^/]+/, `@${encodeURIComponent(socket)}`)]: '',
       [`${plain.url}?ssl-mode=REQUIRED`]: expect.stringContaining('does not support secure'),
       [tls.url]: expect.stringMatching(/^TLS/),
       [`${tls.url}?ssl-mode=DISABLED`]: expect.stringContaining('Cannot log in'),

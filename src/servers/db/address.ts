@@ -12,7 +12,10 @@ export function urlIn(env: Environment, schemes: readonly string[]): string | un
   const url = urls.find((one) => schemes.some((scheme) => one.startsWith(`${scheme}://`)));
   if (url === undefined) return undefined;
   // With a socket's path in the query, the host is empty. Of a list of hosts, the first stands for all.
-  const whole = url.replace('@/', '@localhost/').replace(/^(\w+:\/\/(?:[^/?]*@)?[^/?@,]*),[^/?@]*(?=[/?]|$)/, '$1');
+  const whole = url
+    .replace('@/', '@localhost/')
+    .replace(/^(\w+:\/\/(?:[^/?]*@)?)(?=:\d+(?:[/?]|$))/, '$1localhost')
+    .replace(/^(\w+:\/\/(?:[^/?]*@)?[^/?@,]*),[^/?@]*(?=[/?]|$)/, '$1');
   const parsed = URL.parse(whole);
   if (parsed && !/@/.test(parsed.pathname + parsed.hash) && (parsed.username || !/^\?[^=]*@/.test(parsed.search)))
     return url;

@@ -25,7 +25,7 @@ function readError(error: unknown): ReturnType<Driver['readError']> {
 
 /** Of a URL's query only TLS and the way to the server are taken: other options could loosen the session. */
 function optionsIn(env: Readonly<Record<string, string>>): mysql.ConnectionOptions {
-  const written = urlIn(env, ['mysql', 'mariadb']);
+  const written = urlIn(env, ['mysql', 'mariadb', 'mysql2']);
   const ofEnvironment: [string, string] = ['ssl', env.MYSQL_SSL ?? ''];
   if (written === undefined) {
     const {
@@ -39,15 +39,18 @@ function optionsIn(env: Readonly<Record<string, string>>): mysql.ConnectionOptio
     if (portIn(port) === undefined) throw new UserError('MYSQL_PORT must be a number, at most 65535.');
     return { host, port: Number(port), user, password, database, ssl: tlsOptions([ofEnvironment]) };
   }
-  const url = URL.parse(written.replace('@/', '@localhost/'));
+  // MySQL Shell takes a socket in the host's place: in brackets, or percent-encoded.
+  const bare = written.replace(/@\((\/[^)]*)\)/, (_all, path: string) => `@${encodeURIComponent(path)}`);
+  const url = URL.parse(bare.replace('@/', '@localhost/'));
   if (!url || url.hostname.includes(',')) throw new UserError('its URL has several hosts. Give one.');
   const query = url.searchParams;
+  const socket = /^%2f/i.test(url.hostname) ? percentDecoded(url.hostname) : undefined;
   const flags = ['allowPublicKeyRetrieval', 'enableCleartextPlugin'].map((name) => [name, query.get(name) === 'true']);
   return {
     ...Object.fromEntries(flags),
-    host: url.hostname.replace(/^\[|\]$/g, ''),
+    host: socket ? 'localhost' : url.hostname.replace(/^\[|\]$/g, ''),
     port: Number(url.port || 3306),
-    socketPath: query.get('socketPath') ?? query.get('socket') ?? query.get('unix_socket') ?? undefined,
+    socketPath: query.get('socketPath') ?? query.get('socket') ?? query.get('unix_socket') ?? socket,
     serverPublicKey: query.get('serverPublicKey') ?? undefined,
     user: query.get('user') ?? percentDecoded(url.username),
     password: query.get('password') ?? (percentDecoded(url.password) || env.MYSQL_PASS),

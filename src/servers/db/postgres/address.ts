@@ -1,9 +1,11 @@
 // A PostgreSQL address as `psql` reads it: a URL or keyword=value pairs, with the PG variables for what it leaves out.
+import { userInfo } from 'node:os';
 import pg from 'pg';
 import { UserError } from '../../../core/errors.ts';
 import { portIn } from '../../../core/network.ts';
 import { percentDecoded, quote } from '../../../core/text.ts';
 import { noUrl, unreadableUrl, urlIn } from '../address.ts';
+import { serviceIn } from './client-files.ts';
 
 export type Parameters = Readonly<Record<string, string | undefined>>;
 
@@ -23,14 +25,14 @@ const VARIABLES: Record<string, string> = {
   target_session_attrs: 'PGTARGETSESSIONATTRS',
 };
 const KNOWN = [
-  'host hostaddr port dbname user password options application_name connect_timeout target_session_attrs',
+  'host hostaddr port dbname user password passfile service options application_name connect_timeout target_session_attrs',
   'sslmode sslrootcert sslcert sslkey sslpassword sslcrl sslnegotiation channel_binding gssencmode',
   'ssl_min_protocol_version ssl_max_protocol_version sslsni sslcompression ssl requiressl',
   // Those of Prisma, JDBC and Go's drivers.
   'schema currentschema search_path timezone',
 ].flatMap((line) => line.split(' '));
 /** Others, such as the size of an app's pool, are passed over. With these, the connection would be another. */
-const MATTERS = /ssl|tls|schema|search_?path|role|service|^(db|database|passfile|require_?(auth|peer))$/;
+const MATTERS = /ssl|tls|schema|search_?path|role|service|^(db|database|require_?(auth|peer))$/;
 
 function ofPairs(text: string): [string, string][] {
   const pairs = [...text.matchAll(/\s*(\w+)\s*=\s*(?:'((?:[^'\\]|\\.)*)'|((?:[^\s\\]|\\.)*))/gsy)];
@@ -63,7 +65,10 @@ export function parametersIn(env: Readonly<Record<string, string>>): Parameters 
   const url = urlIn(env, ['postgres', 'postgresql']);
   const pairs = [env.DATABASE_URI, env.DATABASE_URL].find((text) => /^\s*\w+\s*=/.test(text ?? ''))?.trim();
   if (url === undefined && pairs === undefined) throw noUrl('postgres');
-  const given = (url === undefined ? ofPairs(pairs ?? '') : ofUrl(url))
+  const variable = (name: string): string | undefined => env[name] || process.env[name] || undefined;
+  const written = url === undefined ? ofPairs(pairs ?? '') : ofUrl(url);
+  const service = Object.fromEntries(written).service || variable('PGSERVICE');
+  const given = [...(service ? serviceIn(service, variable) : []), ...written]
     .filter(([, value]) => value !== '')
     .map(([name, value]) => [name.toLowerCase(), value] as const);
   const stray = given.find(([name]) => !KNOWN.includes(name) && MATTERS.test(name));
@@ -73,15 +78,14 @@ export function parametersIn(env: Readonly<Record<string, string>>): Parameters 
       : 'Write the host, user and database in the address, and schema=<name> for a schema.';
     throw new UserError(`the option ${quote(stray[0])} is not known. ${cure}`);
   }
-  const defaults = KNOWN.map((name) => {
-    const variable = VARIABLES[name] ?? `PG${name.toUpperCase()}`;
-    return [name, env[variable] || process.env[variable] || undefined];
-  });
+  const defaults = KNOWN.map((name) => [name, variable(VARIABLES[name] ?? `PG${name.toUpperCase()}`)]);
   // An app's own PGSCHEMA or PGSSL means nothing to `psql`, and the address's `ssl` goes before PGSSLMODE.
   const unread = /schema|search_path|^ssl$/;
   const hasMode = given.some(([name]) => name === 'ssl');
   const applies = (name = ''): boolean => !unread.test(name) && !(hasMode && name === 'sslmode');
-  return Object.fromEntries([...defaults.filter(([name]) => applies(name)), ...given]);
+  const all: Parameters = Object.fromEntries([...defaults.filter(([name]) => applies(name)), ...given]);
+  // The driver would look at $USER, which an assistant may not pass on.
+  return { ...all, user: all.user ?? userInfo().username };
 }
 
 export function hostsOf({ host = '', hostaddr = '', port = '' }: Parameters): Host[] {

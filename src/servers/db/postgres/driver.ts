@@ -4,6 +4,7 @@ import { codeOf, messageOf, UserError } from '../../../core/errors.ts';
 import { quote } from '../../../core/text.ts';
 import { CONNECT_TIMEOUT_MS, type Driver } from '../driver.ts';
 import { type Host, hostsOf, type Parameters, parametersIn, settingsOf } from './address.ts';
+import { passwordIn } from './client-files.ts';
 import { PostgresSession } from './session.ts';
 import { askForTls, type Transport, transportsOf } from './tls.ts';
 
@@ -59,11 +60,13 @@ async function logIn(
   transport: Transport,
   asked?: Socket,
 ): Promise<pg.Client> {
+  const { passfile, user = '', dbname = user } = given;
+  const login = [host.startsWith('/') ? 'localhost' : host, String(port), dbname, user];
   const client = new pg.Client({
     host: hostaddr ?? host,
     port,
     user: given.user,
-    password: given.password,
+    password: given.password ?? (passfile && passwordIn(passfile, login)),
     database: given.dbname,
     options: given.options,
     application_name: given.application_name ?? 'qualien-mcp',
