@@ -220,8 +220,11 @@ test("--import translates each assistant's own fields, restrictions included", a
   });
   inHome('.codeium/windsurf/mcp_config.json', { mcpServers: { f: { serverUrl: url, disabledTools: ['rm'] } } });
   inHome('.config/devin/mcp_config.json', { mcpServers: { g: { url, transport: 'sse', oauthClientId: 'id' } } });
+  inHome('.cursor/mcp.json', { mcpServers: { h: { command: 'npx h "a b"' }, i: { command: '/opt/My Tools/i' } } });
   await space.cli(['init', '--user', '--import']);
   expect(valueAt(join(space.home, 'config.json')).servers).toEqual({
+    h: { command: 'npx', args: ['h', 'a b'] },
+    i: { command: '/opt/My Tools/i' },
     a: {
       command: 'sh',
       args: ['-c', 'echo $${X}'],

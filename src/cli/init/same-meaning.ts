@@ -1,6 +1,7 @@
 // The same fields mean other things in our config: variables and paths are read by other rules, and keys bring guards.
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
+import { parseArgsStringToArgv } from 'string-argv';
 import { CATALOG } from '../../config/catalog.ts';
 import { variablesIn } from '../../config/variables.ts';
 import { statOf } from '../../core/files.ts';
@@ -26,6 +27,16 @@ function withFolders(fields: JsonObject, project: string | undefined): JsonObjec
       .replaceAll('${userHome}', () => homedir())
       .replace(/\$\{workspace(Folder|Root)\}/g, (match) => project ?? match);
   return asObject(mapStrings(fields, fill));
+}
+
+/** Cursor takes a whole command line, such as "npx some-server", as the `command`. A path may have spaces too. */
+function withSplitCommand(fields: JsonObject, project: string | undefined): JsonObject {
+  const { command, args = [], cwd } = fields;
+  if (typeof command !== 'string' || !Array.isArray(args) || !/^\S+\s/.test(command)) return fields;
+  const exists = (path: string): boolean => statOf(resolve(project ?? '', String(cwd ?? ''), path))?.isFile() === true;
+  const [program = '', ...rest] = parseArgsStringToArgv(command);
+  const isLine = !exists(command) && (/^[\w.-]+$/.test(program) || exists(program));
+  return isLine ? { ...fields, command: program, args: [...rest, ...args] } : fields;
 }
 
 /** `mcp-remote` and shells fill in a `${NAME}` of their arguments themselves, from the entry's `env`. */
@@ -71,5 +82,6 @@ export function withSameMeaning(
   project: string | undefined,
   configFolder: string,
 ): JsonObject {
-  return withPaths(withRoots(key, withOwnVariables(withFolders(fields, project))), project, configFolder);
+  const split = withSplitCommand(withFolders(fields, project), project);
+  return withPaths(withRoots(key, withOwnVariables(split)), project, configFolder);
 }
