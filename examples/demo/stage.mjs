@@ -86,7 +86,10 @@ export class Stage {
     const result = await this.#client.callTool({ name, arguments: args }, { timeout: 120_000 });
     const text = result.content.map((block) => block.text ?? '').join('\n');
     if (!isQuiet) this.show(text);
-    assert.equal(result.isError === true, isError, `${name} ${isError ? 'should have been refused' : 'failed'}`);
+    assert.ok(
+      (result.isError === true) === isError,
+      `${name} ${isError ? 'should have been refused' : `failed: ${text}`}`,
+    );
     return text;
   }
 

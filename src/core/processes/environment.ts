@@ -1,3 +1,4 @@
+import { userInfo } from 'node:os';
 import { delimiter, dirname, resolve } from 'node:path';
 import { statOf } from '../files.ts';
 
@@ -26,6 +27,15 @@ function pathNameIn(env: NodeJS.ProcessEnv): string {
   return (process.platform === 'win32' && Object.keys(env).findLast((name) => /^path$/i.test(name))) || 'PATH';
 }
 
+/** A container may run under an id that has no name. */
+export function userName(): string {
+  try {
+    return userInfo().username;
+  } catch {
+    return String(process.getuid?.());
+  }
+}
+
 /** What a program needs to find the display, the proxy and certificates, and none of the user's secrets. */
 export function safeEnvironment(): Record<string, string> {
   const env = environmentMatching(SAFE_NAME);
@@ -33,6 +43,8 @@ export function safeEnvironment(): Record<string, string> {
   const nodeFolder = dirname(process.execPath);
   // A desktop assistant on macOS has only the system's folders on PATH, where npm's scripts would find no Node.
   if (env[name] && !env[name].split(delimiter).includes(nodeFolder)) env[name] += delimiter + nodeFolder;
+  // Containers and cron set no USER. Playwright would then share its folder of sockets with other users, and be refused.
+  if (process.platform !== 'win32') env.USER ||= userName();
   return env;
 }
 

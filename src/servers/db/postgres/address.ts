@@ -1,8 +1,8 @@
 // A PostgreSQL address as `psql` reads it: a URL or keyword=value pairs, with the PG variables for what it leaves out.
-import { userInfo } from 'node:os';
 import pg from 'pg';
 import { UserError } from '../../../core/errors.ts';
 import { portIn } from '../../../core/network.ts';
+import { userName } from '../../../core/processes/environment.ts';
 import { percentDecoded, quote } from '../../../core/text.ts';
 import { noUrl, unreadableUrl, urlIn } from '../address.ts';
 import { serviceIn } from './client-files.ts';
@@ -85,7 +85,7 @@ export function parametersIn(env: Readonly<Record<string, string>>): Parameters 
   const applies = (name = ''): boolean => !unread.test(name) && !(hasMode && name === 'sslmode');
   const all: Parameters = Object.fromEntries([...defaults.filter(([name]) => applies(name)), ...given]);
   // The driver would look at $USER, which an assistant may not pass on.
-  return { ...all, user: all.user ?? userInfo().username };
+  return { ...all, user: all.user ?? userName() };
 }
 
 export function hostsOf({ host = '', hostaddr = '', port = '' }: Parameters): Host[] {
