@@ -1,4 +1,5 @@
 import { mkdirSync } from 'node:fs';
+import { userInfo } from 'node:os';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { connect, DEFAULT_OWN_TOOLS } from '../support/clients.ts';
@@ -76,6 +77,8 @@ test('a child gets the safe variables and its own, and no other', async () => {
     C: '${SET}',
     D: 'one',
     DISPLAY: ':7',
+    // The gateway has none here, as in a container.
+    ...(process.platform !== 'win32' && { USER: userInfo().username }),
     https_proxy: outer.https_proxy,
   });
   expect(Object.keys(seen)).not.toContain('AWS_SECRET_ACCESS_KEY');
