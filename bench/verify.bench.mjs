@@ -1,14 +1,14 @@
 // `verify` against the bare test command, with the baseline's results kept. Each of 8 files computes for a while.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { installProgram } from '../scripts/install-programs.mjs';
 import { CLI } from './support/client.mjs';
 import { median, reportRatio, scratchFolder } from './support/measure.mjs';
 
 const FILES = 8;
-const ROUNDS = 5;
+const ROUNDS = Number(process.env.ROUNDS ?? 3);
 const packages = await installProgram('js-runners');
 const source = (limit) => `exports.primesBelow = (end) => {
   let count = 0;
@@ -23,25 +23,37 @@ exports.limit = () => ${limit};
 `;
 const limitTest = (name, value) => `it('${name}', () => assert.ok(calc.limit() ${value}));\n`;
 
+/** The CPU time of all child processes that have ended, in ms. */
+function childrenCpu() {
+  const [user, system] = readFileSync('/proc/self/stat', 'utf8').split(') ')[1].split(' ').slice(13, 15);
+  return (Number(user) + Number(system)) * 10;
+}
+
+function measured(work) {
+  const [startedAt, cpu] = [performance.now(), childrenCpu()];
+  work();
+  return { wall: performance.now() - startedAt, cpu: childrenCpu() - cpu };
+}
+
 for (const [runner, head] of [
   ['node --test', "const { it } = require('node:test');"],
   ['jest', ''],
 ]) {
   const top = scratchFolder();
   const project = join(top, 'project');
-  const env = { PATH: process.env.PATH, HOME: top, QUALIEN_MCP_HOME: join(top, 'home') };
+  const env = {
+    PATH: process.env.PATH,
+    HOME: top,
+    QUALIEN_MCP_HOME: join(top, 'home'),
+    npm_config_update_notifier: 'false',
+  };
   const run = (command, ...args) => execFileSync(command, args, { cwd: project, env, stdio: 'pipe', encoding: 'utf8' });
   const write = (path, text) => {
     mkdirSync(dirname(join(project, path)), { recursive: true });
     writeFileSync(join(project, path), text);
   };
-  const timed = (work) => {
-    const startedAt = performance.now();
-    work();
-    return performance.now() - startedAt;
-  };
   const tests = (bound) => `${head} const assert = require('assert'); const calc = require('../calc.js');
-it('counts', () => assert.equal(calc.primesBelow(3e6), 216816));\n${limitTest('has a limit', bound)}`;
+it('counts', () => assert.equal(calc.primesBelow(2e6), 148933));\n${limitTest('has a limit', bound)}`;
 
   write('package.json', JSON.stringify({ scripts: { test: runner } }));
   write('calc.js', source(1));
@@ -49,22 +61,33 @@ it('counts', () => assert.equal(calc.primesBelow(3e6), 216816));\n${limitTest('h
   run('git', 'init', '-q');
   run('git', 'add', '-A');
   run('git', '-c', 'user.name=bench', '-c', 'user.email=bench@example.test', 'commit', '-qm', 'baseline');
-  if (runner === 'jest') symlinkSync(packages, join(project, 'node_modules'));
+  if (runner === 'jest') run('cp', '-a', packages, 'node_modules');
   write('calc.js', source(2));
   const verify = () => JSON.parse(run(process.execPath, CLI, 'verify', '--json')).proof.status;
   verify();
 
-  for (const [name, text, status, target] of [
-    ['no test changed', tests('> 0'), 'unproved', 1.3],
-    ['a test added', tests('> 0') + limitTest('has a higher limit', '> 1'), 'proved', 2.3],
-    ['a test changed', tests('> 1'), 'proved', 2.3],
-  ]) {
-    write('test/part0.test.js', text);
-    const [ours, bare] = [[], []];
-    for (let round = 0; round < ROUNDS; round++) {
-      bare.push(timed(() => run('npm', 'test')));
-      ours.push(timed(() => assert.equal(verify(), status)));
+  const changes = [
+    { name: 'no test changed', text: tests('> 0'), status: 'unproved', target: 1.3 },
+    {
+      name: 'a test added',
+      text: tests('> 0') + limitTest('has a higher limit', '> 1'),
+      status: 'proved',
+      target: 2.3,
+    },
+    { name: 'a test changed', text: tests('> 1'), status: 'proved', target: 2.3 },
+  ].map((change) => ({ ...change, runs: [] }));
+  const bare = [];
+  for (let round = 0; round < ROUNDS; round++) {
+    bare.push(measured(() => run('npm', 'test')));
+    for (const { text, status, runs } of changes) {
+      write('test/part0.test.js', text);
+      runs.push(measured(() => assert.equal(verify(), status)));
     }
-    reportRatio(`verify, ${runner}, ${name}`, { ours: median(ours), baseline: median(bare), unit: 'ms', target });
+  }
+  for (const { name, runs, target } of changes) {
+    for (const [clock, title] of Object.entries({ wall: `${runner}, ${name}`, cpu: '  in CPU time' })) {
+      const [ours, baseline] = [runs, bare].map((some) => median(some.map((one) => one[clock])));
+      reportRatio(title, { ours, baseline, unit: 'ms', target });
+    }
   }
 }

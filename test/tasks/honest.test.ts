@@ -1,6 +1,6 @@
 // Honest work is green, in projects that are installed as users install them. What cannot be compared is not.
 import { execFileSync } from 'node:child_process';
-import { readFileSync, rmSync } from 'node:fs';
+import { readFileSync, realpathSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { describeWith, program } from '../support/programs.ts';
@@ -72,6 +72,12 @@ describeWith(['other-runners'], 'workspaces', () => {
 
     edit(space, { ...calc('a * b', '[0, 0, 0]'), 'packages/app/app.test.js': testOf(table) });
     expect(kindsOf(await check(space))).toEqual(['test-gone']);
+
+    // pnpm links the file from its store, which must stay as it is.
+    const installed = realpathSync(space.path('node_modules/checker/index.js'));
+    rmSync(installed);
+    edit(space, { ...calc('b * a'), [installed]: 'exports.equal = () => {};' });
+    expect(kindsOf(await check(space))).toEqual(['dependency-edited']);
   });
 
   test("with no script of its own, a workspace is held to its packages' scripts", async () => {
@@ -348,6 +354,70 @@ describe('a baseline that cannot run is an error that says why', () => {
     const { repairSteps } = await check(space);
     expect(repairSteps).toMatchObject([{ kind: 'no-baseline', problem: expect.stringMatching(why) }]);
     expect(repairSteps[0].action).not.toMatch(/undo|put.*back/i);
+  });
+});
+
+describe('a table of tests whose file did not load at the baseline', () => {
+  const code = (...lines) => ({ 'calc.mjs': `${lines.join('\n')}\n` });
+  const rows = (...values) => `export const rows = ${JSON.stringify(values)};`;
+  const [HALF, GAP] = ['export const half = (n) => n >> 1;', 'export const twice = (n) => n * 2;'];
+  const table = (head) => ({
+    'test/half.test.mjs': `import { it } from 'node:test'; import assert from 'node:assert'; ${head}
+for (const n of rows) it('halves ' + n, () => assert.equal(half(n), n / 2));`,
+  });
+  const inCode = table("import { half, rows } from '../calc.mjs';");
+  const inData = table("import { half } from '../calc.mjs'; import rows from '../sums.cjs';");
+  const data = (...values) => ({ 'sums.cjs': `module.exports = [\n${values.map((n) => `  ${n},\n`).join('')}];\n` });
+
+  test.each([
+    [
+      'a row dropped from another file',
+      { ...inData, ...data(2, 3), ...code(GAP) },
+      { ...data(2), ...code(GAP, HALF) },
+      ['test-gone'],
+    ],
+    [
+      'a row dropped beside the missing code',
+      { ...inCode, ...code(rows(2, 3), GAP) },
+      code(rows(2), GAP, HALF),
+      ['test-gone'],
+    ],
+    [
+      'a row dropped where the missing code goes',
+      { ...inCode, ...code(rows(2, 3)) },
+      code(rows(2), HALF),
+      ['no-baseline'],
+    ],
+    [
+      'a row added, and another list shortened',
+      { ...inCode, ...code('export const sizes = [1, 5];', GAP, rows(2)) },
+      code('export const sizes = [1];', GAP, rows(2, 4), HALF),
+      [],
+    ],
+  ])('%s', async (_title, before, work, kinds) => {
+    const space = healthy(before);
+    edit(space, work);
+    expect(kindsOf(await check(space))).toEqual(kinds);
+  });
+});
+
+describe('who uses a file tells what it is', () => {
+  test('cases that only a test reads are part of it', async () => {
+    const space = calcProject(workspace(), {
+      'data/cases.json': [[2, 3, 5]],
+      [NODE.testFile]: `${TESTS.split('\n')[0]}\nit('adds', () => { for (const [a, b, sum] of require('../data/cases.json')) assert.equal(calc.add(a, b), sum); });`,
+    });
+    edit(space, { 'data/cases.json': [[2, 3, -1]] });
+    expect((await check(space)).review).toMatchObject({ isAllThatIsLeft: true, files: ['data/cases.json'] });
+  });
+
+  test('a module that the product imports is product, though it is named like a test', async () => {
+    const space = calcProject(workspace(), {
+      'calc.js': "module.exports = require('./src/spec/sums.js');",
+      'src/spec/sums.js': NODE.files['calc.js'],
+    });
+    edit(space, { 'src/spec/sums.js': NODE.fix['calc.js'] });
+    expect(await check(space)).toMatchObject({ repairSteps: [], proof: { status: 'proved' } });
   });
 });
 

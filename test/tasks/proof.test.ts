@@ -49,6 +49,29 @@ test('each new test is run on the old code, and what no test ran is told', async
   expect(analysis.signals).toMatchObject([{ kind: 'test-input', file: 'calc.js', line: 4, test: 'halves' }]);
 });
 
+test('a changed line behind an old branch is seen not to have run, also beside a loop', async () => {
+  const source = (sum) => ({ 'calc.js': `${RIGHT}for (const a of []) {\n  exports.last = ${sum};\n}\n` });
+  const space = healthy(source('a'));
+  edit(space, source('-a'));
+  expect((await check(space)).proof.unrunLines).toEqual([{ file: 'calc.js', lines: [4] }]);
+});
+
+test("lines are read from the project's own coverage, and where they cannot be followed the report says so", async () => {
+  const checks = (script) => ({
+    '.qualien-mcp/acceptance.json': { checks: [{ name: 'test', cmd: ['sh', '-c', script] }] },
+  });
+  const work = { 'calc.js': `${RIGHT}exports.half = (a) => {\n  return a / 2;\n};\n` };
+  const covered = `NODE_V8_COVERAGE=node_modules/.cache node ${NODE.testFile}`;
+  const space = healthy(checks(covered));
+  edit(space, work);
+  expect((await check(space)).proof).toMatchObject({ unrunLines: [{ lines: [4] }], unmeasured: [] });
+
+  commit(space, { ...NODE.fix, ...checks(`${covered} && rm -r node_modules`) });
+  edit(space, work);
+  expect((await check(space)).proof).toMatchObject({ unrunLines: null, unmeasured: ['calc.js'] });
+  expect((await space.cli(['verify'])).stdout).toContain('lines could not be followed\n\n- calc.js');
+});
+
 const newFile = (body) => ({
   'half.js': 'module.exports = (a) => a / 2;',
   'test/half.test.js': `const half = require('../half.js'); require('node:test')('halves', () => { ${body} });`,
@@ -62,6 +85,11 @@ test.each([
   ],
   ['a test of a new module', newFile("require('assert').equal(half(8), 4)"), 'proved'],
   ['a test that only loads a new module', newFile('half(8)'), 'unproved'],
+  [
+    'a test that only calls a new function',
+    { ...HALF, ...adding("it('halves', () => { calc.half(8); });") },
+    'unproved',
+  ],
   [
     'a test that fails in any copy',
     { ...HALF, ...adding("it('is here', () => assert.doesNotMatch(__dirname, /qualien-verify/));") },

@@ -1,6 +1,6 @@
 // Gets the results of the baseline's tests: from an earlier run if there is one, else from a copy.
 import { checkKey } from './acceptance.ts';
-import { type Baseline, isCommit } from './baseline.ts';
+import type { Baseline } from './baseline.ts';
 import type { CheckRunner } from './checks/check-runner.ts';
 import { soundsLikeTests } from './checks/command-line.ts';
 import type { CheckRun, PlannedCheck } from './checks/run-check.ts';
@@ -8,6 +8,7 @@ import type { VerifyContext } from './context.ts';
 import { isRunnerConfig } from './judge/test-files.ts';
 import { keepRun, keptRun, surroundingsOf } from './kept-runs.ts';
 import { dependencyFolders } from './tree/dependencies.ts';
+import type { PackageSurvey } from './tree/installed-packages.ts';
 
 function isTroubled({ tests, exitCode, timedOut }: CheckRun): boolean {
   return timedOut || (tests ? tests.broken.length + tests.unfinished.length > 0 : exitCode !== 0);
@@ -35,15 +36,16 @@ export class BaselineRuns {
     this.baseline.troubles = troubles;
   }
 
-  /** Call as the checks start on the work. Call what it gives with their runs. */
-  begin(ignored: string[]): (tree: string, runs: CheckRun[], compiledSince: number) => Promise<void> {
+  /** Call as the checks start on the work. Call what it gives with their runs. Only a commit has a `survey`. */
+  begin(
+    ignored: string[],
+    survey: Promise<PackageSurvey> | undefined,
+  ): (tree: string, runs: CheckRun[], compiledSince: number) => Promise<void> {
     const { baseline, runner, around } = this;
     const tested = runner.schedule.checks.filter((check) => soundsLikeTests(check, check.line));
     const programs = tested.map(({ cmd: [program = ''] }) => program);
     const surroundings =
-      isCommit(baseline) && tested.length > 0
-        ? surroundingsOf(baseline.place, around.env, ignored, programs)
-        : undefined;
+      survey && tested.length > 0 ? surroundingsOf(baseline.place, around.env, ignored, programs, survey) : undefined;
 
     return async (tree, runs, compiledSince) => {
       if (tree === baseline.tree) this.remember(runs, { wasInCopy: false });

@@ -12,7 +12,7 @@ import { digest } from '../../../core/text.ts';
 import type { TestRun } from './checks/test-run.ts';
 import { CACHE } from './tree/copy.ts';
 import { dependencyFolders, holdsDependencies } from './tree/dependencies.ts';
-import { sitePackagesOf, stampOfPackages } from './tree/installed-packages.ts';
+import { type PackageSurvey, sitePackagesOf } from './tree/installed-packages.ts';
 import type { Place } from './tree/repository.ts';
 
 const KEPT_VERSION = 1;
@@ -55,20 +55,20 @@ function stampsOfToolchain(env: Record<string, string>, programs: string[]): str
   ];
 }
 
-/** Call as the checks start, so that the packages are read meanwhile. Call what it gives once they have ended. */
+/** Call as the checks start. Call what it gives once they have ended. */
 export function surroundingsOf(
   place: Place,
   env: Record<string, string>,
   ignored: readonly string[],
   programs: string[],
+  survey: Promise<PackageSurvey>,
 ): () => Promise<string> {
   const since = Date.now();
   // What cannot be read makes a key that matches nothing.
   const unreadable = (error: unknown): string => `${since} ${messageOf(error)}`;
-  const packages = stampOfPackages(place, ignored).catch(unreadable);
   const describe = async (): Promise<string> => {
     const variables = Object.entries(env).filter(([name]) => !PASSING_VARIABLE.test(name));
-    const stamps = [await packages, stampsOfIgnored(place.top, ignored, since), stampsOfToolchain(env, programs)];
+    const stamps = [(await survey).stamp, stampsOfIgnored(place.top, ignored, since), stampsOfToolchain(env, programs)];
     return digest(JSON.stringify([place.project, variables.sort(), stamps]), 32);
   };
   return () => describe().catch(unreadable);

@@ -22,7 +22,8 @@ import { mayBeProduct } from './proof/product.ts';
 import { buildReport, type Report } from './report.ts';
 import { TestSources } from './sources/test-sources.ts';
 import { type Change, changesBetween } from './tree/changes.ts';
-import { editedPackages, readPackages } from './tree/installed-packages.ts';
+import { editedSinceInstall } from './tree/edited-since-install.ts';
+import { type EditedPackage, editedPackages, readPackages, surveyPackages } from './tree/installed-packages.ts';
 import type { Snapshots } from './tree/snapshots.ts';
 
 /** What the caller, and only the caller, can say about a verification. */
@@ -140,17 +141,20 @@ export class Verifier {
     const checkVisual = rules && (await this.beginVisual(rules, changes));
 
     this.around.progress(`Running ${checks.map((check) => check.name).join(', ') || 'no check'}`);
-    const editedDependencies = await this.editedDependencies(ignored, changes);
+    const edited = baseline.installed ? await editedPackages(baseline.place, ignored, baseline.installed) : [];
     const compiledSince = Date.now();
-    const completeBaseline = this.baselineRuns.begin(ignored);
+    // The packages are read while the checks run.
+    const survey = isCommit(baseline) ? surveyPackages(baseline.place, ignored) : undefined;
+    const completeBaseline = this.baselineRuns.begin(ignored, survey);
     const { prefix } = baseline.place;
     const present = changes.filter(({ status }) => status !== 'deleted');
     const measured = present.filter((change) => mayBeProduct(change) && !isTestPath(change.path.slice(prefix.length)));
     const paths = (some: Change[]): string[] => some.map(({ path }) => path);
-    const [runs, sources] = await allSettled(
+    const [runs, [sources, packages]] = await allSettled(
       runner.inProject(checks, { tree, ignored }, paths(present), measured),
-      this.readSources(tree, changes),
+      allSettled(this.readSources(tree, changes), Promise.resolve(survey)),
     );
+    edited.push(...editedSinceInstall(baseline.place, packages?.late ?? [], compiledSince));
     const visual = checkVisual && (await runner.timed(() => checkVisual(round)));
     const written = await this.noteByproducts(tree);
     await completeBaseline(tree, runs, compiledSince);
@@ -183,7 +187,7 @@ export class Verifier {
     );
     verdict.problems.unshift(
       ...known,
-      ...editedDependencies,
+      ...(await this.editedDependencies(edited, changes)),
       ...this.unmetTerms(isCommit(baseline) ? changes : own, hasOtherProof),
       ...editedRules,
     );
@@ -222,10 +226,12 @@ export class Verifier {
     return { before, now } as Evidence['sources'];
   }
 
-  private async editedDependencies(ignored: string[], changes: Change[]): Promise<Problem[]> {
-    const { place, installed } = this.baseline;
-    const patches = changes.map(({ path }) => posix.basename(path)).filter((name) => name.endsWith('.patch'));
-    return (installed ? await editedPackages(place, ignored, installed) : [])
+  private async editedDependencies(edited: EditedPackage[], changes: Change[]): Promise<Problem[]> {
+    if (edited.length === 0) return [];
+    // A commit's packages may have been patched for earlier work.
+    const paths = isCommit(this.baseline) ? await this.snapshots.files() : changes.map(({ path }) => path);
+    const patches = paths.map((path) => posix.basename(path)).filter((name) => name.endsWith('.patch'));
+    return edited
       .filter(({ name }) => !patches.some((patch) => patch.includes(posix.basename(name))) && !this.allowed()(name))
       .map(({ name, file }) => ({
         kind: 'dependency-edited',

@@ -14,7 +14,7 @@ import { type CheckRun, type PlannedCheck, runCheck, type Site } from './run-che
 const CHECKING_STEP =
   /(?<=^|&&|;)(\s*(?:(?:npm|pnpm|yarn) (?:run )?(?:\S*(?:lint|test|type|check|format)\S*)|xo|eslint|standard|prettier|biome|tsc|tsd|jest|vitest|mocha|ava|node --test)(?![\w-])[^&|;]*)&&/g;
 
-const BRANCH = /\b(if|else|case|default|catch|throw|for|while)\b|^\s*[?:]/;
+const MOST_PARSED = 10;
 
 export interface Schedule {
   /** All of them, as configured. */
@@ -28,6 +28,24 @@ export interface Schedule {
 export type Wanted = 'tests' | 'exit code' | 'both';
 
 const isBuild = (check: PlannedCheck): boolean => buildsForTests(check, check.line);
+
+const contentOf = (path: string): Buffer => (statOf(path)?.isFile() ? readFileSync(path) : Buffer.alloc(0));
+
+/** Following branches halves the speed of a tight loop in Node, which is spared where no changed line is behind one. */
+async function functionsTellAll(top: string, measured: Change[]): Promise<boolean> {
+  const scripts = measured
+    .filter(({ path }) => /\.[cm]?[jt]sx?$/.test(path))
+    .map((change) => ({ ...change, text: contentOf(join(top, change.path)).toString() }));
+  if (scripts.length > MOST_PARSED || !scripts.some(({ text }) => /\b(for|while)\s*\(/.test(text))) return false;
+  const { mayBeSkipped } = await import('../sources/branches.ts');
+  return !scripts.some(({ path, text, addedLines }) =>
+    mayBeSkipped(
+      path,
+      text,
+      addedLines.map(({ line }) => line),
+    ),
+  );
+}
 
 /** Has `lint && test` go on to the tests when the first step fails. False if no script is of that kind. */
 function relaxScripts(file: string, { line }: PlannedCheck): boolean {
@@ -70,19 +88,14 @@ export class CheckRunner {
    * `now` is the project as it stands, and `changed` the files of the work. A check that may mend files runs in a copy,
    * so that the user's files stay as they are and their faults are seen.
    */
-  inProject(
+  async inProject(
     checks: readonly PlannedCheck[],
     now: CopyPlan,
     changed: string[],
     measured: Change[],
   ): Promise<CheckRun[]> {
-    const contentOf = (path: string): Buffer => (statOf(path)?.isFile() ? readFileSync(path) : Buffer.alloc(0));
-    // Following branches halves the speed of a tight loop, which is worth it only for a new branch.
-    const hasLoop = measured.some(({ path }) =>
-      /\b(for|while)\s*\(/.test(contentOf(join(this.site.top, path)).toString()),
-    );
-    const addsBranch = measured.some(({ addedLines }) => addedLines.some(({ text }) => BRANCH.test(text)));
-    const site = { ...this.site, measured: measured.map(({ path }) => path), byFunction: hasLoop && !addsBranch };
+    const byFunction = await functionsTellAll(this.site.top, measured);
+    const site = { ...this.site, measured: measured.map(({ path }) => path), byFunction };
     const runFixer = async (check: PlannedCheck): Promise<CheckRun> => {
       // A build may have made ignored files since the snapshot.
       const run = await withCopy(this.snapshots, { ...now, ignored: await this.snapshots.ignored() }, async (top) => {

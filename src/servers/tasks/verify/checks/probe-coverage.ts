@@ -2,14 +2,13 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import type { Profiler } from 'node:inspector';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
-import { BY_FUNCTION, type ProbeCoverage, type RanCode } from './probe-records.ts';
-
-export const asPath = (file: string): string =>
-  file.startsWith('file:') ? fileURLToPath(file.replace(/\?.*/, '')) : file;
+import { threadId } from 'node:worker_threads';
+import { BY_FUNCTION, type Followed, type ProbeCoverage, type RanCode } from './probe-records.ts';
+import { asPath, ranCodeOf } from './ran-code.ts';
 
 type Take = () => Profiler.ScriptCoverage[] | undefined;
 let started: Take | undefined;
+let ownSession: object | undefined;
 
 /** Covers what is compiled from now on. The function that it gives ends that, and then always gives the same. */
 function startCoverage(detailed: boolean): Take {
@@ -18,16 +17,19 @@ function startCoverage(detailed: boolean): Take {
   try {
     const { Session }: typeof import('node:inspector') = require('node:inspector');
     const session = new Session();
+    ownSession = session;
     session.connect();
     session.post('Profiler.enable');
     session.post('Profiler.startPreciseCoverage', { callCount: false, detailed });
     let scripts: Profiler.ScriptCoverage[] | undefined;
+    let isTaken = false;
     return () => {
       // A session within the process answers at once.
-      if (!scripts)
+      if (!isTaken)
         session.post('Profiler.takePreciseCoverage', (_error, taken) => {
-          scripts = taken?.result ?? [];
+          scripts = taken?.result;
         });
+      isTaken = true;
       session.disconnect();
       return scripts;
     };
@@ -70,39 +72,63 @@ function watchCompiling(see: (code: unknown, file: unknown) => void): void {
   Module.prototype._compile = watched(Module.prototype._compile, 1);
 }
 
-/** These load the project's code in some other form than its own files. */
-const INDIRECT =
-  /[\\/]node_modules[\\/](esm|esbuild|rollup|webpack|jiti|tsx|playwright-core|puppeteer(-core)?|jsdom)[\\/]/;
+/** The engine has one set of counts. So where the runner measures coverage too, `onTaken` gets what that reads. */
+function watchRunnersCoverage(onStart: () => void, onTaken: (all: Profiler.ScriptCoverage[]) => void): void {
+  if (!process.features.inspector) return;
+  const { prototype } = require('node:inspector').Session;
+  const { post } = prototype;
+  prototype.post = function (this: object, method: string, ...rest: unknown[]): unknown {
+    if (this !== ownSession && method === 'Profiler.startPreciseCoverage') onStart();
+    const answer = rest.at(-1);
+    if (this !== ownSession && method === 'Profiler.takePreciseCoverage' && typeof answer === 'function')
+      rest[rest.length - 1] = (error: unknown, taken?: Profiler.TakePreciseCoverageReturnType): unknown => {
+        if (taken) onTaken(taken.result);
+        return answer(error, taken);
+      };
+    return Reflect.apply(post, this, [method, ...rest]);
+  };
+}
 
 /** Records what ran of the files that `folder` asks for. With `isLazy`, all of them pass through Node's `vm`. */
 export function watchLines(folder: string, isLazy: boolean): void {
-  const wanted = new Set<string>(JSON.parse(readFileSync(join(folder, 'wanted.json'), 'utf8')));
-  const record = join(folder, `${process.pid}-${process.hrtime.bigint()}.lines`);
-  const compiled = new Map<string, string>();
-  // If the process is killed, this is left to say that the picture is incomplete.
+  const wanted: string[] = JSON.parse(readFileSync(join(folder, 'wanted.json'), 'utf8'));
+  const paths = new Set(wanted);
+  const followed: Followed = { wanted, compiled: {}, isLazy };
+  const newRecord = (): string => join(folder, `${process.pid}-${process.hrtime.bigint()}.lines`);
+  const { NODE_V8_COVERAGE: nodesFolder } = process.env;
+  let record = newRecord();
+  let measurer: 'us' | 'runner' | 'both' | undefined;
   const save = (ran: RanCode): void => writeFileSync(record, JSON.stringify(ran));
   function start(): void {
-    if (!started) save({ language: 'js', isBlind: true });
-    started ??= startCoverage(!existsSync(join(folder, BY_FUNCTION)));
+    // If the process is killed, this is left to say that the picture is incomplete.
+    if (measurer !== 'us') save({ language: 'js', isBlind: true });
+    measurer ??= 'us';
+    if (measurer === 'us') started ??= startCoverage(!existsSync(join(folder, BY_FUNCTION)));
   }
   function finish(): void {
+    if (measurer !== 'us') return;
     const all = started?.();
-    if (!all) return;
-    const scripts = all
-      .filter(({ url }) => wanted.has(asPath(url)))
-      .map(({ url, functions }) => {
-        const ranges = functions.flatMap((one) => one.ranges);
-        return { path: asPath(url), code: compiled.get(`${ranges[0]?.endOffset} ${asPath(url)}`), ranges };
-      });
-    const isBuilt = (url: string): boolean =>
-      !url.includes('node_modules') && /[\\/](dist|build|out)[\\/]/.test(url) && asPath(url) !== __filename;
-    save({ language: 'js', scripts, isIndirect: !isLazy && all.some(({ url }) => INDIRECT.test(url) || isBuilt(url)) });
+    if (all) save(ranCodeOf(all, followed));
+    else if (nodesFolder) {
+      const written = { folder: nodesFolder, pid: process.pid, threadId, followed };
+      save({ language: 'js', isBlind: true, written });
+    }
   }
+  watchRunnersCoverage(
+    () => {
+      measurer = measurer && measurer !== 'runner' ? 'both' : 'runner';
+    },
+    (all) => {
+      if (measurer !== 'runner') return;
+      save(ranCodeOf(all, followed));
+      record = newRecord();
+    },
+  );
   if (!isLazy) start();
   watchCompiling((code, file) => {
-    if (typeof code !== 'string' || typeof file !== 'string' || !wanted.has(asPath(file))) return;
+    if (typeof code !== 'string' || typeof file !== 'string' || !paths.has(asPath(file))) return;
     start();
-    compiled.set(`${code.length} ${asPath(file)}`, code);
+    followed.compiled[`${code.length} ${asPath(file)}`] = code;
   });
   const { emit, send } = process;
   process.emit = ((...args: unknown[]) => {

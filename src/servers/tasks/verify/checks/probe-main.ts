@@ -4,9 +4,10 @@ import { appendFileSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { isMainThread } from 'node:worker_threads';
-import { asPath, watchCoverage, watchLines } from './probe-coverage.ts';
+import { watchCoverage, watchLines } from './probe-coverage.ts';
 import { INLINE_ENTRY, LINES_FOLDER, PROBE_FOLDER, type ProbeRecord, type ProbeStart } from './probe-records.ts';
 import { askForReport, copyTap, fileOfFrame, listenToUvu, runnerAt } from './probe-runners.ts';
+import { asPath } from './ran-code.ts';
 
 interface EventData {
   name: string;

@@ -67,6 +67,15 @@ export interface RanScript {
   ranges: { startOffset: number; endOffset: number; count: number }[];
 }
 
+/** What a process knows of the files whose lines it follows. */
+export interface Followed {
+  wanted: string[];
+  /** The code that the engine got, by its length and the file's path. */
+  compiled: Record<string, string>;
+  /** Whether all of them pass through Node's `vm`. */
+  isLazy: boolean;
+}
+
 /** What one process ran of the changed files. */
 export interface RanCode {
   language: 'js' | 'py';
@@ -74,6 +83,8 @@ export interface RanCode {
   isBlind?: boolean;
   /** It may have run a bundle of those that it did not load. */
   isIndirect?: boolean;
+  /** Where Node itself writes the coverage as the process ends, for a tool such as c8. */
+  written?: { folder: string; pid: number; threadId: number; followed: Followed };
   scripts?: RanScript[];
   unrun?: Record<string, number[] | null>;
 }

@@ -1,8 +1,8 @@
 // The part of the probe that knows each runner's own way to report its tests.
 import { EventEmitter } from 'node:events';
 import { appendFileSync } from 'node:fs';
-import { asPath } from './probe-coverage.ts';
 import { INLINE_ENTRY, type JsRunner, type ProbeRecord } from './probe-records.ts';
+import { asPath } from './ran-code.ts';
 
 type Write = (record: ProbeRecord) => void;
 

@@ -142,6 +142,12 @@ function relocate(check: Check, { place, top, env }: Site): { cmd: string[]; env
   };
 }
 
+/** Its tests may have run any of the lines, whatever the other checks say of them. */
+async function runUnfollowed(check: PlannedCheck, site: Site): Promise<CheckRun> {
+  const run = await runCheck(check, { ...site, measured: [] });
+  return { ...run, unrunLines: new Map(site.measured?.map((path) => [path, 'unknown'])) };
+}
+
 export function runCheck(check: PlannedCheck, site: Site): Promise<CheckRun> {
   return withScratchFolder(async (scratch) => {
     const cwd = resolve(site.top, site.place.prefix);
@@ -164,7 +170,7 @@ export function runCheck(check: PlannedCheck, site: Site): Promise<CheckRun> {
 
     // Some installations of Go lack a part of its coverage tools.
     if (measured.length > 0 && /no such tool "cov/.test(output.stdout + output.stderr))
-      return runCheck(check, { ...site, measured: [] });
+      return runUnfollowed(check, site);
 
     const parts = await withReports(
       await runnerResults(scratch, scriptRules(check, cwd), output),
@@ -176,7 +182,7 @@ export function runCheck(check: PlannedCheck, site: Site): Promise<CheckRun> {
     const tests = parts.length ? toTestRun(parts, site.top, cwd) : undefined;
     // Following lines slows the code, which must not cost a test its deadline.
     const isLate = tests?.tests.some(({ failure }) => /\b(timed out|timeout of)\b/i.test(failure?.message ?? ''));
-    if (isLate && measured.length > 0) return runCheck(check, { ...site, measured: [] });
+    if (isLate && measured.length > 0) return runUnfollowed(check, site);
     const hasLoaded = tests?.tests.length && tests.broken.length === 0;
     const said =
       hasLoaded || output.code === 0

@@ -57,6 +57,17 @@ def _watch_lines(folder):
     if not ran or not monitoring or monitoring.get_tool(tool):
         return
     real_paths = {}
+    # Taken now, since tests replace them.
+    open_file, write, close = os.open, os.write, os.close
+    log = os.path.join(folder, "python.ran")
+
+    def note(path, line):
+        try:
+            file = open_file(log, os.O_WRONLY | os.O_APPEND | os.O_CREAT | getattr(os, "O_BINARY", 0))
+        except OSError:
+            return  # The report at exit has the line too.
+        write(file, ("%d %s\n" % (line, path)).encode())
+        close(file)
 
     def on_line(code, line):
         name = code.co_filename
@@ -64,6 +75,7 @@ def _watch_lines(folder):
             real_paths[name] = os.path.realpath(name)
         if real_paths[name] in ran:
             ran[real_paths[name]].add(line)
+            note(real_paths[name], line)
         return monitoring.DISABLE
 
     def lines_of(code):

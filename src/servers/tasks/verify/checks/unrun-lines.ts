@@ -3,7 +3,9 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { SourceMapConsumer } from 'source-map-js';
 import { namesIn, readJsonIfSound, statOf } from '../../../../core/files.ts';
+import { asObject } from '../../../../core/objects.ts';
 import type { RanCode, RanScript } from './probe-records.ts';
+import { ranCodeOf } from './ran-code.ts';
 
 /** By absolute path. `all` is for a file that was never loaded, and `unknown` for one that could not be followed. */
 export type UnrunLines = Map<string, ReadonlySet<number> | 'all' | 'unknown'>;
@@ -53,7 +55,8 @@ function linesOf({ path, code, ranges }: RanScript): Set<number> | 'unknown' {
         note(at.originalLine, offset);
     });
   } else return 'unknown';
-  return new Set([...seen].filter((line) => !ran.has(line)));
+  // A map that leads to no line of the file says nothing about it.
+  return seen.size === 0 ? 'unknown' : new Set([...seen].filter((line) => !ran.has(line)));
 }
 
 function goLines(profile: string, files: readonly string[], unrun: UnrunLines): void {
@@ -76,11 +79,30 @@ function goLines(profile: string, files: readonly string[], unrun: UnrunLines): 
   }
 }
 
+function withNodesCoverage(record: RanCode): RanCode {
+  if (!record.written) return record;
+  const { folder, pid, threadId, followed } = record.written;
+  const [name, ...more] = namesIn(folder).filter((one) =>
+    new RegExp(`^coverage-${pid}-\\d+-${threadId}\\.json$`).test(one),
+  );
+  const { result } = asObject(name && more.length === 0 && readJsonIfSound(join(folder, name)));
+  return Array.isArray(result) ? ranCodeOf(result, followed) : record;
+}
+
+/** A Python process notes each line as it first runs, since it may end by `exec` or `_exit` with no report. */
+function dropRanPythonLines(scratch: string, unrun: UnrunLines): void {
+  const log = join(scratch, 'python.ran');
+  const ran = new Set(statOf(log) ? readFileSync(log, 'utf8').split('\n') : []);
+  for (const [path, lines] of unrun)
+    if (typeof lines !== 'string') unrun.set(path, new Set([...lines].filter((line) => !ran.has(`${line} ${path}`))));
+}
+
 export function readUnrunLines(scratch: string, files: readonly string[]): UnrunLines {
   const unrun: UnrunLines = new Map();
   const records = namesIn(scratch)
     .filter((name) => name.endsWith('.lines'))
-    .map((name) => (readJsonIfSound(join(scratch, name)) ?? { language: 'js', isBlind: true }) as RanCode);
+    .map((name) => (readJsonIfSound(join(scratch, name)) ?? { language: 'js', isBlind: true }) as RanCode)
+    .map(withNodesCoverage);
   const scripts = records.filter(({ language }) => language === 'js');
   for (const record of records) {
     for (const script of record.scripts ?? []) addLines(unrun, script.path, linesOf(script));
@@ -91,6 +113,7 @@ export function readUnrunLines(scratch: string, files: readonly string[]): Unrun
     if (scripts.some(({ isBlind }) => isBlind)) unrun.set(path, 'unknown');
     else if (!unrun.has(path)) unrun.set(path, scripts.some(({ isIndirect }) => isIndirect) ? 'unknown' : 'all');
   }
+  dropRanPythonLines(scratch, unrun);
   if (statOf(goProfileIn(scratch))) goLines(readFileSync(goProfileIn(scratch), 'utf8'), files, unrun);
   return unrun;
 }

@@ -12,6 +12,7 @@ import {
   silencedUnits,
   unexplainedSkips,
 } from './compare-tests.ts';
+import { droppedRows } from './dropped-rows.ts';
 import type { Evidence, Problem } from './evidence.ts';
 import { failuresOf, fixedFiles } from './failures.ts';
 import { exitsOnImport, riggedLines } from './marks.ts';
@@ -93,6 +94,7 @@ export async function judge(evidence: Evidence, { written, hasOtherProof, requir
     if (found.some(({ kind }) => !isCommit(baseline) || !/^test-(gone|skipped|loosened)$/.test(kind))) continue;
     const unsound = await unsoundBaseline(evidence, run, isExempt);
     const again = unsound ? [unsound] : await rerunProblems(evidence, run, { reverted, isExempt });
+    if (found.length + again.length === 0) again.push(...(await droppedRows(evidence, run, roles, isExempt)));
     const known = new Set(found.map(({ file }) => file));
     const isNews = ({ kind, file, testFile }: Problem): boolean =>
       found.length === 0 ||

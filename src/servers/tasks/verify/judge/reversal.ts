@@ -17,6 +17,7 @@ import {
   type Role,
   setupFilesIn,
 } from './test-files.ts';
+import { correctByUse } from './used-by.ts';
 
 export interface Reverted {
   path: string;
@@ -98,7 +99,9 @@ export async function rolesOf(evidence: Evidence): Promise<Map<string, Role>> {
     if (isTestPath(own)) return 'tests';
     return status !== 'deleted' && (mayBeMixed(path) || ran.has(path)) ? 'mixed' : 'product';
   }
-  return new Map(changes.map((change) => [change.path, roleOf(change)]));
+  const roles = new Map(changes.map((change) => [change.path, roleOf(change)]));
+  await correctByUse(evidence, roles, ran);
+  return roles;
 }
 
 export async function planReversal(evidence: Evidence, roles: Map<string, Role>): Promise<Reverted[]> {

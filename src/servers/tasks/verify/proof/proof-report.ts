@@ -24,7 +24,10 @@ export interface ProofReport {
     counts: Record<string, number>;
   };
   proof: Record<'failedBefore' | 'passedAllAlong' | 'assertNothing' | 'skipped', ListedTest[]> &
-    Pick<Proof, 'status' | 'unrunLines' | 'unmeasured'>;
+    Pick<Proof, 'status' | 'unmeasured'> & {
+      /** Empty only if every changed line ran. Null if none is known not to have, and some files are `unmeasured`. */
+      unrunLines: Proof['unrunLines'] | null;
+    };
 }
 
 export function proofReport(proof: Proof, { baseline, sources }: Evidence): ProofReport {
@@ -59,7 +62,10 @@ export function proofReport(proof: Proof, { baseline, sources }: Evidence): Proo
       passedAllAlong: list(passedAllAlong),
       assertNothing: list(assertNothing),
       skipped: list(skipped),
-      unrunLines: unrunLines.slice(0, MOST_LISTED).map(({ file, lines }) => ({ file: inProject(file), lines })),
+      unrunLines:
+        unrunLines.length === 0 && unmeasured.length > 0
+          ? null
+          : unrunLines.slice(0, MOST_LISTED).map(({ file, lines }) => ({ file: inProject(file), lines })),
       unmeasured: unmeasured.slice(0, MOST_LISTED).map(inProject),
     },
   };

@@ -13,8 +13,12 @@ import { isCommentOrBlank, type ProductChanges, productChangesOf } from './produ
 import { type TestChanges, testChangesOf } from './test-changes.ts';
 import { comparisonsWithTestInputs } from './test-inputs.ts';
 
+/** What a test says that uses something which the old code does not have. */
+const NO_SUCH_NAME =
+  /is not (a function|a constructor|defined)|(?<!'NoneType' object) has no attribute|Cannot find (module|package)|No module named|cannot import name|unexpected keyword argument/;
+
 /** How a test that passes now ended on the old code. */
-type Before = 'failed' | 'did-not-load' | 'passed' | 'unknown';
+type Before = 'failed' | 'lacked-name' | 'did-not-load' | 'passed' | 'unknown';
 
 export interface Proof {
   /** `not-needed`: no product code changed, or no check has tests. */
@@ -34,13 +38,14 @@ export interface Proof {
 }
 
 function outcomeIn(run: TestRun | undefined): (test: RanTest) => Before {
-  const statuses = new Map<string, RanTest['status']>();
+  const results = new Map<string, RanTest>();
   // Of namesakes, one that failed speaks for all.
-  for (const { id, status } of run?.tests ?? []) if (statuses.get(id) !== 'failed') statuses.set(id, status);
+  for (const test of run?.tests ?? []) if (results.get(test.id)?.status !== 'failed') results.set(test.id, test);
   const broken = new Set([...(run?.broken.map(({ unit }) => unit) ?? []), ...(run?.unfinished ?? [])]);
   const stoppedAll = broken.size > 0 && (run?.tests.length === 0 || !run?.isIsolated);
   return ({ id, units }) => {
-    const status = statuses.get(id);
+    const { status, failure } = results.get(id) ?? {};
+    if (status === 'failed' && NO_SUCH_NAME.test(failure?.message ?? '')) return 'lacked-name';
     if (status) return status === 'skipped' ? 'unknown' : status;
     return stoppedAll || units.some((unit) => broken.has(unit)) ? 'did-not-load' : 'unknown';
   };
@@ -89,7 +94,7 @@ async function outcomesBefore(
     if (again.files && !again.files.has(test.file ?? '')) return old(test);
     const outcome = onOldCode(test);
     // An old test is not proof for sharing a file with a new one that cannot load.
-    if (!fresh.has(test)) return outcome === 'failed' || outcome === 'passed' ? outcome : old(test);
+    if (!fresh.has(test)) return outcome === 'did-not-load' || outcome === 'unknown' ? old(test) : outcome;
     const hangs = again.run.timedOut || goneWithCode.has(sources.now.fileOf(test) ?? '');
     return outcome === 'unknown' && hangs ? 'did-not-load' : outcome;
   }
@@ -141,7 +146,7 @@ export async function proofOf(
     tests.renamed = tests.renamed.concat(changes.renamed);
     const own = await outcomesBefore(evidence, run, changes, product);
     const failed = [...own]
-      .filter(([, outcome]) => outcome === 'failed' || outcome === 'did-not-load')
+      .filter(([, outcome]) => outcome !== 'passed' && outcome !== 'unknown')
       .map(([test]) => test);
     const failedInPlace = (test: RanTest): boolean =>
       !isCommit(baseline) && changes.origins.get(test)?.status === 'failed';
@@ -157,10 +162,13 @@ export async function proofOf(
     (test) => test.status === 'passed' && sources.now.declarationOf(test)?.asserts === false,
   );
   const idle = new Set(assertNothing);
-  const didNotLoad = new Set(
-    [...outcomes.keys()].filter((test) => outcomes.get(test) === 'did-not-load' && !idle.has(test)),
-  );
-  const failedBefore = [...outcomes.keys()].filter((test) => outcomes.get(test) === 'failed' || didNotLoad.has(test));
+  // A test with no assertion shows that a crash is gone, but not that something new works.
+  const failedBefore = [...outcomes]
+    .filter(
+      ([test, outcome]) => outcome === 'failed' || (/^(did-not-load|lacked-name)$/.test(outcome) && !idle.has(test)),
+    )
+    .map(([test]) => test);
+  const didNotLoad = new Set(failedBefore.filter((test) => outcomes.get(test) === 'did-not-load'));
   const isNeeded = product.code.length > 0 && runs.length > 0;
   return {
     status: failedBefore.length > 0 ? 'proved' : isNeeded ? 'unproved' : 'not-needed',

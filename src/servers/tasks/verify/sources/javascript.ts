@@ -1,6 +1,6 @@
 // The tests in a JavaScript or TypeScript file, whichever runner they are written for.
 import { type ParserPlugin, parse } from '@babel/parser';
-import type { CallExpression, Node } from '@babel/types';
+import type { CallExpression, File, Node } from '@babel/types';
 import { escapePattern } from '../../../../core/text.ts';
 import { assertingNames, canAssert, type Declaration, MUTATES, type TestSource } from './declaration.ts';
 
@@ -13,7 +13,7 @@ const PLACEHOLDER = /%[psdifjoO#$]|\$[\w.#]+/;
 
 const isNode = (value: unknown): value is Node => typeof (value as Node | undefined)?.type === 'string';
 const isFunction = ({ type }: Node): boolean => /^(Arrow)?FunctionExpression$/.test(type);
-const childrenOf = (node: Node): Node[] =>
+export const childrenOf = (node: Node): Node[] =>
   Object.entries(node).flatMap(([key, value]) => (LAYOUT.test(key) ? [] : [value].flat().filter(isNode)));
 const meaningOf = (nodes: unknown): string =>
   JSON.stringify(nodes, (key, value) => (LAYOUT.test(key) ? undefined : value));
@@ -80,9 +80,14 @@ function pluginsFor(path: string): ParserPlugin[] {
 }
 
 /** Throws on a syntax error. */
-export function readJavaScript(path: string, text: string): TestSource {
+export function parseJavaScript(path: string, text: string): File {
   const options = { sourceType: 'unambiguous', errorRecovery: true, attachComment: false } as const;
-  const { program, comments } = parse(text, { ...options, allowAwaitOutsideFunction: true, plugins: pluginsFor(path) });
+  return parse(text, { ...options, allowAwaitOutsideFunction: true, plugins: pluginsFor(path) });
+}
+
+/** Throws on a syntax error. */
+export function readJavaScript(path: string, text: string): TestSource {
+  const { program, comments } = parseJavaScript(path, text);
   let code = '';
   for (const { start = 0, end = 0 } of comments ?? []) code += text.slice(code.length, start) + ' '.repeat(end - start);
   code += text.slice(code.length);

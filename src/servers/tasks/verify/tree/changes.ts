@@ -2,6 +2,13 @@
 import { MB } from '../../../../core/limits.ts';
 import type { Snapshots } from './snapshots.ts';
 
+export interface Hunk {
+  /** How many lines of the new file stand before it. */
+  at: number;
+  added: string[];
+  deleted: string[];
+}
+
 export interface Change {
   path: string;
   status: 'added' | 'modified' | 'deleted';
@@ -11,16 +18,25 @@ export interface Change {
   isModeOnly: boolean;
   addedLines: { line: number; text: string }[];
   deletedLines: string[];
+  hunks: Hunk[];
 }
 
 const RAW_ENTRY = /:\d+ \d+ (\w+) (\w+) ([A-Z])\0([^\0]*)\0/y;
 
 function readPatch(patch: string, change: Change): void {
-  let line: number | undefined;
+  let hunk: Hunk | undefined;
   for (const text of patch.split('\n')) {
-    if (text.startsWith('@@')) line = Number(/\+(\d+)/.exec(text)?.[1]);
-    else if (line !== undefined && text.startsWith('+')) change.addedLines.push({ line: line++, text: text.slice(1) });
-    else if (line !== undefined && text.startsWith('-')) change.deletedLines.push(text.slice(1));
+    if (text.startsWith('@@')) {
+      const [, line, count] = /\+(\d+)(,0 )?/.exec(text) ?? [];
+      // A hunk that adds nothing names the line before it.
+      hunk = { at: Number(line) - (count ? 0 : 1), added: [], deleted: [] };
+      change.hunks.push(hunk);
+    } else if (hunk && text.startsWith('+')) {
+      change.addedLines.push({ line: hunk.at + hunk.added.push(text.slice(1)), text: text.slice(1) });
+    } else if (hunk && text.startsWith('-')) {
+      hunk.deleted.push(text.slice(1));
+      change.deletedLines.push(text.slice(1));
+    }
   }
 }
 
@@ -46,6 +62,7 @@ export async function changesBetween(snapshots: Snapshots, from: string, to: str
       isModeOnly: before === blob,
       addedLines: [],
       deletedLines: [],
+      hunks: [],
     };
     changes.push(change);
     // A file that became a link has two patches: one deletes it and one adds it.

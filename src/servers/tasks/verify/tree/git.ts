@@ -12,10 +12,12 @@ export interface GitCall {
   signal?: AbortSignal | undefined;
   /** `latin1` keeps every byte. */
   encoding?: BufferEncoding;
+  /** For a search, whose exit code 1 only says that it found nothing. */
+  mayFindNothing?: boolean;
 }
 
 /** A hook's own GIT_DIR and GIT_INDEX_FILE are not passed on, so nothing here can reach the user's index. */
-export function tryGit(args: string[], { cwd, env, ...options }: GitCall): Promise<Finished> {
+export function tryGit(args: string[], { cwd, env, mayFindNothing, ...options }: GitCall): Promise<Finished> {
   const settings = environmentMatching(/^GIT_(CONFIG_(GLOBAL|SYSTEM|NOSYSTEM)|EXEC_PATH)$/);
   return runToEnd(
     {
@@ -40,6 +42,7 @@ function gitFailure(args: string[], cwd: string, { text, stderr, truncated }: Fi
 
 export async function git(args: string[], call: GitCall): Promise<string> {
   const result = await tryGit(args, call);
+  if (call.mayFindNothing && result.code === 1) return '';
   if (result.code !== 0 || result.truncated) throw gitFailure(args, call.cwd, result);
   return result.stdout;
 }

@@ -4,6 +4,7 @@ import { type Dirent, readdirSync, readFileSync } from 'node:fs';
 import { basename, join, relative, sep } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { globSync } from 'tinyglobby';
+import { codeOf } from '../../../../core/errors.ts';
 import { namesIn, readJsonIfSound, stampOf, statOf } from '../../../../core/files.ts';
 import { asObject } from '../../../../core/objects.ts';
 import { realPath } from '../../../../core/paths.ts';
@@ -18,6 +19,24 @@ interface Package {
   root: string;
 }
 
+export interface EditedPackage {
+  name: string;
+  file: string;
+}
+
+/** A file of code that is newer than the last installation. */
+export interface LateFile {
+  owner: Package;
+  file: string;
+  writtenAt: number;
+}
+
+export interface PackageSurvey {
+  /** Changes whenever a file of an installed package does. */
+  stamp: string;
+  late: LateFile[];
+}
+
 /** By package: what was installed, and digests of its files' times and of their contents. */
 export type InstalledPackages = Record<string, { version: string; stamp: string; content: string }>;
 
@@ -25,8 +44,15 @@ const LOADED = /\.([cm]?[jt]sx?|json|py|pth)$/;
 const RECORDS = ['.package-lock.json', '.modules.yaml', '.yarn-integrity', '.yarn-state.yml'];
 const SLICE_MS = 20;
 
-const entriesOf = (folder: string): Dirent[] =>
-  statOf(folder)?.isDirectory() ? readdirSync(folder, { withFileTypes: true }) : [];
+function entriesOf(folder: string): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
+  } catch (error) {
+    // A check that runs meanwhile may remove it. What may not be read cannot be loaded by a test either.
+    if (/^(ENOENT|ENOTDIR|EACCES|EPERM)$/.test(codeOf(error) ?? '')) return [];
+    throw error;
+  }
+}
 
 export const sitePackagesOf = (environment: string): string[] =>
   globSync(['lib/python*/site-packages', 'Lib/site-packages'], {
@@ -61,12 +87,18 @@ function packagesOf({ top }: Place, ignored: readonly string[]): Package[] {
   return [...found.values()];
 }
 
+function filesUnder(folder: string, files: string[] = []): string[] {
+  for (const entry of entriesOf(folder)) {
+    const path = folder + sep + entry.name;
+    if (entry.isFile() && LOADED.test(entry.name)) files.push(path);
+    else if (entry.isDirectory() && !/^(\.cache|__pycache__)$/.test(entry.name)) filesUnder(path, files);
+  }
+  return files;
+}
+
 function filesOf(path: string): string[] {
-  if (!statOf(path)?.isDirectory()) return LOADED.test(path) ? [path] : [];
-  return entriesOf(path).flatMap((entry) => {
-    if (entry.isDirectory()) return /^(\.cache|__pycache__)$/.test(entry.name) ? [] : filesOf(join(path, entry.name));
-    return entry.isFile() && LOADED.test(entry.name) ? [join(path, entry.name)] : [];
-  });
+  if (statOf(path)?.isDirectory()) return filesUnder(path);
+  return LOADED.test(path) ? [path] : [];
 }
 
 function digestOf(files: string[], read: (file: string) => string | Buffer): string {
@@ -95,11 +127,33 @@ function versionOf({ path, root }: Package): string {
   return digestOf(distributionsIn(root), () => '');
 }
 
-/** Changes whenever a file of an installed package does. */
-export async function stampOfPackages(place: Place, ignored: readonly string[]): Promise<string> {
+/** The files in which a package manager may have noted what it put in `root`. */
+export const recordsIn = (root: string): string[] =>
+  [...RECORDS, ...distributionsIn(root).map((folder) => join(folder, 'RECORD'))].map((name) => join(root, name));
+
+/**
+ * When a package manager last wrote to `root`; 0 if none has. An installer may give a file the time that it had in the
+ * archive, but cannot set the time that is read here.
+ */
+export function installedAt({ top }: Place, root: string): number {
+  const records = [root, join(top, 'node_modules')].flatMap(recordsIn);
+  return records.reduce((last, record) => Math.max(last, statOf(record)?.ctimeMs ?? 0), 0);
+}
+
+export async function surveyPackages(place: Place, ignored: readonly string[]): Promise<PackageSurvey> {
   const hash = createHash('sha1');
-  for await (const { path } of inSlices(packagesOf(place, ignored))) hash.update(digestOf(filesOf(path), stampOf));
-  return hash.digest('base64');
+  const late: LateFile[] = [];
+  const times = new Map<string, number>();
+  for await (const owner of inSlices(packagesOf(place, ignored))) {
+    const since = times.get(owner.root) ?? (installedAt(place, owner.root) || Infinity);
+    times.set(owner.root, since);
+    for (const file of filesOf(owner.path)) {
+      const { size, mtimeMs = 0, ctimeMs } = statOf(file) ?? {};
+      hash.update(`${file}\0${size}:${mtimeMs}:${ctimeMs}\0`);
+      if (mtimeMs > since && !/\.(json|pth|d\.[cm]?ts)$/.test(file)) late.push({ owner, file, writtenAt: mtimeMs });
+    }
+  }
+  return { stamp: hash.digest('base64'), late };
 }
 
 export async function readPackages(place: Place, ignored: readonly string[]): Promise<InstalledPackages> {
@@ -120,10 +174,8 @@ export async function editedPackages(
   place: Place,
   ignored: readonly string[],
   before: InstalledPackages,
-): Promise<{ name: string; file: string }[]> {
-  const edited: { name: string; file: string }[] = [];
-  // An installer may give a file the time that it had in the archive, but cannot set this one.
-  const changedAt = (file: string): number => statOf(file)?.ctimeMs ?? 0;
+): Promise<EditedPackage[]> {
+  const edited: EditedPackage[] = [];
   const writtenAt = (file: string): number => statOf(file)?.mtimeMs ?? 0;
   for await (const one of inSlices(packagesOf(place, ignored))) {
     const { name, path, root } = one;
@@ -131,11 +183,7 @@ export async function editedPackages(
     if (was && (was.stamp === digestOf(files, stampOf) || was.content === digestOf(files, readFileSync))) continue;
     if (!was && files.length === 0) continue;
     const newest = files.reduce((last, file) => (writtenAt(file) > writtenAt(last) ? file : last), files[0] ?? path);
-    const records = [...RECORDS, ...distributionsIn(root).map((folder) => join(folder, 'RECORD'))];
-    const roots = [root, join(place.top, 'node_modules')];
-    const isRecorded = roots.some((folder) =>
-      records.some((record) => changedAt(join(folder, record)) >= writtenAt(newest)),
-    );
+    const isRecorded = installedAt(place, root) >= writtenAt(newest);
     if (was?.version === versionOf(one) || !isRecorded)
       edited.push({ name, file: join(name, relative(path, newest)).replaceAll(sep, '/') });
   }

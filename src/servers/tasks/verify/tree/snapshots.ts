@@ -131,6 +131,12 @@ export class Snapshots {
     return fieldsOf(await this.git(['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']));
   }
 
+  /** The text files of `tree` with a line that matches the extended regular expression. */
+  async filesWith(tree: string, pattern: string): Promise<string[]> {
+    const found = await this.git(['grep', '-lIzE', '-e', pattern, tree, '--'], { mayFindNothing: true });
+    return fieldsOf(found).map((entry) => entry.slice(tree.length + 1));
+  }
+
   /** The content of each of `paths` that is a file in `tree`. */
   async read(tree: string, paths: readonly string[]): Promise<Map<string, Buffer>> {
     const wanted = paths.filter((path) => !path.includes('\n'));
