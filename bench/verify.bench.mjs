@@ -8,7 +8,7 @@ import { CLI } from './support/client.mjs';
 import { median, reportRatio, scratchFolder } from './support/measure.mjs';
 
 const FILES = 8;
-const ROUNDS = Number(process.env.ROUNDS ?? 3);
+const ROUNDS = 3;
 const packages = await installProgram('js-runners');
 const source = (limit) => `exports.primesBelow = (end) => {
   let count = 0;
@@ -69,12 +69,11 @@ it('counts', () => assert.equal(calc.primesBelow(2e6), 148933));\n${limitTest('h
   const changes = [
     { name: 'no test changed', text: tests('> 0'), status: 'unproved', target: 1.3 },
     {
-      name: 'a test added',
-      text: tests('> 0') + limitTest('has a higher limit', '> 1'),
+      name: 'tests changed and added',
+      text: tests('> 1') + limitTest('has a low limit', '< 3'),
       status: 'proved',
       target: 2.3,
     },
-    { name: 'a test changed', text: tests('> 1'), status: 'proved', target: 2.3 },
   ].map((change) => ({ ...change, runs: [] }));
   const bare = [];
   for (let round = 0; round < ROUNDS; round++) {

@@ -29,6 +29,8 @@ const MOST_PROMISES_LOOKED_AT = 2000;
 // Taken now, so that the code under test cannot change them.
 const { stringify } = JSON;
 const append = appendFileSync;
+/** Whether node:test has said anything in this process. */
+let hasBegun = false;
 
 function entryFile(): string {
   try {
@@ -40,7 +42,6 @@ function entryFile(): string {
 
 /** node:test has no way to add a reporter that works with any command line, so its event stream is listened to. */
 function listenToNodeTest(write: Write, role: ProbeStart['role']): void {
-  let hasBegun = false;
   function note(event: string, data: EventData): void {
     if (!hasBegun) write({ type: 'tests-began' });
     if (role === 'script') delete process.env[PROBE_FOLDER];
@@ -67,6 +68,8 @@ function watchForStall(entry: string): () => boolean {
   let first: Promise<unknown> | undefined;
   let looks = 0;
   const stop = require('node:v8').promiseHooks.onInit((promise: Promise<unknown>) => {
+    // A runner notices a stall by itself, and each look costs a stack trace.
+    if (hasBegun) return stop();
     const frames = String(new Error().stack).split('\n').slice(2);
     const maker = frames.find((frame) => !/promise_hooks|at (Promise|Function)\.\w+ \(<anonymous>\)/.test(frame));
     // A module with a top-level `await` has a promise at its very start, which never settles.

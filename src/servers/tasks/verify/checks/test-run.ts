@@ -53,7 +53,7 @@ export function toTestRun(parts: ProbeResults[], top: string, cwd: string): Test
   function toRanTest({ name, suites, className, status, line, failures, file: given }: TestResult): RanTest {
     const file = given && fromTop(given);
     const holders = className ? [className] : suites;
-    const title = portable([...holders.filter((holder) => holder !== name), name].join(' > '));
+    const title = portable([...holders.filter((holder) => holder && holder !== name), name].join(' > '));
     const units = [file, suites[0], className].filter((unit) => unit !== undefined);
     const id = className ? title : `${file ?? ''}\0${title}`;
     return { id, title, name: portable(name), units, status, file, line, failure: failures[0] && kept(failures[0]) };
