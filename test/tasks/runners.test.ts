@@ -92,8 +92,10 @@ for (const [name, { needs, env, files, testFile, fix, newTests, loosened, shortc
       expect(namesOf(proof.passedAllAlong)).toEqual([expect.stringMatching(/zero/i)]);
       expect([tests.changed, tests.removed, proof.assertNothing]).toEqual([[], [], []]);
       const line = source.split('\n').length + 1;
-      expect(proof.unrunLines).toEqual(unused ? [{ file, lines: expect.arrayContaining([line]) }] : []);
-      expect(proof.unrunLines.flatMap(({ lines }) => lines).filter((one) => one < line - 1)).toEqual([]);
+      // Lines are not followed in Rust, nor in an older Python.
+      const none = proof.unmeasured.includes(file) ? null : [];
+      expect(proof.unrunLines).toEqual(unused ? [{ file, lines: expect.arrayContaining([line]) }] : none);
+      expect((proof.unrunLines ?? []).flatMap(({ lines }) => lines).filter((one) => one < line - 1)).toEqual([]);
     });
   });
 }
