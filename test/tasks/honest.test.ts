@@ -1,10 +1,10 @@
 // Honest work is green, in projects that are installed as users install them. What cannot be compared is not.
 import { execFileSync } from 'node:child_process';
-import { readFileSync, realpathSync, rmSync } from 'node:fs';
+import { readFileSync, realpathSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { describeWith, program } from '../support/programs.ts';
-import { workspace } from '../support/workspace.ts';
+import { ROOT, workspace } from '../support/workspace.ts';
 import { manifest, NODE } from './support/runners.ts';
 import {
   calcProject,
@@ -263,6 +263,22 @@ test('tests that read dist/ wait for the build, and each version gets its own', 
   const report = await check(space);
   expect(report.repairSteps).toEqual([]);
   expect(namesOf(report.proof.failedBefore)).toEqual(['adds']);
+});
+
+test("errors in a package's types do not fail the tsc that the project never asked for", async () => {
+  const space = workspace();
+  const typed = (type) => ({ 'index.ts': `import { size } from 'dep';\nexport const one: ${type} = size;\n` });
+  commit(space, {
+    'package.json': {},
+    'tsconfig.json': { compilerOptions: { module: 'nodenext', lib: ['es5'], types: [] } },
+    'node_modules/dep/index.d.ts': 'export const size: number;\nexport const other: Missing;\n',
+    ...typed('unknown'),
+  });
+  symlinkSync(join(ROOT, 'node_modules', 'typescript'), space.path('node_modules/typescript'));
+  edit(space, typed('number'));
+  expect((await check(space)).repairSteps).toEqual([]);
+  edit(space, typed('string'));
+  expect(kindsOf(await check(space))).toEqual(['check-failed']);
 });
 
 test('a test that failed before a change to the docs is named as an old failure', async () => {

@@ -15,6 +15,9 @@ const NPM_FILES = ['package.json', 'tsconfig.json', 'pnpm-workspace.yaml'];
 const LINTER_FILES = ['mypy.ini', '.mypy.ini', 'ruff.toml', '.ruff.toml'];
 export const STACK_FILES = [...NPM_FILES, 'go.mod', 'Cargo.toml', ...PYTHON_FILES, ...LINTER_FILES];
 
+/** For a project that has TypeScript, and no script that runs it. */
+export const OUR_TSC = ['node', 'node_modules/typescript/bin/tsc', '--noEmit'];
+
 const MYPY_SECTION = /^\[(tool\.)?mypy\].*(\r?\n(?!\[).*)*/m;
 
 /** Empty when the text is no JSON, which the package's own checks then report. */
@@ -49,7 +52,7 @@ function npmChecks(project: string, read: ReadFile): CheckFields[] {
   };
   const typecheck = run('typecheck', 'type-check', 'check-types');
   if (typecheck.length === 0 && read('tsconfig.json') && statOf(join(project, 'node_modules', 'typescript'))) {
-    typecheck.push({ name: 'typecheck', cmd: ['node', 'node_modules/typescript/bin/tsc', '--noEmit'] });
+    typecheck.push({ name: 'typecheck', cmd: OUR_TSC });
   }
   const isPlaceholder = /no test specified/.test(String(scripts.test));
   if (has('test') && !isPlaceholder)

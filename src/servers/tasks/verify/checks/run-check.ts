@@ -12,6 +12,7 @@ import { noResults, type RunnerResults } from '../../../../reports/readers/resul
 import { redact } from '../../../../secrets/redact.ts';
 import type { Check } from '../acceptance.ts';
 import { isInProductFolder, isNamedAsTest, isTestPath } from '../judge/test-files.ts';
+import { OUR_TSC } from '../stack.ts';
 import { withScratchFolder } from '../tree/copy.ts';
 import type { Place } from '../tree/repository.ts';
 import { type CommandLine, scriptFilesOf, soundsLikeTests, startsTestRunner, wordsOfLine } from './command-line.ts';
@@ -142,6 +143,13 @@ function relocate(check: Check, { place, top, env }: Site): { cmd: string[]; env
   };
 }
 
+/** The project never asked for that check, so the faults of its packages' own types are not held against the work. */
+function failsOnlyInPackages({ cmd }: Check, { code, stdout, truncated }: Finished): boolean {
+  if (code === 0 || truncated || cmd.join() !== OUR_TSC.join()) return false;
+  const errors = stdout.split('\n').filter((line) => /\berror TS\d+/.test(line));
+  return errors.length > 0 && errors.every((line) => /^[^(:]*node_modules\//.test(line));
+}
+
 /** Its tests may have run any of the lines, whatever the other checks say of them. */
 async function runUnfollowed(check: PlannedCheck, site: Site): Promise<CheckRun> {
   const run = await runCheck(check, { ...site, measured: [] });
@@ -168,6 +176,8 @@ export function runCheck(check: PlannedCheck, site: Site): Promise<CheckRun> {
     );
     const durationMs = Math.round(performance.now() - startedAt);
 
+    if (failsOnlyInPackages(check, output))
+      return { ...(await runCheck({ ...check, cmd: [...check.cmd, '--skipLibCheck'] }, site)), check };
     // Some installations of Go lack a part of its coverage tools.
     if (measured.length > 0 && /no such tool "cov/.test(output.stdout + output.stderr))
       return runUnfollowed(check, site);
