@@ -18,9 +18,23 @@ const unsteadiness = ({ flips, counts }: CaseHistory): number => flips + counts.
 
 type Result = Pick<Cell, 'standing' | 'entry' | 'measures'> & { label: CaseLabel; runId: string; at: string };
 
+/** A merge repeats results that its shards, or an earlier merge, may have left in this home. */
+function withoutRepeats(rows: { id: string; value: Run }[]): { id: string; value: Run }[] {
+  const keyOf = ({ name, file, platform, startedAt, ms }: Cell): string =>
+    JSON.stringify([name, file, platform, startedAt, ms]);
+  if (!rows.some(({ value }) => value.origin === 'merge')) return rows;
+  const seen = new Set(rows.flatMap(({ value }) => (value.origin === 'merge' ? [] : value.cells.map(keyOf))));
+  return rows.map((row) => {
+    if (row.value.origin !== 'merge') return row;
+    const cells = row.value.cells.filter((cell) => !seen.has(keyOf(cell)));
+    for (const cell of cells) seen.add(keyOf(cell));
+    return { ...row, value: { ...row.value, cells } };
+  });
+}
+
 /** Each case's results on each device, oldest first. */
 export function resultsByCase(rows: { id: string; value: Run }[]): Map<string, [Result, ...Result[]]> {
-  const results = rows
+  const results = withoutRepeats(rows)
     // A proof's verdict is on the case, not on the app.
     .filter(({ value }) => value.origin !== 'prove')
     .toSorted((a, b) => Date.parse(a.value.startedAt) - Date.parse(b.value.startedAt))

@@ -51,7 +51,7 @@ export function numbered({ steps, finally: last = [] }: CaseResult): [string, St
 export const stepName = (number: string): string => (number.startsWith('finally') ? number : `step ${number}`);
 
 /** One result, as a grid shows it. */
-export interface Cell extends Pick<CaseResult, 'name' | 'file' | 'ms' | 'tags' | 'measures'> {
+export interface Cell extends Pick<CaseResult, 'name' | 'file' | 'startedAt' | 'ms' | 'tags' | 'measures'> {
   /** Its place among the run's cases. */
   entry: number;
   platform: string | undefined;
@@ -61,10 +61,10 @@ export interface Cell extends Pick<CaseResult, 'name' | 'file' | 'ms' | 'tags' |
 }
 
 export function cellOf(result: RunEntry, entry: number): Cell {
-  const { name, file, ms, tags, measures } = result;
+  const { name, file, startedAt, ms, tags, measures } = result;
   const [number] = numbered(result).find(([, { ok }]) => !ok) ?? [];
   const [platform, standing] = [platformOf(result), standingOf(result)];
-  return { entry, name, file, ms, tags, measures, platform, standing, failedAt: number && stepName(number) };
+  return { entry, name, file, startedAt, ms, tags, measures, platform, standing, failedAt: number && stepName(number) };
 }
 
 export const caseKey = ({ file, name }: Pick<Cell, 'file' | 'name'>): string => `${file}\n${name}`;

@@ -46,6 +46,16 @@ test('a case is one row in all checkouts of its project, and another in another 
   ]);
 });
 
+test('a result counts once, however often it is merged, and also when its shard ran elsewhere', async () => {
+  const space = workspace({});
+  for (const name of ['a', 'b']) space.write(`cases/${name}.case.json`, { steps: [{ sleep: 0 }] });
+  await space.cli(['run', '--shard', '1/2', '--out', 'shards/1']);
+  await space.cli(['run', '--shard', '2/2', '--out', 'shards/2'], { env: { QUALIEN_MCP_HOME: space.path('far') } });
+  for (const out of ['one', 'two']) await space.cli(['merge', 'shards', '--out', out]);
+  const once = { counts: { passed: 1 } };
+  expect((await (await startConsole(space)).api('flakiness')).cases).toMatchObject([once, once]);
+});
+
 test('a run in progress is shown as running, wherever its reports go, and a killed one as an error', async () => {
   const space = workspace({});
   space.write('cases/a.case.json', { steps: [{ sleep: 0 }] });
