@@ -239,7 +239,7 @@ export class StepRunner {
       if (timeoutMs === 0) return { attempt, isFinal: true };
       const mayRepeat = awaited === 'target' || (await this.state.rig.isReadOnly(step.tool, step.args));
       const once = step.timeoutMs ? ' The call was made once, since it is not known to be read-only.' : '';
-      const message = `${attempt.message}${mayRepeat ? `${step.picture ? '\n' : ' '}Tried ${tries} times in ${timeoutMs} ms.` : once}`;
+      const message = `${attempt.message}${mayRepeat ? `${step.picture ? '\n' : ' '}Tried ${tries === 1 ? 'once' : `${tries} times`} in ${timeoutMs} ms.` : once}`;
       return { attempt: { ...attempt, message }, isFinal: !mayRepeat || performance.now() - startedAt >= timeoutMs };
     };
     const timeoutMs = step.timeoutMs ?? PATIENCE_MS.target;

@@ -99,12 +99,15 @@ describeWith(['playwright-test', 'chromium'], 'exported cases', () => {
         finally: [echo({}, { url: 'other' }), echo({ at: 'last' }, {})],
       },
       'Fails in finally': { steps: [{ sleep: 0 }], finally: [echo({}, { url: 'other' })] },
+      'Finds no row': {
+        steps: [{ open: '/echo' }, { expect: { target: { role: 'row', hasText: '5 (a/b) Teas' } }, timeoutMs: 100 }],
+      },
     };
     for (const [index, [name, content]] of Object.entries(cases).entries())
       space.write(`cases/${index % 2 ? 'deep/' : ''}${index}.case.json`, { name, ...content });
     const env = { SHOP_KEY: 'made-up-key-1234' };
     const { results, stdout } = await run(space, ['--workers', '3'], { env });
-    expect(results.totals, stdout).toMatchObject({ passed: 3, failed: 4, error: 0 });
+    expect(results.totals, stdout).toMatchObject({ passed: 3, failed: 5, error: 0 });
 
     seen.length = 0;
     expect(await space.cli(['export', '--out', 'tests'], { env })).toMatchObject({ code: 0 });
@@ -116,6 +119,7 @@ describeWith(['playwright-test', 'chromium'], 'exported cases', () => {
     expect(verdicts(tests), output).toEqual(verdicts(rowless));
     expect(seen).toEqual(expect.arrayContaining(['/echo?at=second', '/echo?at=last']));
     expect(output).toMatch(/> +\d+ \| +await app\.http/);
+    expect(output).toContain("Expected getByRole('row').filter({ hasText: '5 (a/b) Teas' })");
     expectSoundTypes(space);
   });
 });

@@ -38,14 +38,19 @@ const POLLING = { pauseMs: 50, longestPauseMs: 500 };
 const OWN_FRAME = /[\\/]support[\\/](runtime\.js|index\.ts)/;
 /** The pattern that `named` makes, which a message shows as the name again. */
 const NAMED = /\/\^\[\\s\\u200b[^\]]*\]\*(.*?)\[\\s\\u200b[^\]]*\]\*\$\//g;
+/** What `words` makes: escaped text, with what may not stand before and after it. */
+const WORDS = /(?<=hasText: )\/(\(\?<![^/]*?\]\))?((?:\\.|[^\\/()])+)(\(\?!\[[^/]*\))?\//g;
 
 const apps = new WeakMap<BrowserContext, WebApp>();
 /** A failure is kept too: a wrong password, tried again and again, would lock the account. */
 const logins = new Map<unknown, Promise<Api.LoggedIn & { state: StorageState }>>();
 
 const targetOf = (locator: Locator | undefined): Target | undefined => locator && { locator };
+const quoted = (source: string): string => `'${source.replaceAll('\\s+', ' ').replace(/\\(.)/g, '$1')}'`;
 const readable = (text: string): string =>
-  text.replace(NAMED, (_all, name: string) => `'${name.replaceAll('\\s+', ' ').replace(/\\(.)/g, '$1')}'`);
+  text
+    .replace(NAMED, (_all, name: string) => quoted(name))
+    .replace(WORDS, (all, before, words: string, after) => (before || after ? quoted(words) : all));
 const optionalText = (value: unknown): string | undefined => (value === undefined ? undefined : plain(value));
 
 export function appOf(page: Page): WebApp {
