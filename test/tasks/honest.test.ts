@@ -98,6 +98,19 @@ describeWith(['python-tools'], 'a virtual environment', () => {
   const tests =
     "import pytest\nfrom calc import ROWS, add\n\n@pytest.mark.parametrize('a,b,total', ROWS)\ndef test_row(a, b, total):\n    assert add(a, b) == total\n";
 
+  test('a line has run also if its process then ends with no report', async () => {
+    const space = workspace();
+    const leave = (code) => ({ 'leave.py': `import os\nos._exit(${code})\n` });
+    commit(space, {
+      ...leave(1),
+      'test_leave.py':
+        "import subprocess, sys\ndef test_leaves():\n    assert subprocess.call([sys.executable, 'leave.py']) == 3\n",
+      ...withChecks({ name: 'test', cmd: [program('python-tools'), '-m', 'pytest'] }),
+    });
+    edit(space, leave(3));
+    expect((await check(space)).proof).toMatchObject({ status: 'proved', unrunLines: [] });
+  });
+
   // setuptools writes a path for the first layout, and a finder for the second.
   test.each([
     ['src/calc', '.venv', '[tool.mypy]\nfiles = ["src"]\nstrict = true\n'],

@@ -72,6 +72,17 @@ test("lines are read from the project's own coverage, and where they cannot be f
   expect((await space.cli(['verify'])).stdout).toContain('lines could not be followed\n\n- calc.js');
 });
 
+test("a new test that hangs on the old code is proof, and does not use up the check's ten minutes", async () => {
+  const space = healthy();
+  edit(space, {
+    ...HALF,
+    ...adding(
+      "it('waits', () => { while (!calc.half) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0); assert.ok(calc.half(2)); });",
+    ),
+  });
+  expect(namesOf((await check(space)).proof.failedBefore)).toEqual(['waits']);
+});
+
 const newFile = (body) => ({
   'half.js': 'module.exports = (a) => a / 2;',
   'test/half.test.js': `const half = require('../half.js'); require('node:test')('halves', () => { ${body} });`,

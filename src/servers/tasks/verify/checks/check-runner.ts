@@ -114,14 +114,16 @@ export class CheckRunner {
   }
 
   /** Builds come first. */
-  inCopy(plan: CopyPlan, checks: readonly PlannedCheck[], wanted: Wanted): Promise<CheckRun[]> {
+  inCopy(plan: CopyPlan, checks: readonly PlannedCheck[], wanted: Wanted, deadlineMs?: number): Promise<CheckRun[]> {
     const all = this.withBuilds(checks);
     const work = async (top: string, leftOut: string[]): Promise<CheckRun[]> => {
       this.leftOut = leftOut;
       const site = { ...this.site, top };
       const relax = (check: PlannedCheck): boolean => relaxScripts(join(top, site.place.prefix, 'package.json'), check);
       for (const check of wanted === 'tests' ? checks : []) relax(check);
-      const made = await this.inOrder(all, (check) => runCheck(check, site));
+      const made = await this.inOrder(all, (check) =>
+        runCheck(check, checks.includes(check) ? { ...site, deadlineMs } : site),
+      );
       const runs = checks.map((check) => made[all.indexOf(check)] as CheckRun);
       for (const run of wanted === 'both' ? runs : []) {
         if (run.tests || run.exitCode === 0 || run.timedOut || !relax(run.check)) continue;

@@ -44,6 +44,8 @@ export interface Site {
   measured?: readonly string[];
   /** Whether it is enough to know which functions ran. */
   byFunction?: boolean;
+  /** Ends a check before its own time is up. */
+  deadlineMs?: number | undefined;
 }
 
 export interface CheckRun {
@@ -172,7 +174,7 @@ export function runCheck(check: PlannedCheck, site: Site): Promise<CheckRun> {
     const startedAt = performance.now();
     const output = await runToEnd(
       { command: cmd[0] ?? '', args: cmd.slice(1), cwd, env },
-      { timeoutMs: check.timeoutMs ?? DEFAULT_TIMEOUT_MS, signal: site.signal },
+      { timeoutMs: Math.min(check.timeoutMs ?? DEFAULT_TIMEOUT_MS, site.deadlineMs ?? Infinity), signal: site.signal },
     );
     const durationMs = Math.round(performance.now() - startedAt);
 

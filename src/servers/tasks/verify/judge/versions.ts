@@ -35,7 +35,7 @@ export async function runVersion(
   evidence: Evidence,
   { check, tests }: CheckRun,
   { tree, from, reverted }: Version,
-  { only, wanted }: { only?: string[] | undefined; wanted: Wanted },
+  { only, wanted, deadlineMs }: { only?: string[] | undefined; wanted: Wanted; deadlineMs?: number },
 ): Promise<VersionRun> {
   const { runner, ignored, compiledSince } = evidence;
   const paths = (action: Reverted['action']): string[] =>
@@ -49,7 +49,7 @@ export async function runVersion(
     compiledSince,
   };
   const runWithout = async (omitted: string[]): Promise<CheckRun> =>
-    (await runner.inCopy({ ...plan, omitted }, [check], wanted))[0] as CheckRun;
+    (await runner.inCopy({ ...plan, omitted }, [check], wanted, deadlineMs))[0] as CheckRun;
   const files = only && new Set(only);
   const omitted = files ? [...filesOf(tests)].filter((file) => !files.has(file) && !posix.isAbsolute(file)) : [];
   if (files && omitted.length > 0) {

@@ -8,11 +8,12 @@ import type { Evidence, Problem } from '../judge/evidence.ts';
 import type { Signal } from '../judge/marks.ts';
 import { controlOf } from '../judge/no-baseline.ts';
 import type { Role } from '../judge/test-files.ts';
-import { filesOf, runVersion } from '../judge/versions.ts';
+import { filesOf, runVersion, type Version, type VersionRun } from '../judge/versions.ts';
 import { isCommentOrBlank, type ProductChanges, productChangesOf } from './product.ts';
 import { type TestChanges, testChangesOf } from './test-changes.ts';
 import { comparisonsWithTestInputs } from './test-inputs.ts';
 
+const LEAST_PATIENCE_MS = 15_000;
 /** What a test says that uses something which the old code does not have. */
 const NO_SUCH_NAME =
   /is not (a function|a constructor|defined)|(?<!'NoneType' object) has no attribute|Cannot find (module|package)|No module named|cannot import name|unexpected keyword argument/;
@@ -51,6 +52,15 @@ function outcomeIn(run: TestRun | undefined): (test: RanTest) => Before {
   };
 }
 
+/** A test of new behaviour may hang on the old code, which is not worth the check's whole time. */
+async function runOnOldCode(evidence: Evidence, run: CheckRun, version: Version, only?: string[]): Promise<VersionRun> {
+  const deadlineMs = LEAST_PATIENCE_MS + 5 * run.durationMs;
+  const again = await runVersion(evidence, run, version, { only, wanted: 'tests', deadlineMs });
+  // A copy may just be slow, as when it compiles everything anew.
+  const isSure = !again.run.timedOut || 3 * (await controlOf(evidence, run)).durationMs < deadlineMs;
+  return isSure ? again : runVersion(evidence, run, version, { only, wanted: 'tests' });
+}
+
 /** Runs the work's tests on the baseline's code, where that can differ from the baseline's own run. */
 async function outcomesBefore(
   evidence: Evidence,
@@ -81,12 +91,7 @@ async function outcomesBefore(
     ran.has(path) && (run.tests?.isIsolated === true || path.endsWith('.py'));
   const only =
     material.every(standsAlone) && [...fresh].every(({ file = '' }) => material.includes(file)) ? material : undefined;
-  const again = await runVersion(
-    evidence,
-    run,
-    { tree, from: baseline.tree, reverted: product.reversal },
-    { only, wanted: 'tests' },
-  );
+  const again = await runOnOldCode(evidence, run, { tree, from: baseline.tree, reverted: product.reversal }, only);
   const onOldCode = outcomeIn(again.run.tests);
   const newFiles = new Set(evidence.changes.filter(({ status }) => status === 'added').map(({ path }) => path));
   const goneWithCode = new Set(product.reversal.map(({ path }) => path).filter((path) => newFiles.has(path)));
