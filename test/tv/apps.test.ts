@@ -35,6 +35,14 @@ describeWith(['chromium', 'tv-apps', 'tv-frameworks', 'tv-media'], 'apps on real
     );
   });
 
+  test.each(['blits', 'solid'])("%s: a poster with no text goes by its item's title", SLOW, async (app) => {
+    use(app, { look: 'posters' });
+    await call('launch');
+    expect((await call('wait_for', { text: 'Brave River', timeoutMs: 0 })).ok).toBe(false);
+    await call('goto', { text: 'Brave Garden', select: true });
+    await expect.poll(() => site.events).toEqual([{ open: 'Brave Garden' }]);
+  });
+
   test('Sandstone: a late grid, a marquee, a title that has scrolled away, and the keyboard', SLOW, async () => {
     use('enact', { order: 'long', slow: 1500 });
     await call('launch', { waitBoot: false });

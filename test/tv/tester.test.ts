@@ -1,5 +1,6 @@
 // A tester's job on small pages, each of which once gave a wrong answer.
 import { readFileSync } from 'node:fs';
+import { PNG } from 'pngjs';
 import { expect, test } from 'vitest';
 import { connectRemote, portOf } from '../../examples/tv-app/remote.mjs';
 import { record } from '../cases/support/remotes.ts';
@@ -63,6 +64,89 @@ describeWith(['chromium'], "a tester's job", () => {
       expect((await rig.tv('wait_for', { ...condition, timeoutMs: 0 })).ok).toBe(false);
   });
 
+  test('an opaque picture hides text and video, and one that can be seen through does not', async () => {
+    const png = (alpha) =>
+      PNG.sync.write(Object.assign(new PNG({ width: 4, height: 4 }), { data: Buffer.alloc(64, alpha) }));
+    // Of another origin, so the page itself cannot read them.
+    const cdn = await serveHttp(rig.space, ({ url }, response) => response.end(png(Number(url.slice(1)))));
+    const full = 'position: fixed; inset: 0; width: 100%; height: 100%; pointer-events: none';
+    await rig.openHtml(
+      '<p>Films</p><video src="/film.webm" width="300" autoplay muted loop></video><div id="over"></div>',
+    );
+    expect((await rig.tv('wait_for', { videoAdvancing: true })).ok).toBe(true);
+    for (const [cover, shows] of [
+      [`<img src="${cdn}/255" style="${full}">`, false],
+      [`<img src="${cdn}/90" style="${full}">`, true],
+      [`<img src="${cdn}/255" style="${full}; object-fit: none">`, true],
+      [`<div style="${full}; background: url(data:image/png;base64,${png(255).toString('base64')})"></div>`, false],
+      [`<div style="${full}; background: linear-gradient(#000, #333)"></div>`, false],
+      [`<div style="${full}; background: linear-gradient(transparent, #333)"></div>`, true],
+    ]) {
+      await rig.value(`over.innerHTML = ${JSON.stringify(cover)}; over.firstChild.decode?.()`);
+      const [text, video] = await Promise.all([
+        rig.tv('wait_for', { text: 'Films', timeoutMs: 0 }),
+        rig.tv('video_state', { sampleGapMs: 50 }),
+      ]);
+      expect([text.ok, video.visible], cover).toEqual([shows, shows]);
+      expect(video.droppedFrames).toBeGreaterThanOrEqual(0);
+    }
+  });
+
+  test('a clock on a control does not keep goto from giving up', async () => {
+    await rig.openHtml(`${buttons('Play', '<button id="time">0:00</button>')}
+      <script>var n = 0; addEventListener('keyup', () => { time.textContent = '0:' + (10 + n++); })</script>`);
+    await rig.tv('press', { key: 'RIGHT' });
+    expect(await rig.tv('goto', { text: 'Absent', maxSteps: 14 }, { timeout: 80_000 })).toMatchObject({
+      reason: 'notFound',
+    });
+  });
+
+  test('a folded menu is headed for by the labels that it hides', async () => {
+    const icon = (label) => `<p class="icon" style="height: 50px"><span style="opacity: 0">${label}</span></p>`;
+    await rig.openHtml(`<style>.focused span { opacity: 1 !important }</style><div style="display: flex">
+      <div style="width: 80px">${icon('Home')}${icon('Settings')}</div><div id="feed">${'<p class="tile">Film</p>'.repeat(60)}</div></div>
+      <script>var at = feed.firstChild; at.classList.add('focused'); onkeydown = ({ keyCode }) => {
+        var next = { 37: document.querySelector('.icon'), 38: at.previousElementSibling, 40: at.nextElementSibling }[keyCode];
+        if (next) at.classList.remove('focused'), (at = next).classList.add('focused'); };</script>`);
+    expect(await rig.tv('goto', { text: 'Settings', maxSteps: 5 })).toMatchObject({ ok: true, presses: 2 });
+  });
+
+  test('an arrow that changes a screen with no focus is checked', async () => {
+    await rig.openHtml(
+      '<p id="mode">Dark mode</p><script>onkeydown = () => { mode.textContent = "Light mode" }</script>',
+    );
+    const remote = await connectRemote(portOf(rig.space.path('profile')));
+    const { steps } = await record(rig, () => remote.tap('RIGHT'), { relaunch: false });
+    remote.close();
+    expect(steps.slice(-2)).toEqual([{ press: 'RIGHT' }, { expect: { text: 'Light mode', exact: true } }]);
+  });
+
+  test('a title that a preview repeats is checked there, and not on its tile', async () => {
+    await rig.openHtml(`<p id="chosen">Choose</p><div>${buttons('Amber', 'Brave', 'Crimson')}</div>
+      <script>onclick = ({ target }) => { chosen.textContent = window.wrong ?? target.textContent; }</script>`);
+    const remote = await connectRemote(portOf(rig.space.path('profile')));
+    const { steps } = await record(rig, () => remote.tap('RIGHT', 'ENTER'), { relaunch: false });
+    remote.close();
+    const check = { ...steps.at(-1), timeoutMs: 0 };
+    expect(check.expect).toEqual({ text: 'Brave', exact: true, elsewhere: true });
+    expect((await run(check)).ok).toBe(true);
+    expect((await run({ eval: 'wrong = "Amber"' }, { press: 'ENTER' }, check)).verdict).toBe('failed');
+  });
+
+  test.each([
+    ['remote', (digit) => rig.tv('press', { key: digit })],
+    ['keyboard', (text) => rig.tv('goto', { text, select: true })],
+  ])('a PIN that the assistant enters key by key on the %s becomes a variable', async (means, enter) => {
+    await rig.openHtml(`${buttons(...'471902356')}<p id="dots"></p><script>
+      var add = () => { dots.textContent = dots.textContent.length < 3 ? dots.textContent + '*' : 'Unlocked'; };
+      onclick = add; onkeydown = ({ key }) => void (/^\\d$/.test(key) && add());</script>`);
+    await rig.gateway.json('qe__record_case', { action: 'start' });
+    for (const digit of '4719') await enter(digit);
+    await rig.tv('wait_for', { text: 'Unlocked' });
+    const { steps } = await rig.gateway.json('qe__record_case', { action: 'stop' });
+    expect(steps.slice(1)).toEqual([{ type: '${env.PIN}', with: means }, { wait: { text: 'Unlocked' } }]);
+  });
+
   test('a screenshot that was late does not end screenshots', async () => {
     await rig.openHtml('<p>Page</p>');
     await rig.value('setTimeout(() => { for (const end = Date.now() + 1200; Date.now() < end; ); })');
@@ -79,7 +163,8 @@ describeWith(['chromium'], "a tester's job", () => {
     const { steps, markdown, allow } = await record(
       rig,
       async () => {
-        await remote.send('Input.dispatchKeyEvent', { type: 'rawKeyDown', windowsVirtualKeyCode: 1536 });
+        for (const windowsVirtualKeyCode of [1536, 1537])
+          await remote.send('Input.dispatchKeyEvent', { type: 'rawKeyDown', windowsVirtualKeyCode });
         await remote.tap('RIGHT', '4', '7', '1', '9');
         await rig.tv('wait_for', { text: 'Unlocked', stableMs: 300 });
         await remote.tap('RIGHT', 'RIGHT', 'RIGHT');
@@ -95,7 +180,7 @@ describeWith(['chromium'], "a tester's job", () => {
       { expect: { focusValue: '5' } },
     ]);
     expect(allow).toEqual([{ pageError: 'Uncaught Error: no analytics' }]);
-    expect(markdown).not.toMatch(/4719|DIGIT|1536/);
+    expect(markdown).not.toMatch(/4719|DIGIT|153[67]/);
   });
 
   test('a link, parameters, a clean start, the background and the end', async () => {

@@ -15,6 +15,8 @@ export interface Block {
   isInDialog?: boolean | undefined;
   /** It is in the navigation, header or footer that frames every page. */
   isFrame?: boolean | undefined;
+  /** On a TV: it is on the focused item, or on another like it. */
+  isOnItem?: boolean | undefined;
 }
 
 export interface Observation {

@@ -164,7 +164,7 @@ export class Session {
   private open(findSocket: () => Promise<string>, isNew: boolean): Promise<Page> {
     const connect = async (): Promise<Page> => {
       const connection = await Connection.open(await findSocket());
-      const page = new Page(connection);
+      const page = new Page(connection, () => this.collectors.network.sinceLaunch);
       try {
         await connection.attempt('Page.enable');
         await connection.attempt('Inspector.enable');

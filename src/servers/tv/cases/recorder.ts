@@ -11,7 +11,7 @@ import type {
   SurfaceRecorder,
   Transcript,
 } from '../../../cases/recording/surface-recorder.ts';
-import { escapeReferences, mapTexts } from '../../../cases/references.ts';
+import { escapeReferences, mapTexts, unescapeReferences } from '../../../cases/references.ts';
 import { shortStep } from '../../../cases/step-kind.ts';
 import { messageOf } from '../../../core/errors.ts';
 import { asObject, type JsonObject, objectsIn, omit } from '../../../core/objects.ts';
@@ -19,6 +19,7 @@ import type { ToolContext } from '../../../core/tool.ts';
 import { compile, hiderOf, NO_RELAUNCH, RELAUNCH } from '../recording/compile.ts';
 import type { TimelineEvent } from '../recording/timeline.ts';
 import { addressOf, callDevice, type DeviceAddress, tvPrefix } from './device.ts';
+import { type Stroke, strokeOf, withoutMaskedKeys } from './masked-keys.ts';
 import { TV_STEPS } from './steps.ts';
 
 const CLOCK_READINGS = 3;
@@ -31,6 +32,7 @@ class TvRecorder implements SurfaceRecorder {
   private hasRemote = false;
   private readonly ownPrefix: string;
   private readonly ownSteps = new Set<JsonObject>();
+  private readonly strokes = new Map<JsonObject, Stroke>();
 
   constructor(private readonly recording: Recording) {
     this.ownPrefix = tvPrefix(recording.context);
@@ -63,6 +65,16 @@ class TvRecorder implements SurfaceRecorder {
       steps: ({ json }) => {
         const steps = this.stepsOf(name, args, asObject(json));
         for (const step of steps) if (Object.keys(step).some((key) => TV_STEPS.has(key))) this.ownSteps.add(step);
+        const answers = name.endsWith('__sequence')
+          ? objectsIn(asObject(json).steps).map(({ result }) => result)
+          : [json];
+        for (const [index, step] of answers.length === steps.length ? steps.entries() : []) {
+          const answer = asObject(answers[index]);
+          const stroke = strokeOf(answer);
+          if (stroke) this.strokes.set(step, stroke);
+          if (answer.isMasked && 'type' in step && !String(step.type).includes('${env.'))
+            step.type = hiderOf(this.recording.secrets)(unescapeReferences(String(step.type)));
+        }
         return steps;
       },
     };
@@ -73,6 +85,10 @@ class TvRecorder implements SurfaceRecorder {
   }
 
   async finish(events: readonly StepsEvent[], context: ToolContext): Promise<Compiled | undefined> {
+    const all = events.flatMap(({ steps }) => steps);
+    const replaced = withoutMaskedKeys(all, this.strokes, hiderOf(this.recording.secrets));
+    for (const event of events) event.steps = event.steps.flatMap((step) => replaced.get(step) ?? [step]);
+    for (const step of [...replaced.values()].flat()) this.ownSteps.add(step);
     const compiled = !this.hasRemote
       ? this.callsAlone(events)
       : await this.withRemote(events, context).catch((error: unknown) => {
@@ -138,7 +154,8 @@ class TvRecorder implements SurfaceRecorder {
     const args = tool === 'goto' && given.ref !== undefined ? this.withoutRef(given, asObject(answer.focus)) : given;
     if (!this.isOnDevice(name, args)) return [{ call: name, arguments: args }];
     const own = omit(args, 'device');
-    if (tool === 'type' && answer.isMasked) own.text = hiderOf(this.recording.secrets)(String(own.text));
+    if (tool === 'type' && answer.isMasked)
+      own.text = hiderOf(this.recording.secrets)(unescapeReferences(String(own.text)));
     if (tool === 'sequence') return this.unescaped(own.steps);
     return [shortStep(TV_STEPS, tool, own) ?? { call: `${this.ownPrefix}${tool}`, arguments: own }];
   }

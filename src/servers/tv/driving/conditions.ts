@@ -107,7 +107,8 @@ export const CONDITIONS = {
     const name = namedScene(profile, sceneName);
     return { ...scene(name), resolvedFrom: { sceneName, scene: name } };
   },
-  text: (text: string, _profile?: AppProfile, exact?: boolean): Probe => words({ text, exact }, true),
+  text: (text: string, _profile?: AppProfile, exact?: boolean, isElsewhere?: boolean): Probe =>
+    words({ text, exact, isElsewhere }, true),
   textGone: (text: string, _profile?: AppProfile, exact?: boolean): Probe => words({ text, exact }, false),
   heading: (text: string, _profile?: AppProfile, exact?: boolean): Probe =>
     words({ text, exact, isHeading: true }, true),

@@ -5,6 +5,7 @@ import type { Direction } from '../keys.ts';
 import type { Target } from '../page/api.ts';
 import type { DeviceCall } from '../tools/define.ts';
 import { requestTrouble } from './loading.ts';
+import { watchForDot } from './masked.ts';
 import { Seeker } from './seek.ts';
 import { select } from './select.ts';
 import { explainStop, Walker } from './walk.ts';
@@ -58,5 +59,7 @@ export async function goto(request: Request, call: DeviceCall): Promise<object> 
     ...explainStop(arrival, { ...limits, direction }, arrival.reason && requestTrouble(app)),
     screen: arrival.reason && shorten((await app.page.app.observe(app.markup)).text, 300),
   };
-  return answer.ok && request.select ? { ...answer, ...(await select(app, walker.remote, arrival.target)) } : answer;
+  if (!answer.ok || !request.select) return answer;
+  const hasDot = [...(answer.focus?.text ?? '')].length === 1 ? await watchForDot(app) : undefined;
+  return { ...answer, ...(await select(app, walker.remote, arrival.target)), isMasked: await hasDot?.() };
 }

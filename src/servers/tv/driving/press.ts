@@ -2,6 +2,7 @@ import { sleep } from '../../../core/waiting.ts';
 import { DIRECTIONS, isDirection, keyOf, type RemoteKey } from '../keys.ts';
 import { DialogError } from '../protocol/errors.ts';
 import type { App, DeviceState } from './app.ts';
+import { watchForDot } from './masked.ts';
 import { PROMPT_MS } from './pace.ts';
 import { hasMoved, Remote, strikeRemote } from './remote.ts';
 
@@ -47,6 +48,8 @@ export async function press(app: App, request: PressRequest): Promise<object> {
   const unregistered = await unregisteredKeyWarning(app, key);
   const remote = new Remote(app);
   const before = await app.sample();
+  const mayType = key.name === 'ENTER' ? [...(before.focus?.text ?? '')].length === 1 : key.text !== undefined;
+  const hasDot = mayType ? await watchForDot(app) : undefined;
   const isTimed = intervalMs !== undefined && repeat > 1;
   const isArrow = isDirection(key) && !durationMs;
   let after = before;
@@ -76,10 +79,12 @@ export async function press(app: App, request: PressRequest): Promise<object> {
     // Keys that did not wait for each other may still be taking effect.
     else if (isTimed && settle) after = await remote.settle(after, undefined, Math.min(pace.boundMs, intervalMs + 100));
   }
-  if (!settle) return { ...head, presses: remote.presses, settled: false, warning: unregistered };
+  const isMasked = await hasDot?.();
+  if (!settle) return { ...head, presses: remote.presses, isMasked, settled: false, warning: unregistered };
   return {
     ...head,
     presses: remote.presses,
+    isMasked,
     moved: before.focus || after.focus ? (isTimed ? hasMoved(before, after) : moves > 0) : null,
     moves: repeat > 1 && !isTimed ? moves : undefined,
     before: before.focus,

@@ -43,7 +43,7 @@ function advanceOf(first: Playback, second: Playback): number | null {
 export async function videoState(app: App, gapMs: number, withTracks = true): Promise<VideoState> {
   const video = app.page.module('video');
   const { document } = await app.page.app.about();
-  if (withTracks && (await video.wantsObjects())) await app.page.offerObjects('video');
+  if (await video.wantsObjects(withTracks)) await app.page.offerObjects('video');
   const first = await video.read();
   if (typeof first === 'string') return ABSENT[first];
   await app.pause(gapMs);
@@ -79,7 +79,7 @@ const ALIASES: Record<string, string> = { position: 'currentTime' };
 export async function lookAtVideo(app: App, wanted: VideoCondition): Promise<{ holds: boolean; actual: unknown }> {
   const video = app.page.module('video');
   const needsTracks = (wanted.audio ?? wanted.subtitles) !== undefined;
-  if (needsTracks && (await video.wantsObjects())) await app.page.offerObjects('video');
+  if (needsTracks && (await video.wantsObjects(true))) await app.page.offerObjects('video');
   const player = await video.read();
   if (typeof player === 'string') return { holds: false, actual: ABSENT[player].warning };
   if (player.readyState === 0) return { holds: false, actual: 'The <video> has loaded nothing.' };

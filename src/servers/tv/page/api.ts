@@ -33,6 +33,8 @@ export interface TextQuery {
   text: string;
   exact?: boolean | undefined;
   isHeading?: boolean | undefined;
+  /** Not on the focused item, nor on one like it. */
+  isElsewhere?: boolean | undefined;
 }
 
 export interface Focus {
@@ -204,8 +206,15 @@ export interface PlaybackHistory {
 
 /** A module that needs objects which the app keeps to itself. The host hands it all of them. */
 export interface Adopter {
-  wantsObjects(): boolean;
+  wantsObjects(withTracks?: boolean): boolean;
   adopt(objects: unknown[]): void;
+}
+
+/** A module that tells what is covered. After each call, the host reads the pictures that it has met. */
+export interface PictureReader {
+  unreadPictures(): { key: string; url: string }[];
+  /** Null if it could not be read. */
+  learnPictures(pictures: { key: string; isOpaque: boolean | null }[]): void;
 }
 
 export interface PageStub {
@@ -264,41 +273,43 @@ export const HELPERS = [
 export type HelperName = (typeof HELPERS)[number];
 
 export interface PageModules {
-  app: Adopter & {
-    bearings(markup: Markup, target: Target): Bearings | null;
-    observe(markup: Markup): Observation;
-    entry(markup: Markup): Entry;
-    writing(): Writing;
-    about(): {
-      url: string;
-      title: string;
-      userAgent: string;
-      isLoaded: boolean;
-      document: string;
-      ageMs: number | null;
+  app: Adopter &
+    PictureReader & {
+      bearings(markup: Markup, target: Target): Bearings | null;
+      observe(markup: Markup): Observation;
+      entry(markup: Markup): Entry;
+      writing(): Writing;
+      about(): {
+        url: string;
+        title: string;
+        userAgent: string;
+        isLoaded: boolean;
+        document: string;
+        ageMs: number | null;
+      };
+      sample(markup: Markup, target: Target): Sample;
+      screen(markup: Markup): Screen;
+      menu(markup: Markup): Menu;
+      count(target: Target, withCovered?: boolean): { visible: number; inDom: number; texts: string[] };
+      hasScene(markup: Markup, name: string): boolean;
+      findText(markup: Markup, query: TextQuery): { found: boolean; start: string };
+      snapshot(markup: Markup, request: SnapshotRequest): Layout;
+      refState(ref: number): 'live' | 'detached' | 'recycled' | 'gone';
+      releaseRefs(): void;
+      expectKey(): void;
+      stopExpecting(): void;
+      sendKey(type: 'keydown' | 'keyup', key: Key, isRepeat: boolean): void;
+      lendHelpers(markup: Markup, names: HelperName[], ticket: string): void;
+      endLoan(ticket: string): void;
+      dispose(): void;
     };
-    sample(markup: Markup, target: Target): Sample;
-    screen(markup: Markup): Screen;
-    menu(markup: Markup): Menu;
-    count(target: Target, withCovered?: boolean): { visible: number; inDom: number; texts: string[] };
-    hasScene(markup: Markup, name: string): boolean;
-    findText(markup: Markup, query: TextQuery): { found: boolean; start: string };
-    snapshot(markup: Markup, request: SnapshotRequest): Layout;
-    refState(ref: number): 'live' | 'detached' | 'recycled' | 'gone';
-    releaseRefs(): void;
-    expectKey(): void;
-    stopExpecting(): void;
-    sendKey(type: 'keydown' | 'keyup', key: Key, isRepeat: boolean): void;
-    lendHelpers(markup: Markup, names: HelperName[], ticket: string): void;
-    endLoan(ticket: string): void;
-    dispose(): void;
-  };
-  video: Adopter & {
-    watch(): void;
-    dispose(): void;
-    history(): PlaybackHistory | null;
-    read(): Playback | 'none' | 'unsupported';
-  };
+  video: Adopter &
+    PictureReader & {
+      watch(): void;
+      dispose(): void;
+      history(): PlaybackHistory | null;
+      read(): Playback | 'none' | 'unsupported';
+    };
   stubs: {
     set(stubs: PageStub[]): void;
     /** The id of the stub that each request met, since the last call. */
@@ -315,12 +326,13 @@ export interface PageModules {
     outcome(ticket: number): Outcome;
     forget(ticket: number): void;
   };
-  recorder: Adopter & {
-    start(setup: RecorderSetup, lastSerial: number): { now: number; tellsTrusted: boolean };
-    /** What came after `lastSerial`. Null if this recording is not in place. */
-    drain(id: string, lastSerial: number): { now: number; entries: RecorderEntry[]; wantsObjects: boolean } | null;
-    stop(): void;
-  };
+  recorder: Adopter &
+    PictureReader & {
+      start(setup: RecorderSetup, lastSerial: number): { now: number; tellsTrusted: boolean };
+      /** What came after `lastSerial`. Null if this recording is not in place. */
+      drain(id: string, lastSerial: number): { now: number; entries: RecorderEntry[]; wantsObjects: boolean } | null;
+      stop(): void;
+    };
   'tizen-keys': {
     /** Null if the page began before the watch, so that it cannot be told. */
     registered(): string[] | null;

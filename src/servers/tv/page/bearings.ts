@@ -18,9 +18,9 @@ import { findFocus } from './focus.ts';
 import { noteOn } from './notes.ts';
 import { elementOfRef } from './refs.ts';
 import { rowLabel } from './rows.ts';
-import { contentOf, LABELS, namesOf, partsOf } from './text.ts';
-import { fitOf, squeeze, textMatches } from './text-match.ts';
-import { isDrawn, isOnScreen } from './visibility.ts';
+import { contentOf, LABELS, linesOf, namesOf, partsOf } from './text.ts';
+import { CLOCK, fitOf, squeeze, textMatches } from './text-match.ts';
+import { isDrawn, isOnScreen, isVisible } from './visibility.ts';
 
 type Way = Sighting['ways'][number];
 
@@ -53,6 +53,13 @@ function itemAround(element: Element, focused: Element): Element | undefined {
   const peer = path[path.length - 1 - ancestorsOf(focused).length];
   const control = path.slice(0, MOST_LEVELS).filter((one) => matches(one, CONTROLS) && !contains(one, focused))[0];
   return control ?? (peer && areAlike(peer, focused) && path.indexOf(peer) < MOST_LEVELS ? peer : undefined);
+}
+
+/** A menu that is folded shows only icons. Each has its label ready, and hides that until the menu has the focus. */
+function iconAround(label: Element): Element | undefined {
+  const around = isDrawn(label) ? undefined : ancestorsOf(label).slice(0, 2).filter(isVisible)[0];
+  const hasLabel = (one: Element): boolean => linesOf(one).length === 0 && linesOf(one, true).length === 1;
+  return around && hasLabel(around) && siblingsOf(around).siblings.filter(hasLabel).length > 1 ? around : undefined;
 }
 
 const rootOf = (focused: Element): Element => focused.ownerDocument.body ?? (canvasRoot() as Element);
@@ -107,7 +114,7 @@ function sightingsOf(target: Target, focused: Element): Sighting[] {
   const here = focused.getBoundingClientRect();
   const sightings = candidatesFor(target, focused).map((element): Sighting | undefined => {
     const item = text === undefined ? element : itemAround(element, focused);
-    const shown = item ?? element;
+    const shown = item && isDrawn(item) ? item : (iconAround(element) ?? item ?? element);
     const box = shown.getBoundingClientRect();
     const fit = text === undefined ? 3 : fitOf(namesOf(shown, true), text);
     const isShown = isDrawn(shown);
@@ -135,9 +142,13 @@ export function groupOf(item: Element): string {
 /** What tells an item from the others, also after its list has scrolled or been drawn anew. */
 function keyOf(item: Element): string {
   const { own, siblings } = siblingsOf(item);
-  const content = contentOf(item);
-  const twins = siblings.slice(0, siblings.indexOf(own)).filter((one) => one.textContent === own.textContent);
-  return `${groupOf(item)}|${content}|${content && !/\S/.test(own.textContent) ? 0 : twins.length}`;
+  const content = contentOf(item).replace(CLOCK, '');
+  // Pictures with no text are twins only if they are the same, as placeholders are.
+  const look = content && !/\S/.test(own.textContent) ? contentOf(own) : undefined;
+  const twins = siblings
+    .slice(0, siblings.indexOf(own))
+    .filter((one) => one.textContent === own.textContent && (look === undefined || contentOf(one) === look));
+  return `${groupOf(item)}|${content}|${twins.length}`;
 }
 
 export function bearings(markup: Markup, target: Target): Bearings | null {

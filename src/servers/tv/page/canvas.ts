@@ -1,6 +1,6 @@
 // Shows the scene of a canvas app as elements, so that all that reads a page reads it too. Nothing is added to the DOM.
-import { all, pathOf } from './elements.ts';
-import { type Framework, frameworkAt, type Native } from './frameworks.ts';
+import { all, matches, pathOf } from './elements.ts';
+import { type Framework, frameworkAt, labelOf, type Native } from './frameworks.ts';
 
 let framework: Framework | undefined;
 const views = window.WeakMap && new window.WeakMap<Element>();
@@ -29,6 +29,14 @@ const scene = {
 };
 
 const read = (node: Native): ReturnType<Framework['read']> => (framework as Framework).read(node);
+
+/** A poster can have a frame and a badge. */
+const MOST_OF_POSTER = 3;
+
+/** A node that began with a placeholder keeps that as its `src`, and gets another texture. */
+function sourceOf({ texture, src }: Native): string | undefined {
+  return [texture?.props?.src, src].filter((one) => typeof one === 'string')[0];
+}
 
 /** A renderer does not place what is off screen, so positions are added up here. Rotation is left out. */
 function frameOf(node: Native): Frame {
@@ -79,6 +87,7 @@ class SceneElement {
   }
 
   getAttribute(name: string): string | null {
+    if (name === 'aria-label') return this.label() ?? null;
     return name === 'class' && this.node.children.length > 0 ? 'group' : null;
   }
 
@@ -104,13 +113,30 @@ class SceneElement {
       node.children.forEach(visit);
     };
     if (/^(\*|VIEW|TEXT)$/.test(selector)) this.node.children.forEach(visit);
+    else if (selector.indexOf('view >') === 0) {
+      const places = selector.match(/\d+/g) ?? [];
+      const node = places.reduce((above: Native, place) => above?.children[Number(place) - 1], this.node);
+      if (node && matches(viewOf(node), selector)) found.push(viewOf(node));
+    }
     return found;
   }
 
+  /** Only for a picture with no other words, such as a poster. A list of them is not called after its own title. */
+  private label(): string | undefined {
+    const label = labelOf(framework?.ownerOf(this.node));
+    const count = (node: Native): number =>
+      read(node).text && read(node).text !== label
+        ? Infinity
+        : node.children.reduce((sum: number, one: Native) => sum + count(one), sourceOf(node) ? 1 : 0);
+    const pictures = label ? count(this.node) : 0;
+    return pictures > 0 && pictures <= MOST_OF_POSTER ? label : undefined;
+  }
+
   look(): Style {
-    const { alpha, fill, fontSize, width, height } = read(this.node);
+    const { alpha, fill, isPlain, tint, fontSize, width, height } = read(this.node);
     const overflow = this.node.clipping ? 'hidden' : 'visible';
-    const { src, zIndex = 0 } = this.node;
+    const { zIndex = 0 } = this.node;
+    const src = sourceOf(this.node);
     return {
       display: 'block',
       visibility: 'visible',
@@ -122,7 +148,8 @@ class SceneElement {
       overflowY: overflow,
       fontSize: String(fontSize),
       fontFamily: '',
-      backgroundColor: `rgba(0, 0, 0, ${width && height ? fill : 0})`,
+      backgroundColor: `rgba(0, 0, 0, ${width && height && isPlain ? fill : 0})`,
+      backgroundSize: width && height && isPlain && fill === 0 && tint >= 0.9 ? 'cover' : 'auto',
       backgroundImage: src ? `url(${src})` : 'none',
     };
   }
@@ -143,12 +170,19 @@ export function canvasFocus(): Element | undefined {
   return node?.parent ? viewOf(node) : undefined;
 }
 
+function isLarge(canvas: Element): boolean {
+  const { left, right } = canvas.getBoundingClientRect();
+  return right - left > window.innerWidth / 3;
+}
+
+/** The canvas on which the scene is drawn, if that can be told. */
+export function sceneCanvas(): Element | undefined {
+  const large = framework ? all('canvas').filter(isLarge) : [];
+  return large.length === 1 ? large[0] : undefined;
+}
+
 /** Whether a canvas fills much of the screen, and its framework is yet to be found. */
 export function wantsFramework(): boolean {
-  const isLarge = (canvas: Element): boolean => {
-    const { left, right } = canvas.getBoundingClientRect();
-    return right - left > window.innerWidth / 3;
-  };
   return !framework && all('canvas').some(isLarge);
 }
 

@@ -53,6 +53,7 @@ interface Element extends Scope {
   readonly contentDocument?: Document | null;
   readonly form?: Element | null;
   readonly type?: string;
+  readonly src?: string;
   readonly readOnly?: boolean;
   readonly checked?: boolean;
   value?: string;
@@ -118,7 +119,13 @@ interface Style {
   readonly display: string;
   readonly content?: string;
   readonly backgroundImage: string;
+  readonly backgroundSize?: string;
+  readonly backgroundRepeat?: string;
   readonly backgroundColor: string;
+  readonly objectFit?: string;
+  readonly mixBlendMode?: string;
+  readonly clipPath?: string;
+  readonly webkitMaskImage?: string;
   readonly fontFamily: string;
   readonly fontSize: string;
   readonly zIndex: string;

@@ -75,9 +75,10 @@ export function count(
   };
 }
 
-export function findText(markup: Markup, { text, exact, isHeading }: TextQuery): { found: boolean; start: string } {
+export function findText(markup: Markup, query: TextQuery): { found: boolean; start: string } {
+  const { text, exact, isHeading, isElsewhere } = query;
   const lines = blocksOnScreen(markup)
-    .filter((block) => !isHeading || block.isHeading)
+    .filter((block) => (!isHeading || block.isHeading) && !(isElsewhere && block.isOnItem !== false))
     .map((block) => block.text);
   const found = (exact || isHeading ? lines : [lines.join(' ')]).some((line) => textMatches(line, text, exact));
   return { found, start: cut(lines.join(' '), 300) };

@@ -1,8 +1,10 @@
 // What a person can read on the screen: text that is not hidden, clipped away or painted over.
 import type { Block, Observation } from '../../../cases/recording/observation.ts';
 import type { Markup } from './api.ts';
-import { canvasRoot } from './canvas.ts';
-import { ancestorsOf, contains, isOwn, matches, tagOf } from './elements.ts';
+import { canvasRoot, sceneCanvas } from './canvas.ts';
+import { ancestorsOf, areAlike, contains, isOwn, matches, tagOf } from './elements.ts';
+import { findFocus } from './focus.ts';
+import { isOpaque, type Picture, pictureOf } from './pictures.ts';
 import { isInWord, partsOf, readable } from './text.ts';
 import { cut, squeeze } from './text-match.ts';
 import { styleOf } from './visibility.ts';
@@ -31,6 +33,8 @@ interface Line extends Paint {
 interface Cover extends Paint {
   alpha: number;
   isWholeScreen: boolean;
+  /** It hides only if this is opaque. */
+  picture?: Picture | undefined;
 }
 
 interface Context {
@@ -78,7 +82,7 @@ class Survey {
   readonly lines: Line[] = [];
   readonly covers: Cover[] = [];
   /** Of the elements that were asked about. */
-  readonly paints: Paint[] = [];
+  readonly paints: (Paint & { opacity: number })[] = [];
   private readonly screen: Rect;
   private serial = 0;
 
@@ -98,7 +102,8 @@ class Survey {
     const hides = (cover: Cover): boolean => {
       const shared = overlap(cover.box, box);
       if (cover.alpha < alpha || !hasArea(shared) || areaOf(shared) < 0.9 * areaOf(box)) return false;
-      return isAbove(cover, paint) && !contains(element, cover.element) && !contains(cover.element, element);
+      if (!isAbove(cover, paint) || contains(element, cover.element) || contains(cover.element, element)) return false;
+      return !cover.picture || isOpaque(cover.picture);
     };
     if (!this.covers.some(hides)) return false;
     // The engine knows better, but it looks through all that takes no pointer events.
@@ -127,8 +132,13 @@ class Survey {
       const box = overlap(element.getBoundingClientRect(), own);
       const paint = { element, box, order: order(), alpha, isWholeScreen: areaOf(box) > 0.8 * areaOf(this.screen) };
       if (hasArea(box) && alpha >= DIMMING) this.covers.push(paint);
-      if (hasArea(box) && this.asked.indexOf(element) >= 0) this.paints.push(paint);
+      if (hasArea(box) && this.asked.indexOf(element) >= 0) this.paints.push({ ...paint, opacity });
     }
+
+    const picture = isShown && !isPage && opacity >= OPAQUE ? pictureOf(element, style) : undefined;
+    const box = picture && overlap(picture.box, own);
+    if (box && hasArea(box))
+      this.covers.push({ element, box, order: order(), alpha: opacity, isWholeScreen: false, picture });
 
     const clips = !isPage && (overflowX !== 'visible' || overflowY !== 'visible');
     const clip = clips
@@ -163,12 +173,47 @@ class Survey {
   }
 }
 
-function blocksOf(survey: Survey, markup: Markup): Block[] {
+/** Whether it is on `item`, or on an element that has the same kinds of ancestors. */
+function isOnLike(element: Element, item: Element[]): boolean {
+  const path = [element].concat(ancestorsOf(element)).reverse();
+  // The item itself can have a class of its own while it has the focus.
+  const isLike = (own: Element, at: number): boolean =>
+    at === item.length - 1 ? path[at]?.tagName === own.tagName : at < path.length && areAlike(path[at] as Element, own);
+  return item.every(isLike);
+}
+
+/** The page and a canvas framework's scene, each of which can cover the other. */
+function surveysOf(asked: Element[] = []): { surveys: Survey[]; isUnderPage(line: Line): boolean } {
+  const [root, canvas] = [canvasRoot(), sceneCanvas()];
+  const page = document.body ? new Survey(document.body, canvas ? asked.concat(canvas) : asked) : undefined;
+  const scene = root && new Survey(root);
+  const surveys = [page, scene].filter(Boolean) as Survey[];
+  const paint = page?.paints.filter(({ element }) => element === canvas)[0];
+  if (!page || !scene || !root || !paint) return { surveys, isUnderPage: () => false };
+  const frame = paint.element.getBoundingClientRect();
+  const { innerWidth, innerHeight } = root.ownerDocument.defaultView;
+  const [scaleX, scaleY] = [(frame.right - frame.left) / innerWidth, (frame.bottom - frame.top) / innerHeight];
+  const inPage = ({ left, top, right, bottom }: Rect): Rect => ({
+    left: frame.left + scaleX * left,
+    top: frame.top + scaleY * top,
+    right: frame.left + scaleX * right,
+    bottom: frame.top + scaleY * bottom,
+  });
+  for (const { box, alpha, picture } of scene.covers)
+    page.covers.push({ ...paint, box: inPage(box), alpha: alpha * paint.opacity, isWholeScreen: false, picture });
+  return {
+    surveys,
+    isUnderPage: ({ element, box }) =>
+      element.ownerDocument === root.ownerDocument && page.isUnder({ ...paint, box: inPage(box) }, OPAQUE),
+  };
+}
+
+function blocksOf(survey: Survey, markup: Markup, isUnderPage: (line: Line) => boolean): Block[] {
   const lines = survey.lines.filter((line, at, list) => {
     // A marquee shows its text twice.
     const before = list[at - 1];
     const isEcho = before?.text === line.text && contains(before.element, line.element);
-    return !isEcho && !survey.isUnder(line, OPAQUE);
+    return !isEcho && !survey.isUnder(line, OPAQUE) && !isUnderPage(line);
   });
   const backdrop = survey.covers
     .filter((cover) => cover.isWholeScreen && cover.alpha < OPAQUE && lines.some((line) => isAbove(cover, line)))
@@ -177,6 +222,8 @@ function blocksOf(survey: Survey, markup: Markup): Block[] {
   const sizes = front.map(({ size }) => size).sort((one, other) => other - one);
   const isTitleSize = (size: number): boolean =>
     size === sizes[0] && size > (sizes[1] ?? size) && size >= 1.25 * (sizes[Math.floor(sizes.length / 2)] ?? size);
+  const focused = findFocus(markup).element;
+  const item = focused && [focused].concat(ancestorsOf(focused)).reverse();
   return lines.map((line): Block => {
     const path = [line.element].concat(ancestorsOf(line.element)).filter((one) => !/^(BODY|HTML)$/.test(tagOf(one)));
     const within = (selector: string): boolean => path.some((one) => matches(one, selector));
@@ -194,14 +241,15 @@ function blocksOf(survey: Survey, markup: Markup): Block[] {
       level: within('h1, h2') ? 1 : sizes.indexOf(line.size) + 1,
       isInDialog: (backdrop ? isFront : within(markup.popup.join(','))) || undefined,
       isFrame: !isFront || undefined,
+      isOnItem: item && isOnLike(line.element, item),
     };
   });
 }
 
 /** All of it, however much. */
 export function blocksOnScreen(markup: Markup): Block[] {
-  const roots = [document.body, canvasRoot()].filter(Boolean) as Element[];
-  return roots.reduce((blocks: Block[], root) => blocks.concat(blocksOf(new Survey(root), markup)), []);
+  const { surveys, isUnderPage } = surveysOf();
+  return surveys.reduce((blocks: Block[], survey) => blocks.concat(blocksOf(survey, markup, isUnderPage)), []);
 }
 
 export function observe(markup: Markup): Observation {
@@ -215,8 +263,8 @@ export function observe(markup: Markup): Observation {
 
 /** Those of the page's elements that nothing opaque lies over. */
 export function uncovered(elements: Element[]): Element[] {
-  if (!document.body || elements.length === 0) return elements;
-  const survey = new Survey(document.body, elements);
+  if (!document.body || !elements.some((one) => one.ownerDocument.body)) return elements;
+  const survey = surveysOf(elements).surveys[0] as Survey;
   const covered = survey.paints.filter((paint) => survey.isUnder(paint, OPAQUE)).map(({ element }) => element);
   return elements.filter((element) => covered.indexOf(element) < 0);
 }

@@ -1,5 +1,7 @@
 // Used by the page and by the host.
 
+export const CLOCK = /\d+(:\d\d)+/g;
+
 export function squeeze(text: string): string {
   return text
     .replace(/[\u200b\u00ad]/g, '')

@@ -23,13 +23,12 @@ import { sample } from './sample.ts';
 import { sceneName, scenesOf, shownPopups } from './screen.ts';
 import { uncovered } from './survey.ts';
 import { namesOf, partsOf, textOf } from './text.ts';
-import { cut, fitOf, squeeze } from './text-match.ts';
+import { CLOCK, cut, fitOf, squeeze } from './text-match.ts';
 import { isDrawn } from './visibility.ts';
 
 const PLAIN_NAME = /^[a-z_][\w-]*$/i;
 const LONGEST_TITLE = 200;
 const MOST_PEERS = 40;
-const CLOCK = /\d+(:\d\d)+/g;
 
 /** The others of its kind that are called `name`. Reading visible text is slow on a TV, so few are read. */
 function namesakes(element: Element, name: string): Element[] {

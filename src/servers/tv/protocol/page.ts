@@ -6,7 +6,8 @@ import { LIMITS, LimitError } from '../../../core/limits.ts';
 import { asObject, type JsonObject } from '../../../core/objects.ts';
 import { shorten } from '../../../core/text.ts';
 import { poll, TimeoutError } from '../../../core/waiting.ts';
-import type { Outcome, PageModules } from '../page/api.ts';
+import type { TvRequest } from '../network/request.ts';
+import type { Outcome, PageModules, PictureReader } from '../page/api.ts';
 import type { Connection } from './connection.ts';
 import { PageError, ProtocolError, ReloadedError } from './errors.ts';
 
@@ -17,7 +18,12 @@ type Remote<Module> = {
     : never;
 };
 
-const INVOKE = 'function (name, json) { return JSON.stringify([this[name].apply(this, JSON.parse(json))]); }';
+const INVOKE = `function (name, json) {
+  return JSON.stringify([this[name].apply(this, JSON.parse(json)), this.unreadPictures ? this.unreadPictures() : []]);
+}`;
+/** Their answer depends on what pictures hide, and they change nothing, so they are called again once that is known. */
+const SEEING = ['observe', 'findText', 'count', 'read'];
+const MOST_PICTURE_ROUNDS = 4;
 const SETTLE = 'function (value, ticket, awaits) { return JSON.stringify([this.settle(value, ticket, awaits)]); }';
 const ADOPT = 'function (objects) { return JSON.stringify([this.adopt(objects)]); }';
 const PAGE_GONE = /context|find object|object.*not found|frame has gone|navigated|injected script|inspected/i;
@@ -47,7 +53,10 @@ export class Page {
   private readonly searches = new WeakMap<Promise<string>, { count: number; nextAt: number }>();
   private lastTicket = 0;
 
-  constructor(readonly connection: Connection) {
+  constructor(
+    readonly connection: Connection,
+    private readonly requests: () => TvRequest[],
+  ) {
     connection.on('Page.frameNavigated', ({ frame }) => asObject(frame).parentId || this.handles.clear());
     connection.on('Runtime.executionContextsCleared', () => this.handles.clear());
   }
@@ -55,8 +64,7 @@ export class Page {
   /** The functions of a file in page/modules. A call that meets a page load is made again, unless `once`. */
   module<Name extends ModuleName>(name: Name, { once = false } = {}): Remote<PageModules[Name]> {
     const call = async (method: string, args: unknown[]): Promise<unknown> => {
-      const values = [{ value: method }, { value: JSON.stringify(args) }];
-      const attempt = async (): Promise<unknown> => this.callOn(await this.handleOf(name), INVOKE, values);
+      const attempt = async (): Promise<unknown> => this.invoke(await this.handleOf(name), method, args);
       const polling = { timeoutMs: once ? 0 : RETURN_MS, pauseMs: POLL_MS };
       const result = await poll(
         () => attempt().catch(keepReload),
@@ -156,14 +164,33 @@ export class Page {
     return handle;
   }
 
+  private async invoke(handle: string, method: string, args: unknown[]): Promise<unknown> {
+    const call = (name: string, given: unknown[]): Promise<unknown[]> =>
+      this.answersOf(handle, INVOKE, [{ value: name }, { value: JSON.stringify(given) }]);
+    for (let round = 1; ; round++) {
+      const [result, unread] = (await call(method, args)) as [unknown, ReturnType<PictureReader['unreadPictures']>];
+      if (!unread?.length) return result;
+      const { isOpaque } = await import('./pictures.ts');
+      const pictures = await Promise.all(
+        unread.map(async ({ key, url }) => ({ key, isOpaque: await isOpaque(this.connection, url, this.requests()) })),
+      );
+      await call('learnPictures', [pictures]);
+      if (!SEEING.includes(method) || round === MOST_PICTURE_ROUNDS) return result;
+    }
+  }
+
   private async callOn(objectId: string, functionDeclaration: string, args: JsonObject[]): Promise<unknown> {
+    return (await this.answersOf(objectId, functionDeclaration, args))[0];
+  }
+
+  private async answersOf(objectId: string, functionDeclaration: string, args: JsonObject[]): Promise<unknown[]> {
     const { value } = await this.run('Runtime.callFunctionOn', {
       objectId,
       functionDeclaration,
       arguments: args,
       returnByValue: true,
     });
-    return JSON.parse(String(value))[0];
+    return JSON.parse(String(value));
   }
 
   private async run(method: string, params: JsonObject, { mayLoop = false } = {}): Promise<JsonObject> {

@@ -9,10 +9,21 @@ import { DIRECTIONS } from '../keys.ts';
 import { textMatches } from '../page/text-match.ts';
 import { focusExpectation, layoutExpectations, playerExpectations, turnExpectation } from './consequences.ts';
 import { Findings } from './findings.ts';
-import { after, type Gesture, gesturesOf, HOLD_MS, hasTurned, isArrow, joined, layoutOf, movesOf } from './gestures.ts';
+import {
+  after,
+  type Gesture,
+  gesturesOf,
+  HOLD_MS,
+  hasTurned,
+  isArrow,
+  joined,
+  layoutOf,
+  movesOf,
+  screenAfter,
+} from './gestures.ts';
 import { MARK, requestChecks } from './requests.ts';
 import { targetOf, titleOf } from './targets.ts';
-import type { TimelineEvent } from './timeline.ts';
+import type { Screen, TimelineEvent } from './timeline.ts';
 import { type Typing, typingAt } from './typing.ts';
 import { legsOf } from './waypoints.ts';
 
@@ -53,10 +64,17 @@ const changesLayout = (gesture: Gesture): boolean => layoutOf(gesture.before) !=
 /** With no focus to watch, or in a player where arrows seek, an arrow that moved nothing may still have acted. */
 const isBlind = (gesture: Gesture): boolean => after(gesture).focus === null || gesture.before.isPlaying;
 
+/** An arrow that moved no focus, and to which the screen answered with other words, as a page that reads the keys itself does. */
+function hasActed(gesture: Gesture): boolean {
+  if (movesOf(gesture).length > 0 || after(gesture).focus !== null) return false;
+  const wordsOf = ({ blocks }: Screen): string => blocks.map(({ text }) => text.replace(/\d/g, '')).join('\n');
+  return wordsOf(gesture.screenBefore) !== wordsOf(screenAfter(gesture));
+}
+
 /** An arrow that did no more than move the focus, or not even that. */
 function isStroll(gesture: Gesture): boolean {
   const { before } = gesture;
-  if (!isArrow(gesture) || changesLayout(gesture) || hasTurned(gesture)) return false;
+  if (!isArrow(gesture) || changesLayout(gesture) || hasTurned(gesture) || hasActed(gesture)) return false;
   // A list with no geometry to go by is walked by counting.
   if (isHeld(gesture) && after(gesture).focus?.group === undefined) return false;
   return (
@@ -189,7 +207,14 @@ class Compiler implements Compiled {
     const ofPlayer = playerExpectations(gesture);
     const readsText = !isWalk && (steps ?? key) !== undefined && ofTurn.length + ofPlayer.length === 0;
     const ofText = readsText ? this.findings.checksFor(gesture, isPassage, ofFocus.length > 0) : [];
-    const checks = [...layoutExpectations(gesture), ...ofFocus, ...ofTurn, ...ofText, ...ofPlayer].filter(isWanted);
+    const isChecked = ({ expect }: JsonObject): boolean => {
+      const { text, elsewhere } = asObject(expect);
+      const said = ofText.map((step) => asObject(step.expect));
+      return said.some((one) => one.heading === text || (one.text === text && !elsewhere));
+    };
+    const ofTitle = this.findings.echoOf(gesture).filter((step) => !isChecked(step));
+    const ofScreen = [...layoutExpectations(gesture), ...ofFocus, ...ofTurn, ...ofText, ...ofTitle];
+    const checks = [...ofScreen, ...ofPlayer].filter(isWanted);
     if ((key === 'ENTER' || key === 'BACK') && checks.length === 0 && !isPassage)
       this.warnings.push(
         `Nothing that ${key} on ${quote(gesture.before.focus?.text ?? '')} did could be seen, so nothing checks it.`,
@@ -291,7 +316,11 @@ export function compile(timeline: readonly TimelineEvent[], level: AssertLevel, 
   const { collapse = true } = style;
   const typingFrom = (index: number): Typing | undefined =>
     index < gestures.length ? typingAt(gestures, index) : undefined;
-  const walksAt = (index: number): boolean => index < gestures.length && isStroll(gestures[index] as Gesture);
+  // With no focus to follow, arrows become no `goto`, and so show nothing of the screen that they are on.
+  const walksAt = (index: number): boolean => {
+    const next = gestures[index];
+    return next !== undefined && isStroll(next) && after(next).focus !== null;
+  };
   let digits = 0;
   for (let index = 0; index < gestures.length; ) {
     const first = gestures[index] as Gesture;

@@ -80,6 +80,26 @@ export class Findings {
     return checks.sort((one, other) => Number(one.isStale) - Number(other.isStale)).map(({ step }) => step);
   }
 
+  /**
+   * The chosen item's title in a second place: a preview, or details that have kept much of the old screen around them.
+   * Its words are no news, since the item had them too.
+   */
+  echoOf(gesture: Gesture): JsonObject[] {
+    const [{ focus }, next] = [gesture.before, after(gesture).focus];
+    const text = focus && gesture.key === 'ENTER' ? titleOf(focus)?.text : undefined;
+    if (!focus || !text || [...text].length === 1) return [];
+    const isOwn = ({ place }: Block): boolean => `${place}/`.startsWith(`${focus.place}/`);
+    const echoes = ({ blocks }: Screen): boolean =>
+      blocks.some((block) => block.text === text && block.isOnItem === false && !block.isFrame && !isOwn(block));
+    const [isStale, now] = [echoes(gesture.screenBefore), screenAfter(gesture)];
+    const hasLeftList = next !== null && next.group !== focus.group;
+    if (!echoes(now) || (isStale && !hasLeftList)) return [];
+    const since = gesture.screens.find(({ screen }) => echoes(screen))?.at ?? gesture.at;
+    const isOnItem = !hasLeftList || now.blocks.some((block) => block.text === text && block.isOnItem);
+    const condition = { text, exact: true, ...(isOnItem && { elsewhere: true }) };
+    return [{ ...expectation(condition, patienceFor(since - gesture.at)), ...(isStale && { stableMs: OUTLAST_MS }) }];
+  }
+
   private find(gesture: Gesture, isPassage: boolean, hasFocusCheck: boolean): Finding[] {
     const { focus } = gesture.before;
     const [old, now] = [

@@ -34,6 +34,7 @@ export function conditionOf(args: Record<string, unknown>): (typeof NAMES)[numbe
   const [name] = given;
   if (name && args.exact !== undefined && !/text|heading/i.test(name))
     throw new UserError('"exact" goes with focusText, text, textGone or heading.');
+  if (name && args.elsewhere !== undefined && name !== 'text') throw new UserError('"elsewhere" goes with text.');
   if (name && given.length === 1) return name;
   throw new UserError(`Give exactly one condition${name ? `, not ${given.join(' and ')}` : `: ${NAMES.join(', ')}`}.`);
 }
@@ -51,6 +52,7 @@ export const waitFor = deviceTool({
   input: {
     ...CONDITION_FIELDS,
     exact: z.boolean().optional().describe('A whole line, and no substring.'),
+    elsewhere: z.boolean().optional().describe('text: not on the focused item or its like.'),
     timeoutMs: milliseconds(600_000).default(15_000),
     intervalMs: z.int().min(10).max(60_000).default(100),
     stableMs: milliseconds(60_000).default(0).describe('It must keep holding this long.'),
@@ -65,16 +67,14 @@ export const waitFor = deviceTool({
       return args.withState ? { ...answer, state: await stateOf(await call.app()) } : answer;
     }
     const { CONDITIONS, waitUntil } = await import('../driving/conditions.ts');
-    const probe = (CONDITIONS[name] as (value: unknown, profile: AppProfile, exact?: boolean) => Probe)(
-      args[name],
-      call.session.profile,
-      args.exact,
-    );
+    const probe = (
+      CONDITIONS[name] as (value: unknown, profile: AppProfile, exact?: boolean, elsewhere?: boolean) => Probe
+    )(args[name], call.session.profile, args.exact, args.elsewhere);
     const app = await call.app();
     const verdict = await waitUntil(app, probe, args);
     const answer = {
       ...verdict,
-      condition: { [name]: args[name], exact: args.exact },
+      condition: { [name]: args[name], exact: args.exact, elsewhere: args.elsewhere },
       resolvedFrom: probe.resolvedFrom,
       inputMode: call.session.inputMode,
     };

@@ -7,7 +7,11 @@ const WIDTH = shop.flags.look === 'wide' ? 300 : 220;
 const Tile = Blits.Component('Tile', {
   template: `
     <Element :w="$item.w - 12" :h="$item.h - 12" :color="$$hasFocus ? '#cc5500' : '#333333'">
-      <Text x="10" :y="$item.h - 48" size="20" :content="$item.label" />
+      ${
+        shop.flags.look === 'posters'
+          ? '<Element w="40" h="40" src="/poster.svg" />'
+          : '<Text x="10" :y="$item.h - 48" size="20" :content="$item.label" />'
+      }
     </Element>`,
   props: { item: {} },
   input: {
@@ -88,7 +92,7 @@ const Rows = Blits.Component('Rows', {
   },
 });
 
-const item = (label, select, w = 170, h = 64) => ({ label, key: label, select, w, h });
+const item = (label, select, w = 170, h = 64) => ({ label, title: label, key: label, select, w, h });
 const row = (items, name = '') => ({ name, items, key: name || items[0].key });
 
 const Cinema = Blits.Application({

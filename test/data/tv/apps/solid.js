@@ -25,8 +25,10 @@ shop.loadFilms().then((films) =>
     const style = { width: 200, height: 150, color: 0x333333ff, $focus: { color: 0xcc5500ff } };
     const [place, setPlace] = createSignal([0, 0]);
     const tile = (film, at) =>
-      node('view', { style, x: 220 * at, onEnter: () => setMessage(`Opened ${shop.opened(films, film).title}`) }, [
-        node('text', { x: 10, y: 110 }, film.title),
+      node('view', { style, x: 220 * at, announce: [film.title, 'button'], onEnter: () => setMessage(`Opened ${shop.opened(films, film).title}`) }, [
+        shop.flags.look === 'posters'
+          ? node('view', { width: 100, height: 140, src: '/poster.svg' })
+          : node('text', { x: 10, y: 110 }, film.title),
       ]);
     const tiles = shop.railsOf(films).map((rail) => rail.films.map(tile));
     const move = (down, right) => () => {

@@ -6,6 +6,7 @@ import { stopWatching } from '../focus.ts';
 import { endLoan, lendHelpers } from '../helpers.ts';
 import { expectKey, sendKey, stopExpecting } from '../keys.ts';
 import { menu } from '../menu.ts';
+import { pictureReader } from '../pictures.ts';
 import { refState, releaseRefs } from '../refs.ts';
 import { DOCUMENT, forgetPrevious, sample } from '../sample.ts';
 import { count, findText, hasScene, screen } from '../screen.ts';
@@ -14,6 +15,7 @@ import { observe } from '../survey.ts';
 import { writing } from '../writing.ts';
 
 export default {
+  ...pictureReader,
   about: () => ({
     url: window.location.href,
     title: document.title,

@@ -6,6 +6,7 @@ import { deepActiveElement, OWN_MARK } from '../elements.ts';
 import { entryOf } from '../entry.ts';
 import { stopWatching } from '../focus.ts';
 import { expectKey, keyWatch, stopExpecting } from '../keys.ts';
+import { pictureReader } from '../pictures.ts';
 import { stopWatchingPlayback } from '../playback.ts';
 import { adoptPlayers, wantsPlayer } from '../players.ts';
 import { forgetPrevious } from '../sample.ts';
@@ -229,6 +230,7 @@ function showBadge(): void {
 const wantsObjects = (): boolean => (wantsFramework() && !lastView?.focus) || wantsPlayer();
 
 export default {
+  ...pictureReader,
   wantsObjects,
   adopt(objects) {
     adoptFramework(objects);

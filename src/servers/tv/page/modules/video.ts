@@ -1,14 +1,20 @@
 import type { PageModules } from '../api.ts';
+import { adoptFramework, wantsFramework } from '../canvas.ts';
+import { pictureReader } from '../pictures.ts';
 import { playbackHistory, stopWatchingPlayback, watchPlayback } from '../playback.ts';
 import { adoptPlayers, mainVideo, readPlayer, tracksOf, wantsPlayer } from '../players.ts';
 import { uncovered } from '../survey.ts';
 
 export default {
+  ...pictureReader,
   watch: watchPlayback,
   dispose: stopWatchingPlayback,
   history: () => playbackHistory() ?? null,
-  wantsObjects: wantsPlayer,
-  adopt: adoptPlayers,
+  wantsObjects: (withTracks) => (withTracks && wantsPlayer()) || (mainVideo() !== undefined && wantsFramework()),
+  adopt(objects) {
+    adoptPlayers(objects);
+    adoptFramework(objects);
+  },
   read() {
     const player = readPlayer();
     if (typeof player === 'string') return player;
