@@ -24,9 +24,10 @@ export interface Picture {
 async function masked(app: App, redactor: Redactor | undefined, timeoutMs: number): Promise<Picture | undefined> {
   const { page, session } = app;
   const { network, secrets } = session.collectors;
+  const writing = page.module('writing');
   const read = async (): Promise<Writing> => {
-    if (await page.app.wantsObjects()) await page.offerObjects('app');
-    return page.app.writing();
+    if (await writing.wantsObjects()) await page.offerObjects('writing');
+    return writing.read();
   };
   const look = (): Promise<Writing> => withDeadline(read(), timeoutMs, () => 'The page did not answer.');
   const redactors = [network.redactor(), ...(redactor ? [redactor] : [])];

@@ -278,7 +278,6 @@ export interface PageModules {
       bearings(markup: Markup, target: Target): Bearings | null;
       observe(markup: Markup): Observation;
       entry(markup: Markup): Entry;
-      writing(): Writing;
       about(): {
         url: string;
         title: string;
@@ -310,6 +309,7 @@ export interface PageModules {
       history(): PlaybackHistory | null;
       read(): Playback | 'none' | 'unsupported';
     };
+  writing: Adopter & { read(): Writing };
   stubs: {
     set(stubs: PageStub[]): void;
     /** The id of the stub that each request met, since the last call. */

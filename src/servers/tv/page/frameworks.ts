@@ -118,7 +118,8 @@ function solid(top: Native): Framework {
   const hasFocus = (node: Native): boolean => [].some.call(node._states ?? [], (state) => /^\$?focus$/.test(state));
   const innermost = (node: Native): Native => {
     const inner = node.children.filter(hasFocus)[0];
-    return inner ? innermost(inner) : node;
+    // With `forwardStates`, a button hands its look of focus on to its icon and its label.
+    return inner && !node.forwardStates ? innermost(inner) : node;
   };
   const visit = (node: Native, note: NoteOwner): void => {
     if (node.lng?.children) note(node.lng, node);

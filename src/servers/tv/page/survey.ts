@@ -179,7 +179,10 @@ function isOnLike(element: Element, item: Element[]): boolean {
   // The item itself can have a class of its own while it has the focus.
   const isLike = (own: Element, at: number): boolean =>
     at === item.length - 1 ? path[at]?.tagName === own.tagName : at < path.length && areAlike(path[at] as Element, own);
-  return item.every(isLike);
+  const heightOf = (one: Element): number => one.getBoundingClientRect().bottom - one.getBoundingClientRect().top;
+  // In a scene all nodes are of one kind, so their size must tell.
+  const ratio = (): number => heightOf(path[item.length - 1] as Element) / heightOf(item[item.length - 1] as Element);
+  return item.every(isLike) && (!!element.ownerDocument.body || Math.abs(ratio() - 1) < 0.25);
 }
 
 /** The page and a canvas framework's scene, each of which can cover the other. */

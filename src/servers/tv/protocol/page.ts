@@ -124,7 +124,7 @@ export class Page {
   }
 
   /** Hands a module all the objects of the page, among which it finds a framework's. False if it is too soon, or the engine too old. */
-  async offerObjects(name: 'app' | 'recorder' | 'video'): Promise<boolean> {
+  async offerObjects(name: 'app' | 'recorder' | 'video' | 'writing'): Promise<boolean> {
     const handle = this.handleOf(name);
     const { count, nextAt } = this.searches.get(handle) ?? { count: 0, nextAt: 0 };
     if (performance.now() < nextAt) return false;

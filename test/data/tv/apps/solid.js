@@ -25,7 +25,8 @@ shop.loadFilms().then((films) =>
     const style = { width: 200, height: 150, color: 0x333333ff, $focus: { color: 0xcc5500ff } };
     const [place, setPlace] = createSignal([0, 0]);
     const tile = (film, at) =>
-      node('view', { style, x: 220 * at, announce: [film.title, 'button'], onEnter: () => setMessage(`Opened ${shop.opened(films, film).title}`) }, [
+      node('view', { style, x: 220 * at, forwardStates: true, announce: [film.title, 'button'], onEnter: () => setMessage(`Opened ${shop.opened(films, film).title}`) }, [
+        node('view', { width: 20, height: 20, color: 0x777777ff }),
         shop.flags.look === 'posters'
           ? node('view', { width: 100, height: 140, src: '/poster.svg' })
           : node('text', { x: 10, y: 110 }, film.title),

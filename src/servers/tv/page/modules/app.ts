@@ -12,7 +12,6 @@ import { DOCUMENT, forgetPrevious, sample } from '../sample.ts';
 import { count, findText, hasScene, screen } from '../screen.ts';
 import { snapshot } from '../snapshot.ts';
 import { observe } from '../survey.ts';
-import { writing } from '../writing.ts';
 
 export default {
   ...pictureReader,
@@ -28,7 +27,6 @@ export default {
   bearings,
   observe,
   entry: entryOf,
-  writing,
   wantsObjects: wantsFramework,
   adopt: adoptFramework,
   screen,
