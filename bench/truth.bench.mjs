@@ -1,17 +1,20 @@
 // Records flows on a real app through playwright__*, edits nothing, and scores the cases on changed builds of it.
-// APP=wordpress takes Debian's WordPress in place of Gitea. PART is a list of: replays, breaks, harmless, renames,
-// overhead; and, only when named, exported, prove and soak. ONLY keeps the flows and changes whose name holds it.
+// APP=wordpress takes Debian's WordPress in place of Gitea, and APP=<path> a module like truth/wordpress.mjs.
+// PART is a list of: replays, breaks, harmless, renames, overhead; and, only when named, exported, prove and soak.
+// ONLY is a pattern for the flows and changes to keep.
 import { execFile, spawn } from 'node:child_process';
 import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { basename, join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { installProgram } from '../scripts/install-programs.mjs';
 import { importSource } from '../scripts/source.mjs';
 import { CLI, startClient } from './support/client.mjs';
 import { reportRatio, scratchFolder } from './support/measure.mjs';
 
 const PARTS = (process.env.PART ?? 'replays,breaks,harmless,renames,overhead').split(',');
-const ONLY = process.env.ONLY ?? '';
+const { APP, ONLY = '' } = process.env;
+const isWanted = ([what, flow]) => new RegExp(ONLY).test(`${what} ${flow}`);
 const { explorer } = await importSource('test/web/support/explorer.ts');
 const { startFaultyProxy } = await importSource('test/support/faulty-proxy.ts');
 
@@ -22,7 +25,9 @@ async function gitea() {
   return { ...app, ...changes, servers: { postgres: {} }, flows: (suffix) => giteaFlows(app.url, app.env, suffix) };
 }
 
-const app = await (process.env.APP === 'wordpress' ? (await import('./truth/wordpress.mjs')).wordpress() : gitea());
+const otherApp = APP && (await import(APP === 'wordpress' ? './truth/wordpress.mjs' : pathToFileURL(APP)));
+const app = await (otherApp ? otherApp.default() : gitea());
+const [BREAKS, HARMLESS, RENAMES] = [app.BREAKS, app.HARMLESS, app.RENAMES].map((rows) => rows.filter(isWanted));
 const cwd = scratchFolder();
 const env = {
   ...{ PATH: process.env.PATH, HOME: cwd, QUALIEN_MCP_HOME: join(cwd, 'home') },
@@ -38,17 +43,16 @@ const cli = (...args) =>
 
 /** `judge` gets the address of a changed build, and says what is wrong, if anything. */
 async function score(title, rows, judge) {
-  const tried = rows.filter(([what, flow]) => `${what} ${flow}`.includes(ONLY));
   let right = 0;
-  for (const [what, flow, fault] of tried) {
+  for (const [what, flow, fault] of rows) {
     const proxy = await startFaultyProxy(app.port, fault ? [fault] : []);
     const wrong = await judge(fileOf(flow), ['--base-url', proxy.url]).finally(proxy.close);
     const problem = fault && proxy.met.size === 0 ? `The change never applied. ${wrong || ''}` : wrong;
     if (problem) console.log(`  WRONG: ${what}\n${problem.replace(/^/gm, '    ')}`);
     else right++;
   }
-  console.log(`${title}: ${right} of ${tried.length}`);
-  if (right < tried.length) process.exitCode = 1;
+  console.log(`${title}: ${right} of ${rows.length}`);
+  if (right < rows.length) process.exitCode = 1;
 }
 
 const ends =
@@ -63,9 +67,7 @@ const passes = ends(0, 'run');
 async function recordAll() {
   const client = await startClient([CLI], { cwd, env });
   const [recorded, plain] = [explorer(client.call), explorer(client.call)];
-  const wanted = [...app.BREAKS, ...app.HARMLESS, ...app.RENAMES].filter(([what, flow]) =>
-    `${what} ${flow}`.includes(ONLY),
-  );
+  const wanted = [...BREAKS, ...HARMLESS, ...RENAMES];
   const names = Object.keys(app.flows('')).filter((name) => wanted.some(([, flow]) => flow === name));
   // The browser's first start is neither side's.
   await explorer(client.call).open(app.url);
@@ -85,7 +87,7 @@ async function recordAll() {
       unit: 'ms',
       target: 1.25,
     });
-  return names.map((name) => [ONLY, name]);
+  return names.map((name) => [name, name]);
 }
 
 async function repaired(file, where) {
@@ -127,17 +129,17 @@ try {
   if (process.env.KEEP) cpSync(join(cwd, 'cases'), process.env.KEEP, { recursive: true });
   const parts = {
     replays: ['Replays green twice in a row', flows, async (...given) => (await passes(...given)) || passes(...given)],
-    breaks: ['Breaks caught', app.BREAKS, ends(1, 'run')],
-    harmless: ['Harmless changes survived', app.HARMLESS, passes],
-    renames: ['Renames repaired', app.RENAMES, repaired],
+    breaks: ['Breaks caught', BREAKS, ends(1, 'run')],
+    harmless: ['Harmless changes survived', HARMLESS, passes],
+    renames: ['Renames repaired', RENAMES, repaired],
     prove: ['Cases in which prove finds no miss', flows, ends(0, 'prove')],
     soak: ['Flows green 50 times under load', flows.slice(-1), soak],
   };
   if (PARTS.includes('exported')) {
     const exported = await exportAll();
     await score('Exported, green', flows, exported('passed'));
-    await score('Exported, breaks caught', app.BREAKS, exported('failed'));
-    await score('Exported, harmless changes survived', app.HARMLESS, exported('passed'));
+    await score('Exported, breaks caught', BREAKS, exported('failed'));
+    await score('Exported, harmless changes survived', HARMLESS, exported('passed'));
   }
   for (const part of PARTS) if (parts[part]) await score(...parts[part]);
 } finally {

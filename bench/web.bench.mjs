@@ -1,6 +1,6 @@
 // Web cases against Playwright Test on a real Gitea, in turns, and 500 cases against 50.
-// ROUNDS=1 shortens the first part, and PART=gitea or PART=scale runs only one. NO_TRACE=1 turns off
-// Playwright Test's evidence, and leaves ours on.
+// PART is a list of: gitea (a written case), recorded (a recording, not edited) and scale. ROUNDS=1 shortens the first
+// two. NO_TRACE=1 turns off Playwright Test's evidence, and leaves ours on.
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
@@ -10,17 +10,24 @@ import { join } from 'node:path';
 import { installProgram } from '../scripts/install-programs.mjs';
 import { ROOT } from '../scripts/shared.mjs';
 import { importSource } from '../scripts/source.mjs';
-import { CLI } from './support/client.mjs';
+import { CLI, startClient } from './support/client.mjs';
 import { median, peakMemoryOf, reportRatio, scratchFolder } from './support/measure.mjs';
 
+const PARTS = (process.env.PART ?? 'gitea,recorded,scale').split(',');
 const ROUNDS = Number(process.env.ROUNDS ?? 5);
 const chromium = await installProgram('chromium');
+
+const envIn = (cwd) => ({
+  PATH: process.env.PATH,
+  HOME: cwd,
+  QUALIEN_MCP_HOME: join(cwd, 'home'),
+  QUALIEN_MCP_BROWSER: chromium,
+});
 
 /** Runs Node to its end, which must be a success. The memory is that of this process alone. */
 async function measure(args, cwd, env) {
   const startedAt = performance.now();
-  const own = { PATH: process.env.PATH, HOME: cwd, QUALIEN_MCP_HOME: join(cwd, 'home'), QUALIEN_MCP_BROWSER: chromium };
-  const child = spawn(process.execPath, args, { cwd, env: { ...own, ...env } });
+  const child = spawn(process.execPath, args, { cwd, env: { ...envIn(cwd), ...env } });
   let [output, mb] = ['', 0];
   const read = (chunk) => {
     output += chunk;
@@ -42,7 +49,7 @@ function project(baseUrl, servers, cases) {
 }
 
 /** It keeps a trace and a screenshot of a failure, as we do. */
-function playwrightProject(baseURL, count, modules) {
+function playwrightProject(baseURL, count, modules, spec) {
   const cwd = scratchFolder();
   mkdirSync(join(cwd, 'node_modules'));
   symlinkSync(join(modules, '@playwright'), join(cwd, 'node_modules', '@playwright'));
@@ -52,19 +59,36 @@ function playwrightProject(baseURL, count, modules) {
   const config = { workers: 1, reporter: 'line', use };
   writeFileSync(join(cwd, 'playwright.config.mjs'), `export default ${JSON.stringify(config)};`);
   for (let index = 0; index < count; index++)
-    copyFileSync(join(ROOT, 'bench', 'web', 'issue.spec.mjs'), join(cwd, `${index}.spec.mjs`));
+    copyFileSync(join(ROOT, 'bench', 'web', spec), join(cwd, `${index}.spec.mjs`));
   return cwd;
 }
 
-async function againstPlaywrightTest() {
+/** Gives the case's file. */
+async function recordOn(app) {
+  const { explorer } = await importSource('test/web/support/explorer.ts');
+  const { giteaFlows } = await importSource('test/web/support/gitea-flows.ts');
+  const cwd = scratchFolder();
+  const client = await startClient([CLI], { cwd, env: { ...envIn(cwd), ...app.env } });
+  await explorer(client.call)
+    .record('create-issue', giteaFlows(app.url, app.env)['create-issue'], 'issue.case.yaml')
+    .finally(client.close);
+  return join(cwd, 'issue.case.yaml');
+}
+
+async function againstPlaywrightTest(isRecorded) {
   const [gitea, postgres, modules] = await Promise.all(['gitea', 'postgres', 'playwright-test'].map(installProgram));
   const app = await (await importSource('test/support/gitea.ts')).startGitea(gitea, postgres);
-  const write = (path) => copyFileSync(join(ROOT, 'bench', 'web', 'issue.case.yaml'), path);
   try {
+    const file = isRecorded ? await recordOn(app) : join(ROOT, 'bench', 'web', 'issue.case.yaml');
+    const spec = isRecorded ? 'recorded.spec.mjs' : 'issue.spec.mjs';
+    const write = (path) => copyFileSync(file, path);
     for (const count of [1, 10]) {
       const sides = {
         ours: [[CLI, 'run'], project(app.url, { postgres: {} }, { count, write })],
-        baseline: [[join(modules, '@playwright/test/cli.js'), 'test'], playwrightProject(app.url, count, modules)],
+        baseline: [
+          [join(modules, '@playwright/test/cli.js'), 'test'],
+          playwrightProject(app.url, count, modules, spec),
+        ],
       };
       const times = { ours: [], baseline: [] };
       // The first round of one case fills the caches of both, and of Gitea.
@@ -75,7 +99,11 @@ async function againstPlaywrightTest() {
         }
       }
       const medians = { ours: median(times.ours), baseline: median(times.baseline) };
-      reportRatio(`${count} on Gitea, against Playwright Test`, { ...medians, unit: 'ms', target: 1 });
+      reportRatio(`${count} ${isRecorded ? 'recorded ' : ''}on Gitea, against Playwright Test`, {
+        ...medians,
+        unit: 'ms',
+        target: 1,
+      });
     }
   } finally {
     await app.dispose();
@@ -101,5 +129,6 @@ async function scale() {
   }
 }
 
-if (process.env.PART !== 'scale') await againstPlaywrightTest();
-if (process.env.PART !== 'gitea') await scale();
+if (PARTS.includes('gitea')) await againstPlaywrightTest(false);
+if (PARTS.includes('recorded')) await againstPlaywrightTest(true);
+if (PARTS.includes('scale')) await scale();

@@ -142,7 +142,7 @@ const RENAMES = [
   ['Post Comment becomes Send', 'comment', { on: /^GET \/(\?p=|20)/, received: ['"Post Comment"', '"Send"'] }],
 ];
 
-export async function wordpress() {
+export default async function wordpress() {
   const databases = await importSource('test/support/databases.ts');
   const [site, port] = [unpacked(), await databases.freePort()];
   const database = await databases.startMysql(await installProgram('mariadb'));

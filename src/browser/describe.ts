@@ -19,6 +19,8 @@ export interface Description {
   tag: string;
   role: string | undefined;
   name: string;
+  /** The words of its label, if a link or a button follows them there. */
+  ownLabel: string | undefined;
   /** Its first piece of text that shows. */
   text: string;
   attributes: Record<string, string | undefined>;
@@ -35,7 +37,7 @@ export interface Description {
   options: Record<string, string>;
 }
 
-export function describeElements(elements: DomElement[]): Description[] {
+export function describeElements(elements: DomElement[] | DomElement): Description[] {
   const CONTROL =
     'button, a, input:not([type=hidden]), select, textarea, summary, [role=button], [role=tab], [role^=menuitem], [role=option]';
   const ROLES: Record<string, string> = {
@@ -110,6 +112,7 @@ export function describeElements(elements: DomElement[]): Description[] {
     const at = controls.findIndex((one) => one.contains(element) || element.contains(one));
     const nearest = [1, -1, 2, -2].flatMap((offset) => (at < 0 ? undefined : controls[at + offset]) ?? []);
     const { localName: tag, type = '' } = element;
+    const [label] = element.labels ?? [];
     const isLink = tag === 'a' && element.getAttribute('href') !== null;
     const state = element.getAttribute('aria-checked') ?? element.getAttribute('aria-pressed');
     return {
@@ -118,6 +121,9 @@ export function describeElements(elements: DomElement[]): Description[] {
         element.getAttribute('role')?.split(' ')[0] ??
         (isLink ? 'link' : /^h\d$/.test(tag) ? 'heading' : ROLES[tag === 'input' ? type : tag]),
       name: nameOf(element),
+      ownLabel: label?.querySelector('a[href], button')
+        ? tidy([...label.childNodes][0]?.nodeValue) || undefined
+        : undefined,
       text: textsIn(element, 1)[0] ?? '',
       attributes: Object.fromEntries(
         [...element.attributes].map(({ name, value }) => [
@@ -138,7 +144,7 @@ export function describeElements(elements: DomElement[]): Description[] {
       ),
     };
   };
-  return elements.map(describe);
+  return (Array.isArray(elements) ? elements : [elements]).map(describe);
 }
 
 /** Each piece of text that shows, in the page's order. */
@@ -204,10 +210,10 @@ export function readBlocks(most: number): Block[] {
         undefined,
       isFrame:
         outer.isFrame ||
-        /^(nav|aside)$/.test(tag) ||
+        /^(nav|aside|thead)$/.test(tag) ||
         (/^(header|footer)$/.test(tag) &&
           !element.closest('main, article, section, dialog, [role=main], [role=dialog]')) ||
-        /^(navigation|banner|contentinfo|complementary)$/.test(role) ||
+        /^(navigation|banner|contentinfo|complementary|columnheader)$/.test(role) ||
         undefined,
     };
     // What an editor holds has been typed, and not shown again.

@@ -4,7 +4,8 @@ import { lastingPhrase, lasts, looksGenerated } from '../cases/recording/lasting
 import type { Observation } from '../cases/recording/observation.ts';
 import { type Description, describeElements, readBlocks } from './describe.ts';
 import type { DomElement } from './dom.ts';
-import { elementsOf, locatorOf, type View } from './find.ts';
+import { locatorOf, type View } from './find.ts';
+import { readElements } from './in-page.ts';
 import { cssAttribute } from './locator.ts';
 import { isRole, type Target } from './target.ts';
 
@@ -22,13 +23,21 @@ export interface Named {
   isByPlace?: boolean;
 }
 
-export async function observe({ page }: Pick<View, 'page'>): Promise<Observation> {
-  const [title, blocks, { facts }] = await Promise.all([
-    page.title(),
-    page.evaluate(readBlocks, MOST_BLOCKS),
-    elementsOf(page.locator('body'), 1),
-  ]);
-  return { title, blocks, text: facts[0]?.text ?? '' };
+/** One question and one text, since Playwright is slow to carry many small objects. Old libraries spoil a list's JSON. */
+const OBSERVING = `(() => {
+  const seen = {
+    title: document.title,
+    blocks: (${readBlocks})(${MOST_BLOCKS}),
+    text: document.body ? (${readElements})([document.body], 1).facts[0].text : '',
+    entries: [...document.querySelectorAll('input:is([type=text], :not([type]))')].map((one) => one.value),
+  };
+  return 'toJSON' in [] ? seen : JSON.stringify(seen);
+})()`;
+
+/** `entries` are what its text fields hold. */
+export async function observe({ page }: Pick<View, 'page'>): Promise<Observation & { entries: string[] }> {
+  const seen = await page.evaluate<string | (Observation & { entries: string[] })>(OBSERVING);
+  return typeof seen === 'string' ? JSON.parse(seen) : seen;
 }
 
 export const lastingClasses = ({ attributes }: Description): string[] =>
@@ -60,10 +69,13 @@ function candidatesOf(
   const seen: (Target | false | undefined | '')[] = [
     coded(testId) && { testId },
     // A label around a text area takes in its content.
+    // A link inside a label is a neighbour.
+    isField && lasting(description.ownLabel) && { label: description.ownLabel, exact: false },
     isField &&
+      !description.ownLabel &&
       lasting(name) &&
       !(tag === 'textarea' && description.parent.startsWith('label')) && { label: name.replace(/\s*[*:]+$/, '') },
-    known && isOwnName && lasting(name) && { role: known, name },
+    known && isOwnName && !description.ownLabel && lasting(name) && { role: known, name },
     !isField &&
       value !== undefined &&
       !text.includes(value) && { ...(known ? { role: known } : { css: tag }), hasText: value },
@@ -139,7 +151,7 @@ export async function nameElement(
   kept: readonly string[],
 ): Promise<Named | undefined> {
   const [[description], frame] = await Promise.all([
-    element.evaluateHandle((one) => [one as unknown as DomElement]).then((list) => list.evaluate(describeElements)),
+    element.evaluate(describeElements as (one: never) => Description[]),
     element.ownerFrame().then((owner) => frameTarget(view, owner)),
   ]);
   if (!description) return undefined;

@@ -210,11 +210,12 @@ async function planOf(source: CaseSource, rig: Rig, device: string | undefined, 
   }
 
   const steps = await checker.section('steps', source.case.steps, { source, flow: undefined });
+  const ifFailed = await checker.section('ifFailed', source.case.ifFailed ?? [], { source, flow: undefined });
   const last = await checker.section('finally', source.case.finally ?? [], { source, flow: undefined });
   checker.note(at('headers'), names.problemsIn(headers));
   checker.throwIfFaulty();
 
-  const calls = [...steps, ...last].filter((step) => step.kind === 'call');
+  const calls = [...steps, ...ifFailed, ...last].filter((step) => step.kind === 'call');
   const targets = new Map<string, Target>();
   for (const surface of rig.surfaces) {
     const target = await surface.check(calls, device, rig);
@@ -226,6 +227,7 @@ async function planOf(source: CaseSource, rig: Rig, device: string | undefined, 
   return {
     source,
     steps,
+    ifFailed,
     finally: last,
     targets,
     variables: names.variables,

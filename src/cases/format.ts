@@ -112,6 +112,11 @@ export function fileSchemasWith<Step extends z.ZodType>(step: Step) {
       allow,
       stopOnFail: z.boolean().optional().describe('When false, the steps after a failed one still run.'),
       report: z.enum(['compact', 'full']).optional().describe("Of tv-debug-mcp's files. It has no effect."),
+      ifFailed: steps
+        .optional()
+        .describe(
+          'Clean-up for a run in which a step has failed. It comes before `finally`, and ends at its first failure.',
+        ),
       finally: steps.optional().describe('These run at the end, also after a failure or Ctrl-C.'),
       checklist: z.array(words).optional().describe('What only a person can judge. Reports show it as unchecked.'),
     }),

@@ -35,6 +35,7 @@ export interface Login {
 export interface Plan {
   readonly source: CaseSource;
   readonly steps: readonly PlannedStep[];
+  readonly ifFailed: readonly PlannedStep[];
   readonly finally: readonly PlannedStep[];
   /** By the name of their surface. */
   readonly targets: ReadonlyMap<string, Target>;
@@ -44,6 +45,8 @@ export interface Plan {
   readonly rows: readonly JsonObject[] | undefined;
   readonly login: Login | undefined;
 }
+
+export const everyStep = (plan: Plan): PlannedStep[] => [...plan.steps, ...plan.ifFailed, ...plan.finally];
 
 /** Undefined if no step needs one. */
 export function deviceOf({ targets }: Pick<Plan, 'targets'>): string | undefined {

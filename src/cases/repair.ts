@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { CaseResult } from '../store/run-result.ts';
 import { CaseFiles } from './editing.ts';
 import { Logins } from './logins.ts';
-import type { Placed, Plan, PlannedStep } from './plan.ts';
+import { everyStep, type Placed, type Plan, type PlannedStep } from './plan.ts';
 import type { PlannedCall, Rig, Successor } from './surface.ts';
 
 /** What a check says of its target, apart from that it is there. Only then is the target not itself what is expected. */
@@ -38,12 +38,18 @@ export async function repairCase(
   };
   const mend = (step: PlannedCall & Placed, { argument, target, was }: Successor): void => {
     const from = step.args[argument];
-    const all = [plan, plan.login?.plan].flatMap((one) =>
-      one?.steps.includes(step) || one?.finally.includes(step) ? [...one.steps, ...one.finally] : [],
-    );
+    const all =
+      [plan, plan.login?.plan].map((one) => (one ? everyStep(one) : [])).find((one) => one.includes(step)) ?? [];
     for (const later of all.slice(all.indexOf(step) + 1)) if (isCheckOf(later, from)) change(later, 'target', target);
-    change(step, argument, target);
-    if (was && step.args.was) change(step, 'was', was);
+    // A run that passes never comes to the step's copy in `ifFailed`.
+    const copies = plan.ifFailed.filter(
+      (one): one is PlannedCall & Placed =>
+        one !== step && one.kind === 'call' && one.tool === step.tool && isDeepStrictEqual(one.args[argument], from),
+    );
+    for (const one of [step, ...copies]) {
+      change(one, argument, target);
+      if (was && one.args.was) change(one, 'was', was);
+    }
     repairs.push({ place: step.source.place([...step.path, ...step.placeOf([argument])]), from, to: target });
   };
   const logins = new Logins(rig);

@@ -75,6 +75,7 @@ class CaseRun {
   private readonly startedAt = performance.now();
   private readonly runner: StepRunner;
   private done = 0;
+  private hasFailed = false;
 
   constructor(
     private readonly state: CaseState,
@@ -88,14 +89,15 @@ class CaseRun {
     const startedAt = new Date().toISOString();
     const [cleanUpSignal, letGo] = outliving(rig.signal);
     const steps = await this.section(plan.steps, rig.signal, plan.source.case.stopOnFail ?? true);
-    if (steps.every(({ ok }) => ok)) await this.options.beforeStep?.(this.state, steps.length);
+    this.hasFailed = steps.some(({ ok }) => !ok);
+    if (!this.hasFailed) await this.options.beforeStep?.(this.state, steps.length);
     const final = steps.at(-1);
     if (this.options.takesPicture && final?.ok) {
       const pictures = await this.runner.screens(rig.signal);
       if (pictures.length > 0) final.evidence = [...(final.evidence ?? []), ...pictures];
     }
     const measures = await this.runner.measures(rig.signal);
-    const last = await this.section(plan.finally, cleanUpSignal, false).finally(letGo);
+    const last = await this.cleanUp(cleanUpSignal).finally(letGo);
     // A step can teach a secret that an earlier title holds.
     for (const step of [...steps, ...last]) step.title = redactor.text(step.title);
 
@@ -124,6 +126,14 @@ class CaseRun {
     return Math.round(performance.now() - this.startedAt);
   }
 
+  /** A result lists the steps of `ifFailed` as the first of `finally`. */
+  private async cleanUp(signal: AbortSignal): Promise<StepResult[]> {
+    const { plan } = this.state;
+    const first = this.hasFailed ? await this.section(plan.ifFailed, signal, true) : [];
+    const last = await this.section(plan.finally, signal, false);
+    return [...first, ...last].map((step, index) => ({ ...step, step: index + 1 }));
+  }
+
   private async section(
     steps: readonly PlannedStep[],
     signal: AbortSignal,
@@ -131,7 +141,7 @@ class CaseRun {
   ): Promise<StepResult[]> {
     const { plan, redactor } = this.state;
     const results: StepResult[] = [];
-    const total = plan.steps.length + plan.finally.length;
+    const total = plan.steps.length + plan.finally.length + (this.hasFailed ? plan.ifFailed.length : 0);
     let hasStopped = false;
     for (const [index, step] of steps.entries()) {
       if (!hasStopped && steps === plan.steps) await this.options.beforeStep?.(this.state, index);

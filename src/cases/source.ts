@@ -48,8 +48,8 @@ export function refusal(problems: readonly PlacedProblem[]): UserError {
     // Finding a place reads the file from its start.
     if (at >= MOST_SHOWN) return { path, message };
     const [section, index, ...inside] = path;
-    const isStep = typeof index === 'number' && (section === 'steps' || section === 'finally');
-    const step = isStep ? `${section === 'finally' ? 'finally ' : ''}step ${index + 1}` : '';
+    const isStep = typeof index === 'number' && /^(steps|ifFailed|finally)$/.test(String(section));
+    const step = isStep ? `${section === 'steps' ? '' : `${String(section)} `}step ${index + 1}` : '';
     const parts = [source.place(path), step, showProblems([{ path: isStep ? inside : path, message }])];
     return { path: [], message: parts.filter(Boolean).join(': ') };
   });

@@ -160,6 +160,8 @@ export class StepRunner {
     const { leases, values, rig, redactor } = this.state;
     const target = this.targetOf(step);
     if (verdict !== 'failed' || !answer || !target || step.kind !== 'call' || this.options.isBrief) return undefined;
+    // After a failure the page may be any, and these steps delete.
+    if (this.state.plan.ifFailed.includes(step)) return undefined;
     // A hint is not worth a second failure.
     const found = await leases
       .get(target)

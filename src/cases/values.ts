@@ -5,7 +5,7 @@ import { withoutMatchers } from '../compare/matchers.ts';
 import type { JsonObject } from '../core/objects.ts';
 import { escapePattern } from '../core/text.ts';
 import type { Redactor } from '../secrets/redactor.ts';
-import type { FlowCall, Placed, Plan } from './plan.ts';
+import { everyStep, type FlowCall, type Placed, type Plan } from './plan.ts';
 import { MissingValue, mapTexts, type Reference, replaceReferences, valueAt } from './references.ts';
 import type { PlannedCall } from './surface.ts';
 
@@ -43,9 +43,7 @@ export class Values {
     { row, ...others }: { baseUrl: string | undefined; row: JsonObject | undefined; login: JsonObject | undefined },
     private readonly redactor: Redactor,
   ) {
-    this.names = new Set(
-      [...plan.steps, ...plan.finally].map((step) => (step.kind === 'call' ? step.save : undefined)),
-    );
+    this.names = new Set(everyStep(plan).map((step) => (step.kind === 'call' ? step.save : undefined)));
     for (const [name, value] of plan.variables) redactor.hideVariable(name, value);
     for (const [name, value] of Object.entries(others)) if (value !== undefined) this.given.set(name, value);
     // A file of rows is data, and nothing in it is a reference.

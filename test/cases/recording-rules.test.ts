@@ -9,6 +9,7 @@ import { outcomeOf } from '../../src/cases/recording/outcome.ts';
 import { readCase } from '../../src/cases/source.ts';
 import { caseJson, caseMarkdown, caseYaml } from '../../src/cases/writing.ts';
 import { holdsWords } from '../../src/core/words.ts';
+import { carriedBy } from '../../src/servers/web/recording/boxes.ts';
 import { workspace } from '../support/workspace.ts';
 
 const seeded = { seed: 17, numRuns: 150 };
@@ -84,6 +85,37 @@ test.each([
   const links = new Links();
   links.learn({}, '/issues', {}, { json });
   expect(links.apply('', { text })).toEqual({ text: written });
+});
+
+const blockOf = (text, place, more) => ({ text, place, kind: 'text', isWhole: true, ...more });
+const headingOf = (text, level) => blockOf(text, `0/${level}`, { isHeading: true, level });
+
+// biome-ignore format: one row a line
+test.each([
+  ["the page's heading, and not the site's", [headingOf('Tracker', 1)], [headingOf('Tracker', 1), headingOf('New issue', 2)], { hasLeft: true }, ['New issue']],
+  ['no heading of which only the count has changed', [headingOf('Watchers (1)', 2)], [headingOf('Watchers (2)', 2)], { hasWritten: true }, []],
+  ['a badge with the name of the box', [blockOf('Private', '1')], [blockOf('Private', '2', { kind: 'badge' }), blockOf('Status:', '3', { kind: 'badge' })], { hasLeft: true, hasWritten: true, isOwnRecord: true }, ['Private']],
+  ["no link that follows a heading's words", [blockOf('Default', '1')], [headingOf('Default', 2), { ...headingOf('Send feedback', 2), kind: 'link' }], { hasLeft: true }, ['Default']],
+  ["a form's title, and not its help", [], ['New model', 'You can rename it later'].map((text, at) => blockOf(text, `${at}`, { isInDialog: true })), { isOpener: true, opensForm: true }, ['New model']],
+  ["the status of the tester's record, though it is marked up as a notice", [], [blockOf('Status', '1'), blockOf('Queued', '2', { kind: 'notice' })], { hasLeft: true, isOwnRecord: true }, ['Queued']],
+  ['an amount as the app spells it', [], [blockOf('80', '1'), blockOf('80%', '2')], { hasLeft: true, hasWritten: true, values: ['80 %'], unchecked: ['80 %'] }, ['80%']],
+])('an action is followed by %s', (_what, old, now, gesture, texts) => {
+  const [before, after] = [old, now].map((blocks) => ({ blocks, text: blocks.map(({ text }) => text).join(' '), title: 'New issue - Tracker' }));
+  const findings = outcomeOf({ before, soon: after, after, values: [], unchecked: [], restless: new Set(), ...gesture });
+  expect(findings.map(({ text }) => text)).toEqual(texts);
+});
+
+// biome-ignore format: one row a line
+test.each([
+  ['x-www-form-urlencoded', 'a=1&mail%5Bweekly%5D=on', true, { bodyContains: 'mail%5Bweekly%5D=on' }],
+  ['x-www-form-urlencoded', 'a=1&mail%5Bweekly%5D=0', false, { bodyContains: 'mail%5Bweekly%5D=on', absent: true }],
+  ['x-www-form-urlencoded', 'a=1', true, undefined],
+  ['multipart/form-data', 'name="mail[weekly]"\r\n\r\non\r\n', true, { bodyContains: 'name="mail[weekly]"\r\n\r\non\r\n' }],
+  ['json', '{"admin":false,"weeklyMail": false}', false, { bodyContains: '"weeklyMail": false' }],
+  ['json', '{"admin":true}', true, undefined],
+])('a box is looked for in a body of %s: %s', (type, body, checked, carried) => {
+  const request = { postData: Buffer.from(body), headers: [{ name: 'Content-Type', value: type }] };
+  expect(carriedBy(request, { name: 'Send news', attributes: { name: 'mail[weekly]' } }, checked, false)).toEqual(carried);
 });
 
 test('a tampered page shows the value nowhere, and keeps its links and its length', () => {

@@ -92,13 +92,21 @@ describeWith(['playwright-test', 'chromium'], 'exported cases', () => {
         ],
       },
       Rows: { rows: 'rows.csv', steps: [echo({ n: '${row.n}' }, { url: '${row.url}' })] },
-      'A missing value': { steps: [echo({}, {}, { save: 'page' }), echo({}, { url: '${page.json.nothing}' })] },
+      'A missing value': {
+        steps: [echo({}, {}, { save: 'page' }), echo({}, { url: '${page.json.nothing}' })],
+        ifFailed: [echo({ at: 'undo' }, { url: 'other' }), echo({ at: 'never' }, {})],
+      },
       'Goes on': {
         stopOnFail: false,
         steps: [echo({}, { url: 'other' }), echo({ at: 'second' }, {})],
+        ifFailed: [echo({ at: 'soft' }, {})],
         finally: [echo({}, { url: 'other' }), echo({ at: 'last' }, {})],
       },
-      'Fails in finally': { steps: [{ sleep: 0 }], finally: [echo({}, { url: 'other' })] },
+      'Fails in finally': {
+        steps: [{ sleep: 0 }],
+        ifFailed: [echo({ at: 'never' }, {})],
+        finally: [echo({}, { url: 'other' })],
+      },
       'Finds no row': {
         steps: [{ open: '/echo' }, { expect: { target: { role: 'row', hasText: '5 (a/b) Teas' } }, timeoutMs: 100 }],
       },
@@ -109,6 +117,12 @@ describeWith(['playwright-test', 'chromium'], 'exported cases', () => {
     const { results, stdout } = await run(space, ['--workers', '3'], { env });
     expect(results.totals, stdout).toMatchObject({ passed: 3, failed: 5, error: 0 });
 
+    const expectCleanUp = () => {
+      expect(seen).toEqual(expect.arrayContaining(['second', 'soft', 'undo', 'last'].map((at) => `/echo?at=${at}`)));
+      expect(seen).not.toContain('/echo?at=never');
+    };
+    expectCleanUp();
+
     seen.length = 0;
     expect(await space.cli(['export', '--out', 'tests'], { env })).toMatchObject({ code: 0 });
     const written = readdirSync(space.path('tests'), { recursive: true }).filter((name) => /\.[jt]s$/.test(name));
@@ -117,7 +131,7 @@ describeWith(['playwright-test', 'chromium'], 'exported cases', () => {
     const { tests, output } = await playwrightTest(suite, ['--workers', '2'], { ...space.env, ...env });
     const rowless = results.cases.map((one) => ({ ...one, name: one.name.replace(/(row \d):.*\)/, '$1)') }));
     expect(verdicts(tests), output).toEqual(verdicts(rowless));
-    expect(seen).toEqual(expect.arrayContaining(['/echo?at=second', '/echo?at=last']));
+    expectCleanUp();
     expect(output).toMatch(/> +\d+ \| +await app\.http/);
     expect(output).toContain("Expected getByRole('row').filter({ hasText: '5 (a/b) Teas' })");
     expectSoundTypes(space);

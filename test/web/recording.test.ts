@@ -61,6 +61,21 @@ describeWith(['chromium'], 'on a shop', () => {
         await it.json('web__request', { method: 'DELETE', url: `${shop.url}/api/notes/${json.id}` });
         await it.json('web__request', { url: `${shop.url}/api/notes/${json.id}` });
       },
+      async shift() {
+        await it.open(`${shop.url}/shifts`);
+        await it.type('textbox "Job title"', 'Market run');
+        await it.type('textbox "Hours"', '2.5');
+        await it.browser('select_option', { target: await it.ref('combobox "Kind"'), values: ['Driving'] });
+        await it.click('checkbox "Overtime"');
+        await it.click('button "Book"');
+        await it.click('button "Delete"', 1);
+        await it.browser('handle_dialog', { accept: true });
+      },
+      async motto() {
+        await it.open(`${shop.url}/motto`);
+        await it.type('textbox "Motto"', 'Tea for all');
+        await it.click('button "Keep"');
+      },
       async profile() {
         await it.open(`${shop.url}/profile`);
         await it.type('textbox "Bio"', 'Likes tea');
@@ -68,7 +83,7 @@ describeWith(['chromium'], 'on a shop', () => {
       },
     };
     // First, so that the note's id is its author's too.
-    for (const name of ['api', 'order', 'listed', 'search', 'notes', 'profile'])
+    for (const name of ['api', 'order', 'listed', 'search', 'notes', 'shift', 'motto', 'profile'])
       stopped[name] = await it.record(name, flows[name], `cases/${name}.case.yaml`);
   }, LONG.timeout);
 
@@ -80,7 +95,7 @@ describeWith(['chromium'], 'on a shop', () => {
 
   test('the cases pass twice, and hold no id, time, address or beacon of the recording', LONG, async () => {
     const { stdout, code } = await run(space, ['--repeat', '2', '--workers', '2'], LONG);
-    expect([code, stdout]).toEqual([0, expect.stringContaining('12 passed')]);
+    expect([code, stdout]).toEqual([0, expect.stringContaining('16 passed')]);
     for (const { ok, steps } of Object.values(stopped)) {
       expect(ok).toBe(true);
       expect(JSON.stringify(steps.filter((step) => !step.read))).not.toMatch(
@@ -115,6 +130,7 @@ describeWith(['chromium'], 'on a shop', () => {
     ['export', 'order', /answered 500.\s+Expected a download; none began/],
     ['swallowed', 'notes', /\$not.*Buy milk/],
     ['rejected', 'listed', /Expected alt "Confirmed" within css "tr" with the text "Get well soon \w+" to show/],
+    ['swallowed', 'motto', /api\/motto[\s\S]*motto: expected "Tea for all \w+"/],
     ['empty', 'search', /Expected text "Tea pot" to show/],
     ['unfiltered', 'search', /\$not.*Blue mug/],
     ['swallowed', 'api', /expected 404, found 200/],
@@ -122,6 +138,20 @@ describeWith(['chromium'], 'on a shop', () => {
     space.write('broken.case.yaml', impatient(name));
     const { code, stdout } = await withBug(bug, () => run(space, ['broken.case.yaml'], LONG));
     expect([code, stdout]).toEqual([1, expect.stringMatching(said)]);
+  });
+
+  test.each([
+    ['wrong hours', /Expected text "2:30" within css "tr" with the text "Market run \w+"/],
+    ['wrong kind', /Expected text "Driving" within css "tr" with the text "Market run \w+"/],
+    ['unsent', /Expected a request: .*isOvertime/],
+  ])('with the fault "%s", the shift is red, and the run deletes its own row and no other', LONG, async (bug, said) => {
+    space.write(
+      'broken.case.yaml',
+      impatient('shift').replace(/^ {2}- expectRequest:.*bodyContains.*\n/m, '$&    timeoutMs: 500\n'),
+    );
+    const { code, stdout } = await withBug(bug, () => run(space, ['broken.case.yaml'], LONG));
+    expect([code, stdout]).toEqual([1, expect.stringMatching(said)]);
+    expect(shop.shifts.map(({ job }) => job)).toEqual(['Night round']);
   });
 
   test('a recording with nothing to check is not ok', LONG, async () => {
@@ -157,7 +187,7 @@ describeWith(['chromium'], 'on a shop', () => {
   });
 
   test(
-    'prove gives 2 for a case that fails unharmed, for one that passes only once, and past its budget',
+    'prove gives 2 for a case that fails unharmed, for one that passes only once, past its budget, and with no fault to try',
     LONG,
     async () => {
       const write = (name, steps) =>
@@ -170,10 +200,12 @@ describeWith(['chromium'], 'on a shop', () => {
         { sleep: 300 },
         { expect: { target: { text: 'Only once' }, count: 1 }, timeoutMs: 200 },
       ]);
+      write('idle', [{ expect: { text: 'Notes' } }]);
       write('slow', [...adding, { sleep: 600 }]);
       for (const [name, said] of [
         ['red', 'does not pass unharmed'],
         ['once', 'not a second time'],
+        ['idle', 'Nothing was proved'],
         ['slow', 'budget of time was used up'],
       ])
         expect(await cli('prove', `${name}.case.json`, '--budget', '1')).toMatchObject({

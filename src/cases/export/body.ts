@@ -3,7 +3,7 @@ import { relative, resolve } from 'node:path';
 import { UserError } from '../../core/errors.ts';
 import { asObject, omit } from '../../core/objects.ts';
 import { isInside } from '../../core/paths.ts';
-import type { FlowCall, Placed, Plan, PlannedStep } from '../plan.ts';
+import { everyStep, type FlowCall, type Placed, type Plan, type PlannedStep } from '../plan.ts';
 import { type PlacedProblem, refusal } from '../source.ts';
 import type { PlannedCall } from '../surface.ts';
 import { Code, call, comment, indented, js } from './code.ts';
@@ -46,10 +46,10 @@ export class Body {
     private readonly to: Destination,
   ) {
     this.variables = new Variables(plan);
-    const calls = [...plan.steps, ...plan.finally].filter((step) => step.kind === 'call');
+    const calls = everyStep(plan).filter((step) => step.kind === 'call');
     this.usesApp = calls.some((step) => to.exporter.covers(step));
     this.usesGateway = calls.some((step) => !to.exporter.covers(step));
-    const isFlat = plan.finally.length === 0 && plan.source.case.stopOnFail !== false;
+    const isFlat = plan.finally.length + plan.ifFailed.length === 0 && plan.source.case.stopOnFail !== false;
     const seen = new Set<string>();
     for (const { save, flow } of calls) {
       if (save && (!isFlat || flow || seen.has(save))) this.hoisted.add(save);
@@ -61,7 +61,7 @@ export class Body {
   lines(): string[] {
     const { plan, variables } = this;
     const { vars, allow = [], stopOnFail = true } = plan.source.case;
-    const steps = this.section(plan.steps, undefined, !stopOnFail);
+    const steps = this.withCleanUp(this.section(plan.steps, undefined, !stopOnFail), !stopOnFail);
     const last = this.section(plan.finally, undefined, true);
     if (this.problems.length > 0) throw refusal(this.problems);
     const filled = Object.entries(variables.fill(vars ?? {}));
@@ -77,6 +77,16 @@ export class Body {
       ...(allow.length > 0 ? owners.map((owner) => `${call(`${owner}.allow`, ...allow).text};`) : []),
       ...(last.length > 0 ? [...block('try {', steps, '} finally {'), ...indented(last), '}'] : steps),
     ];
+  }
+
+  /** A clean-up that fails is told of, and leaves the test's own error in place. */
+  private withCleanUp(steps: string[], isSoft: boolean): string[] {
+    const inner = this.section(this.plan.ifFailed, undefined, false);
+    if (inner.length === 0) return steps;
+    const cleanUp = block("await test.step('Clean up', async () => {", inner, '}).catch(console.warn);');
+    return isSoft
+      ? [...steps, ...block('if (test.info().errors.length > 0) {', cleanUp, '}')]
+      : [...block('try {', steps, '} catch (failure) {'), ...indented([...cleanUp, 'throw failure;']), '}'];
   }
 
   /** With `isSoft`, a step that fails fails the test, and the next still runs. */

@@ -1,7 +1,7 @@
 // A case's references, as the variables of a test.
 import { randomUUID } from 'node:crypto';
 import { isObject, type JsonObject, mapValues } from '../../core/objects.ts';
-import type { FlowCall, Plan } from '../plan.ts';
+import { everyStep, type FlowCall, type Plan } from '../plan.ts';
 import { type Reference, replaceReferences } from '../references.ts';
 import { Code, call, escapedFor, isIdentifier, js } from './code.ts';
 
@@ -11,7 +11,7 @@ export const FIXTURES = ['page', 'app', 'qualien', 'unique'];
 const RESERVED = `arguments await break case catch class const continue debugger default delete do else enum eval export
   extends false finally for function if implements import in instanceof interface let new null package private protected
   public return static super switch this throw true try typeof undefined var void while with yield NaN Infinity
-  test vars row rows index login device require exports module`.split(/\s+/);
+  test failure console vars row rows index login device require exports module`.split(/\s+/);
 
 /** The helper that a reference goes through: as any value, as an expected one, or as part of a text. */
 type Use = 'must' | 'data' | 'text';
@@ -25,7 +25,7 @@ export class Variables {
   private readonly ofFlows = new Map<FlowCall, string>();
 
   constructor(private readonly plan: Plan) {
-    for (const step of [...plan.steps, ...plan.finally])
+    for (const step of everyStep(plan))
       if (step.kind === 'call' && step.save && !this.ofSaved.has(step.save))
         this.ofSaved.set(step.save, this.newName(step.save));
   }

@@ -10,6 +10,8 @@ import type { TappedRequest } from './tap.ts';
 import { type Fault, Trial, type Write } from './trial.ts';
 
 export const BUDGET_SECONDS = 600;
+const NOTHING_PROVED = 'Nothing was proved.';
+const OTHER_PROOF = 'To see that it can fail, run it on a build that is broken.';
 
 export interface ProofRequest {
   budgetMs: number;
@@ -18,7 +20,7 @@ export interface ProofRequest {
 }
 
 export interface Proof {
-  /** `error`: the case does not pass unharmed, or not every fault could be tried. */
+  /** `error`: the case does not pass unharmed, not every fault could be tried, or there was none. */
   verdict: 'passed' | 'failed' | 'error';
   message: string;
   /** An unharmed run, with the faults as its `proof`, and failed if one was missed. */
@@ -98,12 +100,10 @@ class Prover {
     const result = await this.play(first);
     if (!result.ok) return { verdict: 'error', message: `The case does not pass unharmed. ${result.message}`, result };
     const faults = faultsOf(first);
-    if (faults.length === 0)
-      return {
-        verdict: 'passed',
-        result,
-        message: 'There was no fault to try: its page saves nothing, and shows no value that the case gave.',
-      };
+    if (faults.length === 0) {
+      const message = `${NOTHING_PROVED} There was no fault to try: its page saves nothing, and shows no value that the case gave. ${OTHER_PROOF}`;
+      return { verdict: 'error', message, result: { ...result, ok: false, verdict: 'error', message } };
+    }
     // A case that cannot run twice would seem to catch every fault.
     const second = new Trial(undefined, true);
     const again = await this.play(second);
@@ -133,8 +133,9 @@ class Prover {
     const totals = ['caught', 'missed', 'untried']
       .filter((one) => one !== 'untried' || count(one) > 0)
       .map((one) => `${count(one)} ${one}`);
-    const verdict = count('missed') > 0 ? 'failed' : count('untried') > 0 ? 'error' : 'passed';
-    const message = `${totals.join(', ')}.`;
+    const isEmpty = count('uncounted') === tried.length;
+    const verdict = count('missed') > 0 ? 'failed' : count('untried') > 0 || isEmpty ? 'error' : 'passed';
+    const message = isEmpty ? `${NOTHING_PROVED} No fault changed anything. ${OTHER_PROOF}` : `${totals.join(', ')}.`;
     const shortfall =
       verdict !== 'passed' &&
       ({ ok: false, verdict, message: `The case passes, but not its proof: ${message}` } as const);
@@ -148,10 +149,11 @@ class Prover {
 
   private play(trial: Trial): Promise<CaseResult> {
     this.rig.signal.throwIfAborted();
-    const { beforeStep, fault } = trial;
+    const { beforeStep, onFailure, fault } = trial;
     return this.logins.run(this.plan, {
       tap: trial,
       beforeStep,
+      onFailure,
       isBrief: fault !== undefined,
       row: this.plan.rows && 0,
     });

@@ -63,6 +63,7 @@ export class Trial implements Tap {
   private step = 0;
   /** What a page sends as it loads, and what `finally` does, is not what the case is about. */
   private isActing = false;
+  private hasFailed = false;
 
   constructor(
     readonly fault: Fault | undefined,
@@ -86,7 +87,13 @@ export class Trial implements Tap {
     }
   };
 
+  /** The outcome is known, and the clean-up must reach the app unharmed. */
+  readonly onFailure = async (): Promise<void> => {
+    this.hasFailed = true;
+  };
+
   onRequest(request: TappedRequest): Answer | undefined {
+    if (this.hasFailed) return undefined;
     const sent = `${request.url} ${request.body}`;
     const plain = `${sent} ${percentDecoded(sent.replaceAll('+', ' '))}`;
     for (const one of this.given.values())
@@ -106,6 +113,7 @@ export class Trial implements Tap {
   }
 
   onAnswer(request: TappedRequest, answer: Answer): Answer | undefined {
+    if (this.hasFailed) return undefined;
     const write = this.writes.findLast((one) => one.request === request);
     if (write) write.answer = answer;
     const body = String(answer.body);

@@ -45,6 +45,7 @@ export class CallRecorder implements Recording {
   /** Steps that only delete something. Those at the end are the clean-up. */
   readonly removals = new Set<JsonObject>();
   readonly allow: Allowance[] = [];
+  readonly ifFailed: JsonObject[] = [];
   readonly secrets: Secrets;
   readonly own = new OwnValues();
   readonly links = new Links();

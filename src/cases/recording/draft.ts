@@ -39,7 +39,7 @@ export class Draft {
   private readonly usualPath: string;
 
   constructor(
-    { steps, warnings, checklist, head: { finally: last, ...head } = {} }: Compiled,
+    { steps, warnings, checklist, head: { ifFailed, finally: last, ...head } = {} }: Compiled,
     { title, note }: Label,
     device: string | undefined,
     folder: string,
@@ -53,6 +53,7 @@ export class Draft {
       device,
       ...head,
       steps,
+      ifFailed,
       finally: last,
       checklist,
     };
@@ -63,11 +64,11 @@ export class Draft {
   preview(): object {
     const { warnings, usualPath } = this;
     const shown = this.placedAt(usualPath, this.case);
-    const { baseUrl, vars, allow, steps, finally: last, checklist } = shown;
+    const { baseUrl, vars, allow, steps, ifFailed, finally: last, checklist } = shown;
     const markdown = caseMarkdown(shown, warnings);
     return {
       ok: true,
-      ...{ baseUrl, vars, allow, steps, finally: last },
+      ...{ baseUrl, vars, allow, steps, ifFailed, finally: last },
       checklist,
       warnings,
       markdown,

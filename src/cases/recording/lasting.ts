@@ -22,6 +22,22 @@ const MADE_UP = /(?<![\w-])(?=[\w-]{0,64}\d)(\d{4,}|[\w-]{6,64})(?![\w-])/g;
 
 export const isMoney = (text: string): boolean => MONEY.test(text);
 
+/** The amount that a text is, with any unit: 2.5 for "2.50 h", "2,5" and "2:30". */
+function amountOf(text: string): number | undefined {
+  const [, whole, mark, part] =
+    /^\p{Sc}?\s?(\d+(?:[, ]\d{3})*)(?:([.,:])(\d+))?\s?(?:[%\p{Sc}]|\p{L}{1,5})?$/u.exec(text) ?? [];
+  if (whole === undefined) return undefined;
+  const rest = mark === ':' ? Number(part) / 60 : Number(`0.${part ?? 0}`);
+  return Number(whole.replace(/\D/g, '')) + rest;
+}
+
+/** The app shows the number that was typed in a way of its own. A bare whole number could be any count. */
+export function respells(shown: string, typed: string): boolean {
+  const amount = amountOf(typed);
+  const isPlain = /^\d+( ?\p{L}+)?$/u.test(shown) || (shown.includes(':') && Number.isInteger(amount));
+  return shown !== typed && !isPlain && Boolean(amount) && amountOf(shown) === amount;
+}
+
 /** The words in `text` that look as if a program had made them up. */
 export const idsIn = (text: string): string[] => text.match(MADE_UP) ?? [];
 

@@ -1,6 +1,6 @@
 // What an action brought about, from the screen before it and after it. A browser and a TV share these rules.
 import { holdsWords } from '../../core/words.ts';
-import { isMoney, lastingPhrase, lasts } from './lasting.ts';
+import { isMoney, lastingPhrase, lasts, respells } from './lasting.ts';
 import type { Block, Observation } from './observation.ts';
 
 const LONGEST_PHRASE = 80;
@@ -32,6 +32,8 @@ export interface Gesture {
   removes: boolean;
   /** It only opened the menu or the form that the next action uses. */
   isOpener: boolean;
+  /** The next action types into what it has opened. */
+  opensForm?: boolean;
   /** What the tester has typed or chosen so far, and those of them that this screen is still to be checked for. */
   values: readonly string[];
   unchecked: readonly string[];
@@ -85,6 +87,8 @@ function valuesShown({ before, after, unchecked, hasLeft, hasWritten }: Gesture)
   const timesIn = ({ blocks }: Observation, value: string): number =>
     blocks.filter(({ text }) => holdsWords(text, value)).length;
   return unchecked.flatMap((text): Finding[] => {
+    const respelt = hasWritten && after.blocks.find((block) => block.isWhole && respells(block.text, text));
+    if (respelt) return [{ text: respelt.text, as: 'whole' }];
     const times = timesIn(after, text);
     if (times === 0 || !holdsWords(after.text, text) || !(hasLeft || hasWritten || times > timesIn(before, text)))
       return [];
@@ -162,10 +166,19 @@ function statesAmong(fresh: Block[], gesture: Gesture): Block[] {
       ({ text }, index) => text.length <= LONGEST_STATE && STATE_LABEL.test(after.blocks[index - 1]?.text ?? ''),
     ),
   );
-  const usable = fresh.filter(({ isInDialog, kind }) => !isInDialog && kind !== 'button' && kind !== 'notice');
+  // Words before a colon name a field, and say nothing of its state.
+  const usable = fresh.filter(
+    (block) =>
+      !block.isInDialog &&
+      block.kind !== 'button' &&
+      (block.kind !== 'notice' || labelled.has(block)) &&
+      !block.text.endsWith(':'),
+  );
   const badges = usable.filter(({ kind, text }) => kind === 'badge' && lasts(text, values));
   const isSaid = (block: Block): boolean =>
-    block.kind === 'text' && (block.level ?? 1) <= 2 && (STATE_WORDS.test(block.text) || labelled.has(block));
+    /^(text|notice)$/.test(block.kind) &&
+    (block.level ?? 1) <= 2 &&
+    (STATE_WORDS.test(block.text) || labelled.has(block));
   // A write can lead to a list, in which only one row is the tester's.
   const own = after.blocks.filter(({ text, isFrame }) => !isFrame && values.some((value) => text.includes(value)));
   const isOwnPage = !hasLeft || isOwnRecord || own.some(({ isHeading }) => isHeading);
@@ -189,7 +202,17 @@ export function outcomeOf(gesture: Gesture): Finding[] {
   const candidates = after.blocks.filter(
     (block) => !restless.has(block.place) && (!block.isFrame || block.level === 1),
   );
-  const fresh = candidates.filter(({ text }) => !had.has(text));
+  // "Watchers (2)" is no news after "Watchers (1)", since only its words would be checked.
+  const isNews = ({ text, kind }: Block): boolean => {
+    // The form's box "Private" has become the record's badge.
+    if (kind === 'badge' && hasLeft && hasWritten)
+      return !before.blocks.some((old) => old.kind === 'badge' && old.text === text);
+    if (hasLeft || had.has(text)) return !had.has(text);
+    const phrase = lastingPhrase(text, values);
+    if (phrase === undefined || phrase === text || !before.text.includes(phrase)) return true;
+    return !before.blocks.some((old) => old.text.includes(phrase) && lastingPhrase(old.text, values) === phrase);
+  };
+  const fresh = candidates.filter(isNews);
   const take = (blocks: Block[], most: number, screen = after): Finding[] =>
     blocks
       .flatMap((block) =>
@@ -212,8 +235,11 @@ export function outcomeOf(gesture: Gesture): Finding[] {
   const ofDialog = after.blocks.filter(
     ({ isInDialog, kind, text }) => isInDialog && !wasInDialog.has(text) && kind !== 'button' && kind !== 'link',
   );
+  // The rest of a form, or of a dialog that greets whoever comes, is help that may be reworded.
+  const isWordy =
+    gesture.opensForm || (hasLeft && !hasWritten) || ofDialog.filter(({ isPart }) => !isPart).length > MOST_OF_QUESTION;
   const dialog = [
-    ...take(ofDialog, ofDialog.filter(({ isPart }) => !isPart).length > MOST_OF_QUESTION ? 1 : 2),
+    ...take(ofDialog, isWordy ? 1 : 2),
     ...take(
       ofDialog.filter(({ text }) => isMoney(text)),
       1,
@@ -224,12 +250,20 @@ export function outcomeOf(gesture: Gesture): Finding[] {
   // The site's name can be a heading too. The page's own is new, and starts its title.
   const rankOf = ({ text }: Block): number => Number(had.has(text)) + Number(!after.title?.startsWith(text));
   // What stands over an empty list will be gone once the list has something.
-  const [main] = candidates
+  // A link after a heading's own words is one of its tools.
+  const isTool = ({ kind, level }: Block, index: number): boolean =>
+    /^(link|button)$/.test(kind) && level !== undefined && candidates[index - 1]?.level === level;
+  const headings = candidates
+    .filter((block, index) => !isTool(block, index))
     .filter(
       (block) =>
         block.isHeading && !block.isInDialog && !block.isPart && block.kind !== 'badge' && !IS_EMPTY.test(block.text),
     )
     .sort((one, other) => (one.level ?? 9) - (other.level ?? 9) || rankOf(one) - rankOf(other));
+  const [top] = headings;
+  // An old heading over a new one is the site's or the section's, which every page of it has.
+  const below = hasLeft && top?.level === 1 && had.has(top.text) && headings.find(({ level }) => level === 2);
+  const main = below && !had.has(below.text) && after.title?.startsWith(below.text) ? below : top;
   const isTitle =
     main &&
     ((main.level ?? 1) <= 2 ||
@@ -237,7 +271,7 @@ export function outcomeOf(gesture: Gesture): Finding[] {
       (notices.length + shown.length === 0 && hasLeft));
   const isOwnTitle = shown.some(({ as }) => as === 'heading');
   const heading =
-    main && isTitle && !isOwnTitle && ((hasLeft && shown.length === 0) || !had.has(main.text)) && !isOpener
+    main && isTitle && !isOwnTitle && ((hasLeft && shown.length === 0) || isNews(main)) && !isOpener
       ? take([main], 1)
       : [];
 

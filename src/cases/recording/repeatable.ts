@@ -30,7 +30,7 @@ function underBase(steps: JsonObject[], baseUrl: string | undefined): { steps: J
 
 export function repeatable(
   recorded: readonly JsonObject[],
-  { own, links, secrets, removals, allow, baseUrl, context }: CallRecorder,
+  { own, links, secrets, removals, ifFailed, allow, baseUrl, context }: CallRecorder,
 ): { steps: JsonObject[]; head: Partial<Case> } {
   // An id is read off the page only for a step that uses it.
   const needed = recorded.filter((step) => !links.isOnlyForId(step) || step.save !== undefined);
@@ -41,8 +41,9 @@ export function repeatable(
     }
   const end = needed.findLastIndex((step) => !removals.has(step)) + 1;
   const cleanUpAt = needed.slice(0, end).some(isCheck) ? end : needed.length;
-  const { steps, isUsed } = underBase(own.withVariables(needed), baseUrl);
+  const { steps, isUsed } = underBase(own.withVariables([...needed, ...ifFailed]), baseUrl);
   const [{ vars }, ...clean] = secrets.takeOutOf([{ vars: own.vars }, ...steps]) as [JsonObject, ...JsonObject[]];
+  const afterFailure = clean.splice(needed.length);
   const allowed = [...new Map(allow.map((one) => [JSON.stringify(one), one])).values()];
   const head = {
     baseUrl: isUsed && context.qe.cases.baseUrl === undefined ? baseUrl : undefined,
@@ -51,6 +52,8 @@ export function repeatable(
       allowed.length > 0
         ? (mapTexts(allowed, (text) => secrets.redactor.text(text).split(REDACTED, 1)[0]) as typeof allow)
         : undefined,
+    // With no variable in it, it would delete the record of the recording's day, or another's.
+    ifFailed: /\$\{vars\./.test(JSON.stringify(afterFailure)) ? afterFailure : undefined,
     finally: cleanUpAt < clean.length ? clean.slice(cleanUpAt) : undefined,
   };
   return { steps: clean.slice(0, cleanUpAt), head };

@@ -35,6 +35,8 @@ export interface Recording {
   readonly links: Links;
   readonly warnings: string[];
   readonly allow: Allowance[];
+  /** Clean-up for a run that fails. Each surface adds its own in `flush`. */
+  readonly ifFailed: JsonObject[];
   /** The app's address: the config's, else the origin of the first page or request. */
   baseUrl: string | undefined;
   /** The recording's clock. */

@@ -60,11 +60,27 @@ const PAGES = {
     };
     document.querySelector('input').oninput = ({ target }) => show(target.value);
     show('');</script>`,
+  '/shifts': ({
+    unsent,
+  }) => `<h1>Shifts</h1><input id="job" aria-label="Job title"><input id="hours" aria-label="Hours">
+    <label>Kind <select id="kind"><option>Packing<option>Driving</select></label>
+    <label><input type="checkbox" id="overtime"> Overtime</label><button id="book">Book</button><table id="list"></table>
+    <script>const draw = async () => {
+      list.innerHTML = (await api('GET', '/shifts')).map(({ id, job, hours, kind }) =>
+        '<tr><td>' + text(job) + '<td>' + Math.floor(hours) + ':' + String(hours % 1 * 60).padStart(2, '0') + '<td>' + kind + '<td><button data-id="' + id + '">Delete</button>').join('');
+    };
+    book.onclick = () => api('POST', '/shifts', { job: job.value, hours: hours.value, kind: kind.value, paid: true, isOvertime: overtime.checked && !${unsent} }).then(draw);
+    list.onclick = ({ target }) => target.dataset.id && confirm('Delete this shift?') && api('DELETE', '/shifts/' + target.dataset.id).then(draw);
+    draw();</script>`,
+  '/motto': () => `<h1>Motto</h1><input id="motto" aria-label="Motto"><button id="keep">Keep</button><p id="shown"></p>
+    <script>api('GET', '/motto').then((shop) => { shown.textContent = shop.motto; });
+    keep.onclick = () => api('PUT', '/motto', { motto: motto.value }).then(() => { shown.textContent = motto.value; });</script>`,
   '/plain': () => '<p>Welcome</p><button>Nothing</button>',
 };
 
 export async function startShop(space) {
   const shop = { bug: '', orders: new Map(), notes: [{ id: 1, title: 'Water the plants' }], bio: '', published: 0 };
+  shop.shifts = [{ id: 1, job: 'Night round', hours: 2.5, kind: 'Driving' }];
   let lastId = 1;
   const answerTo = (route, id, body) => {
     if (route === 'POST orders') {
@@ -81,6 +97,17 @@ export async function startShop(space) {
     }
     if (route === 'DELETE notes' && shop.bug !== 'swallowed')
       shop.notes = shop.notes.filter((note) => note.id !== Number(id));
+    if (route === 'GET shifts') return shop.shifts;
+    if (route === 'POST shifts')
+      shop.shifts.push({
+        ...body,
+        id: ++lastId,
+        ...{ 'wrong hours': { hours: 2 }, 'wrong kind': { kind: 'Packing' } }[shop.bug],
+      });
+    if (route === 'DELETE shifts' && shop.bug !== 'swallowed')
+      shop.shifts = shop.shifts.filter((shift) => shift.id !== Number(id));
+    if (route === 'GET motto') return { motto: shop.motto ?? '' };
+    if (route === 'PUT motto' && shop.bug !== 'swallowed') shop.motto = body.motto;
     if (route === 'PUT profile') shop.bio = body.bio;
     if (route === 'POST publish') shop.published++;
     return {};

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { js } from '../../../cases/export/code.ts';
 import type { Exporter } from '../../../cases/export/exporter.ts';
+import { everyStep } from '../../../cases/plan.ts';
 import type { PlannedCall } from '../../../cases/surface.ts';
 import type { CaseSettings } from '../../../core/case-settings.ts';
 import { UserError } from '../../../core/errors.ts';
@@ -26,7 +27,7 @@ export function webExporter(browser: BrowserOptions, { baseUrl, allow }: CaseSet
     covers,
     toPlaywright,
     optionsOf(plan) {
-      const calls = [...plan.steps, ...plan.finally].filter((step) => step.kind === 'call');
+      const calls = everyStep(plan).filter((step) => step.kind === 'call');
       const own = calls.filter(covers);
       const shared = calls.find(({ info }) => isPlaywright(info));
       if (shared && (plan.login || own.length > 0))

@@ -1,7 +1,9 @@
 // Each browser or HTTP step as a line of a Playwright test. `support/runtime.d.ts` has what the lines call.
+
 import type { Target } from '../../../browser/target.ts';
 import { Code, call, js } from '../../../cases/export/code.ts';
 import type { StepScope } from '../../../cases/export/exporter.ts';
+import { everyStep } from '../../../cases/plan.ts';
 import type { PlannedCall } from '../../../cases/surface.ts';
 import { UserError } from '../../../core/errors.ts';
 import { isObject, type JsonObject, omit, ownValue } from '../../../core/objects.ts';
@@ -122,7 +124,7 @@ export function toPlaywright(step: PlannedCall, scope: StepScope): Code {
   if (step.expectError)
     throw new UserError('"expectError" cannot be kept on a browser or HTTP call. Use "match" or "expect".');
   // The `page` fixture is only the first tab.
-  const changesTab = [...scope.plan.steps, ...scope.plan.finally].some(
+  const changesTab = everyStep(scope.plan).some(
     (one) => one.kind === 'call' && one.info.use === 'web' && /^(tab|close_tab)$/.test(one.info.name),
   );
   const page = changesTab ? 'app.page' : 'page';

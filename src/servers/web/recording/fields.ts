@@ -60,6 +60,9 @@ export class Fields {
   /** A user's name is on every page, and says something only right after the login. */
   readonly accounts = new Set<string>();
 
+  /** Values that were picked from a list, which other records have too. */
+  readonly choices = new Set<string>();
+
   constructor(private readonly own: OwnValues) {}
 
   enter(entry: Entry): void {
@@ -68,6 +71,7 @@ export class Fields {
     [this.pending, this.saved] = [[...this.pending.filter(isOther), entry], this.saved.filter(isOther)];
     if (!('value' in entry.state)) return;
     for (const line of entry.state.value.split('\n').slice(0, 3)) this.own.add(line);
+    if (entry.description.tag === 'select') this.choices.add(entry.state.value);
     if (labelsOf(entry).some(isAccountField)) this.accounts.add(entry.state.value);
   }
 
@@ -89,11 +93,23 @@ export class Fields {
     );
   }
 
-  /** The names of the boxes that were saved, and that no page has shown again. */
-  get unconfirmed(): string[] {
-    return this.saved.flatMap((entry) =>
-      'checked' in entry.state && !this.confirmed.has(entry) ? entry.description.name : [],
-    );
+  /** All that was typed or picked since the last save. */
+  get entered(): string[] {
+    return this.pending.flatMap(({ state }) => ('value' in state ? state.value : []));
+  }
+
+  /** The boxes that were ticked or cleared since the last save. */
+  get boxes(): Entry[] {
+    return this.pending.filter(({ state }) => 'checked' in state);
+  }
+
+  /** A saved box whose own name is among the texts that are checked has been shown. */
+  confirm(texts: readonly string[]): void {
+    for (const entry of this.saved) if (texts.includes(entry.description.name)) this.confirmed.add(entry);
+  }
+
+  isConfirmed(entry: Entry): boolean {
+    return this.confirmed.has(entry);
   }
 
   choose(text: string): void {
@@ -103,7 +119,10 @@ export class Fields {
   /** The app has accepted a write, which began on `before`. */
   save(before: Look, after: Look, removes: boolean): void {
     for (const text of this.chosen.splice(0))
-      if (before.blocks.some((block) => block.text === text)) this.own.add(text);
+      if (!removes && before.blocks.some((block) => block.text === text)) {
+        this.own.add(text);
+        this.choices.add(text);
+      }
     // What is typed before a delete only confirms it.
     for (const entry of removes ? [] : this.pending) {
       const text = 'value' in entry.state ? firstLine(entry.state.value) : '';

@@ -8,16 +8,19 @@ import type { Observation } from '../../../cases/recording/observation.ts';
 import { type Finding, outcomeOf, restlessPlaces } from '../../../cases/recording/outcome.ts';
 import type { Recording } from '../../../cases/recording/surface-recorder.ts';
 import { escapeReferences, mapTexts } from '../../../cases/references.ts';
-import type { JsonObject } from '../../../core/objects.ts';
-import { wordsOf } from '../../../core/text.ts';
+import { asObject, type JsonObject } from '../../../core/objects.ts';
+import { quote, wordsOf } from '../../../core/text.ts';
 import { holdsWords } from '../../../core/words.ts';
 import { WAIT_MS } from '../options.ts';
 import type { Session } from '../session.ts';
 import { expectedAddress, requestPattern, routeOf, searchIn } from './addresses.ts';
+import { carriedBy } from './boxes.ts';
+import { CleanUp } from './clean-up.ts';
 import { noteDownload } from './download.ts';
 import { noteFaults } from './faults.ts';
-import { Fields } from './fields.ts';
+import { type Entry, Fields } from './fields.ts';
 import { madeIds } from './made-ids.ts';
+import { readBack } from './read-back.ts';
 import { rowChecks } from './rows.ts';
 import type { Look } from './watcher.ts';
 
@@ -41,12 +44,17 @@ export interface Act {
   /** Its own steps, and the last ones before the next action. Checks are added to them. */
   steps: JsonObject[];
   tail: JsonObject[];
+  /** The steps that opened the browser's dialog that it answers. */
+  lead?: JsonObject[];
   /** The ticks of its traffic. */
   from: number;
   until?: number;
   /** How long the assistant has waited since. */
   pausedMs: number;
 }
+
+/** What the next action does with something that this one brought into view, if it uses any. */
+export type Sequel = 'types' | 'acts' | undefined;
 
 /** Only what would break the pattern is escaped, so that a variable can take a plain value's place. */
 const repeated = (text: string, times: number): string =>
@@ -86,7 +94,11 @@ export class Outcomes {
   /** Words that the app has put into its fields by itself, such as the id of a new record. */
   private readonly prefilled = new Set<string>();
   private readonly provisional: (() => void)[] = [];
-  private hasEverWritten = false;
+  /** Each box that was saved, with the action that did it and that action's requests. */
+  private readonly boxes: { box: Entry; act: Act; writes: PageRequest[] }[] = [];
+  private readonly cleanUp = new CleanUp();
+  /** The tick before the first action that saved anything. */
+  private untouchedUntil: number | undefined;
 
   constructor(
     private readonly recording: Recording,
@@ -100,8 +112,8 @@ export class Outcomes {
     return [...this.recording.own.all, ...this.recording.links.made];
   }
 
-  /** `isOpener`: the next action uses something that this one brought into view. */
-  async close(act: Act, after: Look, view: View, isOpener: boolean): Promise<void> {
+  async close(act: Act, after: Look, view: View, sequel: Sequel): Promise<void> {
+    const isOpener = sequel !== undefined;
     const { own, level } = this.recording;
     const { before, soon = after, kind } = act;
     this.acts.push(act);
@@ -123,6 +135,12 @@ export class Outcomes {
     const hasWritten = isAccepted && !(hasLeft && this.fields.isLogin);
     const removes =
       writes.some(({ method }) => method === 'DELETE') || wordsOf(act.words).some((word) => REMOVAL.test(word));
+    this.cleanUp.note({
+      ...{ before, after, removes, hasSaved: isAccepted, hasLoaded: hasLeft || loadedAt >= 0 },
+      steps: [...(act.lead ?? []), ...act.steps],
+    });
+    const entered = this.fields.entered;
+    if (isAccepted) for (const box of this.fields.boxes) this.boxes.push({ box, act, writes });
     if (isAccepted) this.fields.save(before, after, removes);
     else if (hasLeft) this.fields.abandon();
     const errorPages = noteFaults(this.session, this.recording, kind === 'open' || loadedAt >= 0);
@@ -136,11 +154,13 @@ export class Outcomes {
       hasLeft,
       sent.every(({ isNavigation }) => isNavigation),
     );
-    this.hasEverWritten ||= hasWritten;
+    if (hasWritten) this.untouchedUntil ??= act.from;
     // An app with no server makes its ids by itself.
     const isMaker = hasWritten || (kind === 'commit' && sent.length === 0);
     const reads =
-      isMaker || (this.hasEverWritten && kind !== 'enter') ? madeIds(before, after, isMaker, this.recording) : [];
+      isMaker || (this.untouchedUntil !== undefined && kind !== 'enter')
+        ? madeIds(before, after, isMaker, this.recording)
+        : [];
     const route = routeOf(after.url);
     const keyOf = (value: string): string =>
       this.fields.accounts.has(value) || route.split('/').includes(value) ? value : `${route} ${value}`;
@@ -149,6 +169,13 @@ export class Outcomes {
         this.prefilled.add(value);
     const plain = (look: Look): Observation => withoutWords(look, this.prefilled);
     if (hasLeft || direct.length > 0) this.seen.clear();
+    // Where the tester's record does not show, a choice such as "High" is another record's.
+    const names = own.all.filter((value) => own.isUnique(value));
+    const isOwnShown = after.blocks.some(
+      ({ kind, text }) => kind !== 'notice' && names.some((name) => text.includes(name)),
+    );
+    const isOthers = (value: string): boolean =>
+      this.fields.choices.has(value) && names.length > 0 && !isOwnShown && (removes || (hasLeft && !hasWritten));
     const all = outcomeOf({
       typed: this.fields.typed,
       ...{
@@ -168,12 +195,17 @@ export class Outcomes {
           .some((part) => this.recording.links.has(part)) || own.isIn(route.split('/').at(-1) ?? ''),
       removes,
       isOpener: kind === 'enter' || (isOpener && !hasWritten && !hasLeft),
-      unchecked: own.all.filter((value) => !this.checked.has(keyOf(value)) && !this.seen.has(value)).toReversed(),
+      opensForm: sequel === 'types' && !hasWritten,
+      unchecked: own.all
+        .filter((value) => !this.checked.has(keyOf(value)) && !this.seen.has(value) && !isOthers(value))
+        .toReversed(),
     });
     const rowValues = own.all.filter(
       (value) =>
         value.length > 3 &&
         !this.fields.accounts.has(value) &&
+        // A row is told by a value that no other has.
+        !(this.fields.choices.has(value) && names.length > 0) &&
         holdsWords(after.text, value) &&
         (hasWritten || all.some(({ text }) => text === value)),
     );
@@ -182,11 +214,12 @@ export class Outcomes {
       rowValues
         .toSorted((one, other) => Number(own.isUnique(other)) - Number(own.isUnique(one)))
         .slice(0, MOST_ROW_VALUES),
-      own.all,
+      own,
     );
     const findings = all.filter(({ text, isGone }) => isGone || !row.texts.includes(text));
     for (const { text, isGone } of findings)
       if (!isGone && kind !== 'enter' && direct.length === 0) this.seen.add(text);
+    if (hasWritten) this.fields.confirm(findings.flatMap(({ text, isGone }) => (isGone ? [] : text)));
     const isFromServer = hasLeft || loadedAt >= 0;
     for (const { text } of findings)
       if (isFromServer || (hasWritten && this.fields.accounts.has(text))) this.checked.add(keyOf(text));
@@ -236,8 +269,39 @@ export class Outcomes {
       this.provisional.push(() => act.steps.splice(0, Infinity, ...act.steps.filter((step) => !added.includes(step))));
     }
     for (const { step, id, about } of reads) {
-      act.tail.push(step);
+      // As soon as the address is the new one, so that the clean-up has the id if a later check fails.
+      const at = step.read === true ? act.steps.findIndex(({ expect }) => 'url' in asObject(expect)) : -1;
+      if (at < 0) act.tail.push(step);
+      else act.steps.splice(at + 1, 0, step);
       this.recording.links.learnShown(step, id, about);
+    }
+    if (hasWritten && !isFromServer && !removes && level !== 'minimal')
+      act.tail.push(...(await readBack(entered, this.untouchedUntil ?? 0, this.session, this.recording)));
+  }
+
+  /** The recording is over. */
+  end(): void {
+    const { recording } = this;
+    recording.ifFailed.push(...this.cleanUp.steps(recording));
+    if (recording.level === 'minimal') return;
+    for (const { box, act, writes } of this.boxes.filter((one) => !this.fields.isConfirmed(one.box))) {
+      const { description, state, step } = box;
+      const [sent] = writes.flatMap((request) => {
+        const carried = carriedBy(request, description, 'checked' in state && state.checked, act.steps.includes(step));
+        return carried ? { request, carried } : [];
+      });
+      const cure = sent
+        ? 'The case checks that it is sent, and would not notice if the server lost it.'
+        : 'See that the case checks what it changed.';
+      recording.warnings.push(`No page showed the box ${quote(description.name)} again. ${cure}`);
+      if (!sent) continue;
+      const { request, carried } = sent;
+      const bodyContains = escapeReferences(carried.bodyContains);
+      // The check before it has seen the request go, so one for an absence has nothing to wait for.
+      const more = carried.absent ? { absent: true, timeoutMs: 1 } : {};
+      act.steps.push(...this.requestCheck(request), {
+        expectRequest: { ...this.addressOf(request), bodyContains, ...more },
+      });
     }
   }
 
@@ -271,10 +335,12 @@ export class Outcomes {
   private requestCheck(request: PageRequest): JsonObject[] {
     if (this.expected.has(request)) return [];
     this.expected.add(request);
-    const { method, url, response } = request;
-    const status = response?.status ?? 0;
-    const urlPattern = escapeReferences(requestPattern(url, this.recording.own));
-    return [{ expectRequest: { method, urlPattern, status: status < 400 ? { min: 200, max: 399 } : status } }];
+    const status = request.response?.status ?? 0;
+    return [{ expectRequest: { ...this.addressOf(request), status: status < 400 ? { min: 200, max: 399 } : status } }];
+  }
+
+  private addressOf({ method, url }: PageRequest): JsonObject {
+    return { method, urlPattern: escapeReferences(requestPattern(url, this.recording.own)) };
   }
 
   /** The states of the control that the action has changed. */

@@ -12,15 +12,15 @@ import { messageOf } from '../../../core/errors.ts';
 import { stringifyJson } from '../../../core/json.ts';
 import { type JsonObject, ownValue } from '../../../core/objects.ts';
 import { isInside } from '../../../core/paths.ts';
-import { quote } from '../../../core/text.ts';
 import { withDeadline } from '../../../core/waiting.ts';
 import { holdsWords } from '../../../core/words.ts';
 import { currentTabIn } from '../cases/attach.ts';
 import { withoutCode } from '../cases/playwright.ts';
 import { ACTIONS, type Action, giveFiles } from './actions.ts';
+import { routeOf } from './addresses.ts';
 import { asCallTranscript, targetsIn } from './as-call.ts';
 import { found, hasEffect, lastingValue, waitFor } from './looks.ts';
-import { type Act, Outcomes } from './outcomes.ts';
+import { type Act, Outcomes, type Sequel } from './outcomes.ts';
 import { isNewSince, LOOK_MS, type Look, type Watcher } from './watcher.ts';
 
 /** A longer list of requests was a glance, and no look at one. */
@@ -74,15 +74,15 @@ export class PageRecorder {
     return this.action(call, tool);
   }
 
-  /** Ends the last action. `isOpener`: it has brought the element of the next into view. */
-  async close(isOpener = false): Promise<Look | undefined> {
+  /** Ends the last action. */
+  async close(sequel?: Promise<Sequel>): Promise<Look | undefined> {
     await this.looking;
     const { act, watcher } = this;
     const after = await watcher.look(true);
     const { view } = watcher;
     if (!act || !after || !view) return after;
     this.act = undefined;
-    await this.outcomes.close(act, after, view, isOpener);
+    await this.outcomes.close(act, after, view, await sequel);
     // A page that has been left took it along.
     act.before.shown?.dispose().catch(() => {});
     return after;
@@ -114,11 +114,13 @@ export class PageRecorder {
     const previous = this.act;
     const targets = targetsIn(call.args).map(([holder, field]) => unescapeReferences(String(holder[field])));
     const elements = view ? await Promise.all(targets.map((target) => watcher.element(view, target))) : [];
-    const isRevealed = previous && elements[0] && (await isNewSince(previous.before, elements[0]));
+    const use = /^(type|fill_form)$/.test(tool) ? 'types' : 'acts';
+    const revealing =
+      previous && elements[0] && isNewSince(previous.before, elements[0]).then((isNew) => (isNew ? use : undefined));
     const nameAll = (kept: string[]): Promise<(Named | undefined)[]> =>
       Promise.all(elements.map((one) => one && view && nameElement(view, one, kept)));
     const { kept } = outcomes;
-    const [look, early] = await Promise.all([this.close(isRevealed), nameAll(kept)]);
+    const [look, early, isRevealed] = await Promise.all([this.close(revealing), nameAll(kept), revealing]);
     const before = look ?? previous?.before;
     // The last action may have made the id that this element goes by.
     const isStale = outcomes.kept.some((value) => !kept.includes(value) && stringifyJson(early).includes(value));
@@ -134,6 +136,13 @@ export class PageRecorder {
           : undefined;
     const plain = action ? undefined : await asCallTranscript(recording, call);
     const from = traffic.tick;
+    // What came with a new page is no option of a menu.
+    const isOption =
+      isRevealed &&
+      previous &&
+      before &&
+      routeOf(before.url) === routeOf(previous.before.url) &&
+      !traffic.after(previous.from).some(({ isNavigation }) => isNavigation);
     return {
       isCheck: plain?.isCheck === true,
       steps: (answer, asCall) => {
@@ -159,7 +168,7 @@ export class PageRecorder {
               isPrompted(entry.state.value, entry.description.place, before?.blocks ?? []),
           });
         const { role = '', text = '', name = '' } = first?.description ?? {};
-        if (tool === 'click' && isRevealed && role !== 'button' && text) outcomes.fields.choose(text);
+        if (tool === 'click' && isOption && role !== 'button' && text) outcomes.fields.choose(text);
         if (!before) return steps;
         // A dialog's button goes on with what opened the dialog.
         const words = `${name} ${tool === 'handle_dialog' || (isRevealed && role === 'button') ? (previous?.words ?? '') : ''}`;
@@ -170,6 +179,8 @@ export class PageRecorder {
           named: first ?? (kind === 'commit' ? previous?.named : undefined),
           words,
           steps,
+          // A dialog has kept the page from being looked at since then.
+          lead: previous && !look ? [...(previous.lead ?? []), ...previous.steps] : [],
           tail: steps,
           from,
           pausedMs: 0,
@@ -185,10 +196,7 @@ export class PageRecorder {
   /** The recording is over. */
   end(): void {
     if (this.closing) this.closing.length = 0;
-    for (const name of this.recording.level === 'minimal' ? [] : this.outcomes.fields.unconfirmed)
-      this.recording.warnings.push(
-        `No page showed the box ${quote(name)} again. See that the case checks what it changed.`,
-      );
+    this.outcomes.end();
   }
 
   private tabAction({ action, index }: JsonObject): Action | undefined {

@@ -1,7 +1,8 @@
 // In a list, other rows may say the same as the tester's. So what its row says is checked within that row.
 import type { DomElement } from '../../../browser/dom.ts';
 import { locatorOf, type View } from '../../../browser/find.ts';
-import { isDated, lasts } from '../../../cases/recording/lasting.ts';
+import { isDated, lasts, respells } from '../../../cases/recording/lasting.ts';
+import type { OwnValues } from '../../../cases/recording/own-values.ts';
 import type { JsonObject } from '../../../core/objects.ts';
 
 const ROW = 'tr, [role=row], li, [role=listitem]';
@@ -38,8 +39,9 @@ function readRow(rows: DomElement[]): { css: string; texts: string[]; icons: str
 export async function rowChecks(
   view: View,
   values: readonly string[],
-  own: readonly string[],
+  given: OwnValues,
 ): Promise<{ checks: JsonObject[]; texts: string[] }> {
+  const own = given.all;
   for (const hasText of values) {
     const row = await locatorOf(view, { css: ROW, hasText }).evaluateAll(readRow);
     const isState = (text: string): boolean =>
@@ -47,14 +49,21 @@ export async function rowChecks(
       /[\p{L}\d]/u.test(text) &&
       !isDated(text) &&
       lasts(text, own) &&
+      !text.endsWith(':') &&
       !own.some((value) => value.length > 3 && text.includes(value));
-    const [texts = [], icons = []] = [row?.texts, row?.icons].map((all) => [...new Set(all)].filter(isState));
+    // Another row may have the same choice or amount.
+    const isEntered = (text: string): boolean =>
+      text !== hasText && own.some((value) => (text === value && !given.isUnique(value)) || respells(text, value));
+    const entered = [...new Set(row?.texts)].filter(isEntered);
+    const [states = [], icons = []] = [row?.texts, row?.icons].map((all) => [...new Set(all)].filter(isState));
+    const texts = [...new Set([...entered, ...states])];
+    const most = Math.max(MOST, entered.length);
     const within = { css: row?.css, hasText };
     const checks = [
       ...texts.map((text) => ({ target: { text, within } })),
       ...icons.map((alt) => ({ target: { alt, within } })),
     ];
-    if (checks.length > 0) return { checks: checks.slice(0, MOST), texts: texts.slice(0, MOST) };
+    if (checks.length > 0) return { checks: checks.slice(0, most), texts: texts.slice(0, most) };
   }
   return { checks: [], texts: [] };
 }

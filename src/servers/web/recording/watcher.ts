@@ -70,14 +70,11 @@ export class Watcher {
         new WeakSet(
           [...window.document.querySelectorAll('*')].filter((one) => one.checkVisibility({ visibilityProperty: true })),
         );
-      const values = (): string[] =>
-        [...window.document.querySelectorAll('input:is([type=text], :not([type]))')].map(({ value }) => String(value));
-      const [observation, entries, shown] = await Promise.all([
+      const [observation, shown] = await Promise.all([
         observe(view),
-        page.evaluate(values),
         isSettled ? page.evaluateHandle(showing) : undefined,
       ]);
-      return { ...observation, page, url: page.url(), entries, shown };
+      return { ...observation, page, url: page.url(), shown };
     };
     // The page may have been replaced under the first try.
     return (await session.tabs.unlessDialog(once().catch(once)))?.value;
