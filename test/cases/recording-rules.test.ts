@@ -6,9 +6,11 @@ import { CaseFiles } from '../../src/cases/editing.ts';
 import { tampered } from '../../src/cases/proving/tamper.ts';
 import { Links } from '../../src/cases/recording/links.ts';
 import { outcomeOf } from '../../src/cases/recording/outcome.ts';
+import { OwnValues } from '../../src/cases/recording/own-values.ts';
 import { readCase } from '../../src/cases/source.ts';
 import { caseJson, caseMarkdown, caseYaml } from '../../src/cases/writing.ts';
 import { holdsWords } from '../../src/core/words.ts';
+import { newIdsIn } from '../../src/servers/web/recording/addresses.ts';
 import { carriedBy } from '../../src/servers/web/recording/boxes.ts';
 import { workspace } from '../support/workspace.ts';
 
@@ -98,6 +100,7 @@ test.each([
   ["no link that follows a heading's words", [blockOf('Default', '1')], [headingOf('Default', 2), { ...headingOf('Send feedback', 2), kind: 'link' }], { hasLeft: true }, ['Default']],
   ["a form's title, and not its help", [], ['New model', 'You can rename it later'].map((text, at) => blockOf(text, `${at}`, { isInDialog: true })), { isOpener: true, opensForm: true }, ['New model']],
   ["the status of the tester's record, though it is marked up as a notice", [], [blockOf('Status', '1'), blockOf('Queued', '2', { kind: 'notice' })], { hasLeft: true, isOwnRecord: true }, ['Queued']],
+  ["no state of another's row that has the same choice", [], [blockOf('High', '1/0'), blockOf('Feedback', '1/1', { kind: 'badge' })], { hasLeft: true, hasWritten: true, values: ['High'], common: ['High'] }, []],
   ['an amount as the app spells it', [], [blockOf('80', '1'), blockOf('80%', '2')], { hasLeft: true, hasWritten: true, values: ['80 %'], unchecked: ['80 %'] }, ['80%']],
 ])('an action is followed by %s', (_what, old, now, gesture, texts) => {
   const [before, after] = [old, now].map((blocks) => ({ blocks, text: blocks.map(({ text }) => text).join(' '), title: 'New issue - Tracker' }));
@@ -116,6 +119,15 @@ test.each([
 ])('a box is looked for in a body of %s: %s', (type, body, checked, carried) => {
   const request = { postData: Buffer.from(body), headers: [{ name: 'Content-Type', value: type }] };
   expect(carriedBy(request, { name: 'Send news', attributes: { name: 'mail[weekly]' } }, checked, false)).toEqual(carried);
+});
+
+test('a count in an address is not taken for the id that it equals', () => {
+  const ids = newIdsIn(
+    'http://app/issues/8?issue_count=8&next_issue_id=7&note=3',
+    'http://app/issues/8',
+    new OwnValues(),
+  );
+  expect(ids.map(({ about, id }) => `${about} ${id}`)).toEqual(['note 3']);
 });
 
 test('a tampered page shows the value nowhere, and keeps its links and its length', () => {

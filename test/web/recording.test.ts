@@ -82,9 +82,11 @@ describeWith(['chromium'], 'on a shop', () => {
         await it.click('button "Save"');
       },
     };
+    shop.isRecording = true;
     // First, so that the note's id is its author's too.
     for (const name of ['api', 'order', 'listed', 'search', 'notes', 'shift', 'motto', 'profile'])
       stopped[name] = await it.record(name, flows[name], `cases/${name}.case.yaml`);
+    shop.isRecording = false;
   }, LONG.timeout);
 
   const cli = (...args) => space.cli(args, LONG);

@@ -37,6 +37,8 @@ export interface Gesture {
   /** What the tester has typed or chosen so far, and those of them that this screen is still to be checked for. */
   values: readonly string[];
   unchecked: readonly string[];
+  /** Those of `values` that other records have too, such as a choice from a list. */
+  common?: readonly string[];
   /** What was typed since the last save, and so may be a search. */
   typed?: readonly string[];
   /** Places whose text changes by itself. */
@@ -180,7 +182,8 @@ function statesAmong(fresh: Block[], gesture: Gesture): Block[] {
     (block.level ?? 1) <= 2 &&
     (STATE_WORDS.test(block.text) || labelled.has(block));
   // A write can lead to a list, in which only one row is the tester's.
-  const own = after.blocks.filter(({ text, isFrame }) => !isFrame && values.some((value) => text.includes(value)));
+  const telling = values.filter((value) => !gesture.common?.includes(value));
+  const own = after.blocks.filter(({ text, isFrame }) => !isFrame && telling.some((value) => text.includes(value)));
   const isOwnPage = !hasLeft || isOwnRecord || own.some(({ isHeading }) => isHeading);
   const isAboutOwn = (block: Block): boolean =>
     isOwnPage || own.some((one) => levelsApart(block.place, one) <= SAME_ROW);

@@ -60,17 +60,21 @@ const PAGES = {
     };
     document.querySelector('input').oninput = ({ target }) => show(target.value);
     show('');</script>`,
-  '/shifts': ({
-    unsent,
-  }) => `<h1>Shifts</h1><input id="job" aria-label="Job title"><input id="hours" aria-label="Hours">
+  '/shifts': (
+    { unsent },
+    { isRecording },
+  ) => `<h1>Shifts</h1><input id="job" aria-label="Job title"><input id="hours" aria-label="Hours">
     <label>Kind <select id="kind"><option>Packing<option>Driving</select></label>
-    <label><input type="checkbox" id="overtime"> Overtime</label><button id="book">Book</button><table id="list"></table>
+    <label><input type="checkbox" id="overtime"> Overtime</label><button id="book">Book</button><table id="list"></table><p role="alert" id="late"></p>
     <script>const draw = async () => {
       list.innerHTML = (await api('GET', '/shifts')).map(({ id, job, hours, kind }) =>
         '<tr><td>' + text(job) + '<td>' + Math.floor(hours) + ':' + String(hours % 1 * 60).padStart(2, '0') + '<td>' + kind + '<td><button data-id="' + id + '">Delete</button>').join('');
     };
     book.onclick = () => api('POST', '/shifts', { job: job.value, hours: hours.value, kind: kind.value, paid: true, isOvertime: overtime.checked && !${unsent} }).then(draw);
-    list.onclick = ({ target }) => target.dataset.id && confirm('Delete this shift?') && api('DELETE', '/shifts/' + target.dataset.id).then(draw);
+    list.onclick = ({ target }) => target.dataset.id && confirm('Delete this shift?') && api('DELETE', '/shifts/' + target.dataset.id).then(draw).then(async () => {
+      // A poll that came too late, on the day of the recording only.
+      if (${isRecording} && (await fetch('/api/late')).status === 404) late.textContent = 'Error: shift not found';
+    });
     draw();</script>`,
   '/motto': () => `<h1>Motto</h1><input id="motto" aria-label="Motto"><button id="keep">Keep</button><p id="shown"></p>
     <script>api('GET', '/motto').then((shop) => { shown.textContent = shop.motto; });
@@ -97,6 +101,7 @@ export async function startShop(space) {
     }
     if (route === 'DELETE notes' && shop.bug !== 'swallowed')
       shop.notes = shop.notes.filter((note) => note.id !== Number(id));
+    if (route === 'GET late') return undefined;
     if (route === 'GET shifts') return shop.shifts;
     if (route === 'POST shifts')
       shop.shifts.push({

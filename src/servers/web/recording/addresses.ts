@@ -4,6 +4,10 @@ import type { OwnValues } from '../../../cases/recording/own-values.ts';
 import type { JsonObject } from '../../../core/objects.ts';
 import { escapePattern, percentDecoded, wordsOf } from '../../../core/text.ts';
 
+/** A number under such a name tells of a list, and can equal a record's id by chance. */
+const PAGING = /^(count|total|position|offset|limit|size|per|next|prev|previous)$/;
+const isPaging = (name: string): boolean => wordsOf(name).some((word) => PAGING.test(word));
+
 /** The path, with the route that some apps keep in the fragment. */
 export function routeOf(url: string): string {
   const { pathname, hash } = new URL(url);
@@ -39,6 +43,12 @@ export function requestPattern(url: string, own: OwnValues): string {
   return `/${parts.slice(Math.max(start, end - 2), end).join('/')}`;
 }
 
+export function withoutPaging(url: string): string {
+  const address = new URL(url);
+  for (const name of [...address.searchParams.keys()]) if (isPaging(name)) address.searchParams.delete(name);
+  return address.href;
+}
+
 /** The ids in `url` that `earlier` lacks, each with the pattern that finds it again and the word before it. */
 export function newIdsIn(
   url: string,
@@ -55,7 +65,7 @@ export function newIdsIn(
     return [{ id, pattern, about: isNamed ? before : 'page' }];
   });
   const inQuery = [...new URL(url).searchParams].flatMap(([name, id]) =>
-    /^\w+$/.test(name) && /^[\w-]+$/.test(id) && isMadeUp(id, own) && !known.has(`${name}=${id}`)
+    /^\w+$/.test(name) && !isPaging(name) && /^[\w-]+$/.test(id) && isMadeUp(id, own) && !known.has(`${name}=${id}`)
       ? [
           {
             id,

@@ -5,7 +5,7 @@ import { escapeReferences } from '../../../cases/references.ts';
 import { asObject, type JsonObject, omit } from '../../../core/objects.ts';
 import { percentDecoded } from '../../../core/text.ts';
 import { holdsWords } from '../../../core/words.ts';
-import { routeOf } from './addresses.ts';
+import { routeOf, withoutPaging } from './addresses.ts';
 import type { Look } from './watcher.ts';
 
 const ON_ELEMENT = ['click', 'hover', 'fill', 'type', 'select', 'check', 'uncheck'];
@@ -49,7 +49,7 @@ export class CleanUp {
     if (value === undefined) return [];
     const targets = steps.map(targetOf);
     const isPlain = steps.every((step, index) => targets[index] || 'dialog' in step || 'press' in step);
-    const address = escapeReferences(start.url);
+    const address = escapeReferences(withoutPaging(start.url));
     const opening = links.apply('', { open: address });
     const isOwnPage = opening.open !== address || percentDecoded(routeOf(start.url)).split('/').includes(value);
     const text = escapeReferences(value);

@@ -2,8 +2,26 @@ import { isSaving } from '../../../browser/network/saving.ts';
 import type { PageRequest } from '../../../browser/traffic.ts';
 import { allowanceFor, describeFault, type Fault } from '../../../cases/faults.ts';
 import { idsIn, lastingPhrase } from '../../../cases/recording/lasting.ts';
+import type { Observation } from '../../../cases/recording/observation.ts';
 import type { Recording } from '../../../cases/recording/surface-recorder.ts';
 import type { Session } from '../session.ts';
+
+const COMPLAINT = /error|fail|not[ _](found|exist)|could ?n.t|cannot|unable/i;
+
+/**
+ * After a save that went well, a read of the page's own may be refused, as when it polls for what was just deleted. The
+ * notice that tells of it is left out of the look, since it is no outcome and need not come again.
+ */
+export function withoutComplaints<Seen extends Observation>(look: Seen, sent: readonly PageRequest[]): Seen {
+  const refused = sent.filter(({ response }) => (response?.status ?? 0) >= 400);
+  if (refused.length === 0 || refused.some((request) => request.isNavigation || isSaving(request))) return look;
+  const complaints = look.blocks.filter(({ kind, text }) => kind === 'notice' && COMPLAINT.test(text));
+  return {
+    ...look,
+    blocks: look.blocks.filter((block) => !complaints.includes(block)),
+    text: complaints.reduce((rest, { text }) => rest.replace(text, ''), look.text),
+  };
+}
 
 /** Gives the error pages that the tester has asked for, which are then to be expected. */
 export function noteFaults(

@@ -17,7 +17,7 @@ import { expectedAddress, requestPattern, routeOf, searchIn } from './addresses.
 import { carriedBy } from './boxes.ts';
 import { CleanUp } from './clean-up.ts';
 import { noteDownload } from './download.ts';
-import { noteFaults } from './faults.ts';
+import { noteFaults, withoutComplaints } from './faults.ts';
 import { type Entry, Fields } from './fields.ts';
 import { madeIds } from './made-ids.ts';
 import { readBack } from './read-back.ts';
@@ -167,15 +167,18 @@ export class Outcomes {
     for (const value of after.entries)
       if (MADE_UP_WORD.test(value) && !own.isIn(value) && !own.has(value) && !before.text.includes(value))
         this.prefilled.add(value);
-    const plain = (look: Look): Observation => withoutWords(look, this.prefilled);
+    const plain = (look: Look): Observation =>
+      withoutWords(hasWritten ? withoutComplaints(look, sent) : look, this.prefilled);
     if (hasLeft || direct.length > 0) this.seen.clear();
     // Where the tester's record does not show, a choice such as "High" is another record's.
     const names = own.all.filter((value) => own.isUnique(value));
     const isOwnShown = after.blocks.some(
-      ({ kind, text }) => kind !== 'notice' && names.some((name) => text.includes(name)),
+      ({ kind, text }) => kind !== 'notice' && names.some((name) => holdsWords(text, name)),
     );
     const isOthers = (value: string): boolean =>
-      this.fields.choices.has(value) && names.length > 0 && !isOwnShown && (removes || (hasLeft && !hasWritten));
+      names.length > 0 &&
+      !isOwnShown &&
+      (removes ? !own.isUnique(value) : this.fields.choices.has(value) && hasLeft && !hasWritten);
     const all = outcomeOf({
       typed: this.fields.typed,
       ...{
@@ -195,6 +198,7 @@ export class Outcomes {
           .some((part) => this.recording.links.has(part)) || own.isIn(route.split('/').at(-1) ?? ''),
       removes,
       isOpener: kind === 'enter' || (isOpener && !hasWritten && !hasLeft),
+      common: names.length > 0 ? [...this.fields.choices, ...this.fields.accounts] : [],
       opensForm: sequel === 'types' && !hasWritten,
       unchecked: own.all
         .filter((value) => !this.checked.has(keyOf(value)) && !this.seen.has(value) && !isOthers(value))
