@@ -7,12 +7,15 @@ import { fileURLToPath } from 'node:url';
 
 const PAGE = readFileSync(new URL('index.html', import.meta.url), 'utf8');
 
+const itemOf = (note) => `<li>${note.replace(/[&<]/g, (mark) => `&#${mark.charCodeAt(0)};`)}</li>`;
+
 export function notes(flags = []) {
   const stored = [];
   return async (request, response) => {
     if (request.url !== '/api/notes') {
       const page = flags.includes('--renamed') ? PAGE.replace('>Add<', '>Keep<') : PAGE;
-      return response.setHeader('content-type', 'text/html; charset=utf-8').end(page);
+      const list = `<ul>${stored.map(itemOf).reverse().join('')}`;
+      return response.setHeader('content-type', 'text/html; charset=utf-8').end(page.replace('<ul>', () => list));
     }
     if (request.method === 'POST' && !flags.includes('--forgetful')) stored.push(await text(request));
     return response
