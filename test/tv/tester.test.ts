@@ -101,6 +101,15 @@ describeWith(['chromium'], "a tester's job", () => {
     });
   });
 
+  test('a tab is not left before it has shown its screen', async () => {
+    await rig.openHtml(`${buttons('Films', 'Settings', 'Amber')}<script>var timer;
+      all[1].onfocus = () => { timer = setTimeout(() => { all[2].textContent = 'Subtitles'; }, 900); };
+      all[1].onblur = () => clearTimeout(timer);</script>`);
+    await rig.tv('goto', { text: 'Settings' });
+    const answer = await rig.tv('goto', { text: 'Subtitles', thisScreen: true });
+    expect(answer).toMatchObject({ ok: true, presses: 1 });
+  });
+
   test('a folded menu is headed for by the labels that it hides', async () => {
     const icon = (label) => `<p class="icon" style="height: 50px"><span style="opacity: 0">${label}</span></p>`;
     await rig.openHtml(`<style>.focused span { opacity: 1 !important }</style><div style="display: flex">

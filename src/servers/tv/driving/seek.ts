@@ -1,4 +1,5 @@
 // Finds a target with arrows alone. It heads for one that the page holds, and else explores until one shows.
+import { poll } from '../../../core/waiting.ts';
 import { DIRECTIONS, type Direction, keyOf, OPPOSITE } from '../keys.ts';
 import type { Bearings, Sample, Target } from '../page/api.ts';
 import { ReloadedError } from '../protocol/errors.ts';
@@ -14,6 +15,8 @@ const MOST_DEAD_ENDS = 3;
 const SHORT_LIST = 8;
 /** A list with no end must not keep us from the others. */
 const LONGEST_RUN = 120;
+/** A tab shows its screen within this time of getting the focus. */
+const TAB_MS = 2000;
 const RANK = { DOWN: 0, UP: 1, RIGHT: 2, LEFT: 3 };
 
 /** An item that has had the focus. */
@@ -197,7 +200,7 @@ export class Seeker {
       let direction = here && this.chart.pursue(here, takesPart && (!partial || target === loose));
       if (!direction && !hasWaited && !partial) {
         hasWaited = true;
-        if (await awaitLoading(app, giveUpAt, wanted)) {
+        if ((await this.awaitTab(sample, wanted)) || (await awaitLoading(app, giveUpAt, wanted))) {
           sample = await walker.firstSample(target);
           continue;
         }
@@ -222,6 +225,14 @@ export class Seeker {
       else return end(here ? 'notFound' : 'noFocus');
       sample = await app.sample(target);
     }
+  }
+
+  /** A tab that has just got the focus may be yet to show its screen, and never will if the focus leaves it first. */
+  private async awaitTab(sample: Sample, target: Target): Promise<boolean> {
+    const timeoutMs = TAB_MS - this.app.session.pace.sinceMoveMs;
+    if (!this.staysHere || timeoutMs <= 0) return false;
+    const isSighted = async (): Promise<boolean> => Boolean((await this.bearings(sample, target))?.sightings.length);
+    return poll(isSighted, Boolean, { timeoutMs, pauseMs: 50, signal: this.app.signal });
   }
 
   private async bearings({ focus, content }: Sample, target: Target): Promise<Bearings | null> {
