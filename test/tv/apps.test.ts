@@ -44,7 +44,7 @@ describeWith(['chromium', 'tv-apps', 'tv-frameworks', 'tv-media'], 'apps on real
   });
 
   test('Sandstone: a late grid, a marquee, a title that has scrolled away, and the keyboard', SLOW, async () => {
-    use('enact', { order: 'long', slow: 1500 });
+    use('enact', { order: 'long', slow: 12_000 });
     await call('launch', { waitBoot: false });
     expect(await call('goto', { text: LONG_TITLE })).toMatchObject({ focus: { index: 1 }, ok: true });
     await call('wait_for', { expression: 'document.activeElement.textContent.split("Remarkable").length > 2' });

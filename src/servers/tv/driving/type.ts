@@ -5,7 +5,7 @@ import type { Screen } from '../recording/timeline.ts';
 import type { App } from './app.ts';
 import { Seeker } from './seek.ts';
 import { select } from './select.ts';
-import { keysOn, SPACE_KEYS, showsMask, showsText } from './typed.ts';
+import { keysOn, SPACE_KEYS, shiftKeyOn, showsCapitals, showsCase, showsMask, showsText } from './typed.ts';
 import { Walker } from './walk.ts';
 
 const TO_A_KEY = { maxSteps: 60, deadlineMs: 60_000 };
@@ -57,6 +57,21 @@ export async function type(app: App, request: Request, isSecret: boolean): Promi
     if (!secrets.typed.entries.includes(entered)) secrets.typed.add(entered);
   };
   if (isSecret) keepSecret();
+  const pressKey = async (text: string): Promise<boolean> => {
+    const arrival = await seeker.seek({ text, exact: true }, TO_A_KEY);
+    return !arrival.reason && (await select(app, remote, arrival.target, 0)).selected === true;
+  };
+  const shift = means === 'keyboard' ? shiftKeyOn(start) : undefined;
+  /** Some keyboards show capitals whatever they type. Their Shift is pressed for each capital. */
+  let hasFixedKeys = false;
+  const turnTo = async (isCapital: boolean, shiftKey: string): Promise<boolean> => {
+    const isTurned = (screen: Screen): boolean => showsCapitals(screen) === isCapital;
+    if (hasFixedKeys) return !isCapital || pressKey(shiftKey);
+    if (isTurned(await look())) return true;
+    if (!(await pressKey(shiftKey))) return false;
+    hasFixedKeys = !isTurned(await poll(look, isTurned, patience));
+    return !hasFixedKeys || isCapital || pressKey(shiftKey);
+  };
   for (const [at, character] of characters.entries()) {
     // The text may be a password, so no answer repeats it.
     const which = `Character ${at + 1}`;
@@ -66,8 +81,9 @@ export async function type(app: App, request: Request, isSecret: boolean): Promi
         character === ' ' ? (start.blocks.find((block) => SPACE_KEYS.test(block.text))?.text ?? 'Space') : character;
       const isAbsent =
         character !== ' ' && /[\p{L}\p{N}]/u.test(character) && !keysOn(last).includes(character.toLowerCase());
-      const arrival = isAbsent ? undefined : await seeker.seek({ text, exact: true }, TO_A_KEY);
-      if (!arrival || arrival.reason || !(await select(app, remote, arrival.target, 0)).selected)
+      const isCased = character.toLowerCase() !== character.toUpperCase();
+      const isReady = !isAbsent && (!shift || !isCased || (await turnTo(character !== character.toLowerCase(), shift)));
+      if (!isReady || !(await pressKey(text)))
         return answer(false, {
           typed: at,
           warning: `${which} has no key that can be reached. If the keyboard has another page, turn to it with goto.`,
@@ -91,6 +107,11 @@ export async function type(app: App, request: Request, isSecret: boolean): Promi
       return answer(false, {
         typed: at,
         warning: `${which} was pressed, and the screen does not show it. If this app never shows what is typed, use press.`,
+      });
+    if (shift && !showsCase(last, typed))
+      return answer(false, {
+        typed: at,
+        warning: `${which} came in the other letter case. Press the keyboard's ${shift} with goto, and type it again.`,
       });
     // An icon that came with the first character is no mask.
     if (at === 0 && !isShown(last)) isMasked = !isShown(await poll(look, isShown, { ...patience, timeoutMs: 150 }));

@@ -3,6 +3,8 @@ import type { Screen } from '../recording/timeline.ts';
 
 export const SPACE_KEYS = /^(space|space ?bar|[␣⎵⌴]+|espace|espacio|espaço|spazio|leerzeichen|leertaste|пробел)$/i;
 
+const SHIFT_KEYS = /^(shift|caps( ?lock)?|[⇧⇪⬆]\ufe0f?|maj|umschalt|mayús)$/i;
+
 /** A screen with this many keys of one character shows a keyboard or a keypad. */
 const FEWEST_KEYS = 9;
 
@@ -18,6 +20,19 @@ export function keysOn({ blocks }: Screen): string[] {
   );
   return keys.size >= FEWEST_KEYS ? [...keys] : [];
 }
+
+/** A keyboard without one has a single case, which the app chooses. */
+export const shiftKeyOn = ({ blocks }: Screen): string | undefined =>
+  blocks.find(({ text }) => SHIFT_KEYS.test(text))?.text;
+
+export function showsCapitals({ blocks }: Screen): boolean {
+  const countOf = (letter: RegExp): number => blocks.filter(({ text }) => letter.test(text)).length;
+  return countOf(/^\p{Lu}$/u) > countOf(/^\p{Ll}$/u);
+}
+
+/** The value of a field is as it was typed, whereas a style can change the case of a text. */
+export const showsCase = ({ entry }: Screen, typed: string): boolean =>
+  entry.values.every((value) => !value.toLowerCase().endsWith(typed.toLowerCase()) || value.endsWith(typed));
 
 export function showsText(before: Screen, after: Screen, typed: string): boolean {
   const [had, has, wanted] = [textsOf(before), textsOf(after), plain(typed)];
