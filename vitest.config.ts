@@ -25,6 +25,8 @@ const LONGEST = [
   'visual/baselines',
   'tv/tizen',
   'http/conformance',
+  'web/recording',
+  'web/gitea',
 ];
 
 /** Vitest guesses by a file's size, and so would end on one long file with a core idle. */

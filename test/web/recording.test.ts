@@ -96,7 +96,8 @@ describeWith(['chromium'], 'on a shop', () => {
   }
 
   test('the cases pass twice, and hold no id, time, address or beacon of the recording', LONG, async () => {
-    const { stdout, code } = await run(space, ['--repeat', '2', '--workers', '2'], LONG);
+    // One worker, since the shop has one motto.
+    const { stdout, code } = await run(space, ['--repeat', '2'], LONG);
     expect([code, stdout]).toEqual([0, expect.stringContaining('16 passed')]);
     for (const { ok, steps } of Object.values(stopped)) {
       expect(ok).toBe(true);
