@@ -2,6 +2,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
+import { headlessShell } from '../test/programs/chromium.mjs';
 import { installProgram, installPrograms } from './install-programs.mjs';
 import { loopbackOnly, ROOT, RUN_MS, run } from './shared.mjs';
 
@@ -38,6 +39,19 @@ async function vitest(project, env, { prefix = [], isHeld = false }) {
   return { project, hasPassed: code === 0, output: Buffer.concat(printed) };
 }
 
+/** `chromium` becomes the cheapest build that can be had. The one that users have stays as `desktop-chromium`. */
+function withHeadlessShell(installed) {
+  const programs = { ...installed, 'desktop-chromium': installed.chromium };
+  if (!installed.chromium || process.env.QUALIEN_MCP_BROWSER) return programs;
+  try {
+    return { ...programs, chromium: headlessShell() };
+  } catch (error) {
+    if (process.env.CI) throw error;
+    console.warn(`The tests use ${installed.chromium}. For a faster run, ${error.message}.`);
+    return programs;
+  }
+}
+
 try {
   const installing = isQuick ? installProgram('chromium').then((chromium) => ({ chromium })) : installPrograms(filters);
   if (filters.length === 0) {
@@ -46,10 +60,12 @@ try {
       run(process.execPath, [bin('typescript/bin/tsc'), '-p', project]);
     run(process.execPath, ['scripts/generate.mjs', '--check']);
   }
-  const env = { ...process.env, QUALIEN_TEST_PROGRAMS: JSON.stringify(await installing) };
+  const env = { ...process.env, QUALIEN_TEST_PROGRAMS: JSON.stringify(withHeadlessShell(await installing)) };
   const isOnline = filters.some((filter) => filter.includes('online'));
+  // Node takes longer to read these certificates than to start, and on loopback nothing needs them.
+  const offline = { ...env, NODE_EXTRA_CA_CERTS: undefined };
   const runs = await Promise.all([
-    ...(isOnline ? [] : [vitest('loopback*', env, { prefix: loopbackOnly() })]),
+    ...(isOnline ? [] : [vitest('loopback*', offline, { prefix: loopbackOnly() })]),
     ...(isOnline || filters.length === 0 ? [vitest('online', env, { isHeld: !isOnline })] : []),
   ]);
   for (const { output } of runs) process.stdout.write(output);

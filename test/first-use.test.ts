@@ -7,7 +7,7 @@ import { workspace } from './support/workspace.ts';
 
 describeWith(['chromium'], 'with no config', () => {
   test('an exploration becomes a case that passes, and fails once the app breaks', { timeout: 240_000 }, async () => {
-    const space = workspace();
+    const space = workspace().withDesktopBrowser();
     let heading = 'Basket paid';
     const url = await serveHttp(space, (_request, response) =>
       response.setHeader('content-type', 'text/html').end(`<h1>${heading}</h1>`),

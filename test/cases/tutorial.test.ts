@@ -32,7 +32,7 @@ function shellIn(space, env) {
 
 describeWith(['chromium'], 'the tutorial', () => {
   test('works as it is written', { timeout: 600_000 }, async () => {
-    const space = workspace();
+    const space = workspace().withDesktopBrowser();
     const [web, tv] = [await freePort(), await freePort()];
     const page = readFileSync(join(ROOT, 'docs', 'tutorial.md'), 'utf8')
       .replaceAll('3000', web)

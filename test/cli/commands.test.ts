@@ -93,7 +93,7 @@ test('doctor says how to mend each thing that fails', async () => {
 
 describeWith(['chromium'], 'with a browser', () => {
   test('doctor passes on the defaults', async () => {
-    expect(await workspace().cli(['doctor'])).toMatchObject({
+    expect(await workspace().withDesktopBrowser().cli(['doctor'])).toMatchObject({
       code: 0,
       stdout: expect.stringContaining('playwright: the browser opens'),
     });

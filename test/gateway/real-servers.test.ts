@@ -25,7 +25,7 @@ test('every catalog file is valid, and the tests run the versions that it pins',
 
 describeWith(['chromium', 'iproute2'], 'the default servers', () => {
   test('the first start, with no config and no network, lists and runs both', async () => {
-    const space = workspace();
+    const space = workspace().withDesktopBrowser();
     space.write('notes.txt', 'x'.repeat(4_000_000));
     const gateway = await connect(space, { command: ['unshare', '-rn', process.execPath, CLI] });
     const names = await gateway.names();

@@ -46,7 +46,7 @@ async function installAndUse(space, source) {
 
 describeWith(['chromium'], 'installed outside the checkout', () => {
   test('from npm pack', async () => {
-    const space = workspace();
+    const space = workspace().withDesktopBrowser();
     const copy = await repositoryCopy(space);
     // The build is this run's own; the git install below builds from nothing.
     cpSync(join(ROOT, 'dist'), join(copy, 'dist'), { recursive: true });

@@ -5,6 +5,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished, vi } from 'vitest';
+import { program } from './programs.ts';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 export const CLI = join(ROOT, 'dist', 'cli.js');
@@ -34,7 +35,13 @@ export class Workspace {
       for (const name of ['PATHEXT', 'COMSPEC', 'PROGRAMFILES', 'PROGRAMFILES(X86)', 'LOCALAPPDATA'])
         this.env[name] = process.env[name];
     }
-    if (process.env.QUALIEN_MCP_BROWSER) this.env.QUALIEN_MCP_BROWSER = process.env.QUALIEN_MCP_BROWSER;
+    if (program('chromium')) this.env.QUALIEN_MCP_BROWSER = program('chromium');
+  }
+
+  /** Leaves it to the program to find a browser, as on a user's machine. */
+  withDesktopBrowser() {
+    if (!process.env.QUALIEN_MCP_BROWSER) delete this.env.QUALIEN_MCP_BROWSER;
+    return this;
   }
 
   path(relative) {
