@@ -1,7 +1,6 @@
 // Real agents with a scripted model, and the gui driver on a page in a real Chromium.
 import { execFile } from 'node:child_process';
 import { readFileSync } from 'node:fs';
-import { networkInterfaces } from 'node:os';
 import { join } from 'node:path';
 import { text as readText } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
@@ -9,7 +8,7 @@ import { describeWith, program } from '../support/programs.ts';
 import { pointClaudeCodeAt, pointCodexAt, pointGeminiAt, scriptedModel } from '../support/scripted-model.ts';
 import { serveHttp } from '../support/web.ts';
 import { ROOT, workspace } from '../support/workspace.ts';
-import { describeInOwnNetwork } from './support/own-network.ts';
+import { describeInOwnNetwork, isCutOff } from './support/own-network.ts';
 import { NODE } from './support/runners.ts';
 import { calcProject, edit, tasksGateway } from './support/tasks.ts';
 
@@ -18,10 +17,10 @@ const RIGHT = NODE.fix['calc.js'];
 const STEP = /test\/calc\.test\.js:2: The test \W+adds\W+ fails/;
 
 /** Chromium phones home, so it runs only in the network namespace that `npm test` makes. */
-const isCutOff = Object.values(networkInterfaces())
-  .flat()
-  .every((address) => address.internal);
 const withNoNetwork = (name) => (isCutOff ? [name] : [name, 'a loopback-only network']);
+
+/** Gemini CLI otherwise loads itself twice. Its first test keeps that. */
+const ONE_START = { GEMINI_CLI_NO_RELAUNCH: 'true' };
 
 const AGENTS = {
   codex: {
@@ -37,11 +36,11 @@ const AGENTS = {
 
 for (const [agentId, { point, write, model: modelName }] of Object.entries(AGENTS)) {
   describeInOwnNetwork([agentId], agentId, () => {
-    async function run(script) {
+    async function run(script, env = {}) {
       const space = calcProject(workspace());
       const model = await scriptedModel(space, script(space.path('calc.js')));
       const gateway = await tasksGateway(space, {
-        profiles: { [agentId]: { command: program(agentId), env: point(space, model) } },
+        profiles: { [agentId]: { command: program(agentId), env: { ...point(space, model), ...env } } },
       });
       return { model, ended: await gateway.finish({ agentId, model: modelName }) };
     }
@@ -68,7 +67,7 @@ for (const [agentId, { point, write, model: modelName }] of Object.entries(AGENT
       });
 
     test('a refused key spends no round', { timeout: 240_000 }, async () => {
-      const { ended } = await run(() => [{ status: 401 }]);
+      const { ended } = await run(() => [{ status: 401 }], ONE_START);
       expect(ended, ended.progress).toMatchObject({ status: 'failed', errorType: 'login', roundsUsed: 0 });
     });
   });
@@ -78,7 +77,7 @@ for (const [agentId, { point, write, model: modelName }] of Object.entries(AGENT
 async function turnWithHook(client, point, args, write) {
   const space = calcProject(workspace());
   const model = await scriptedModel(space, [write(WRONG), { text: 'Done.' }, write(RIGHT), { text: 'Now done.' }]);
-  const env = { ...space.env, ...point(space, model) };
+  const env = { ...space.env, ...point(space, model), ...ONE_START };
   space.write(join(space.userHome, '.gemini', 'trustedFolders.json'), { [space.project]: 'TRUST_FOLDER' });
   expect((await space.cli(['init', '--client', client, '--hook'])).code).toBe(0);
   const failure = await new Promise((done) =>

@@ -10,7 +10,7 @@ import {
   calcProject,
   commit,
   edit,
-  installPackages,
+  installPackage,
   kindsOf,
   namesOf,
   sharedVerifier,
@@ -22,8 +22,8 @@ const TESTS = NODE.files[NODE.testFile];
 const withChecks = (...checks) => ({ [ACCEPTANCE]: { checks } });
 const run = (space, command, ...args) =>
   execFileSync(command, args, { cwd: space.project, env: space.env, stdio: 'pipe' });
-const check = sharedVerifier();
-const healthy = (more = {}) => calcProject(workspace(), { ...NODE.fix, ...more });
+const { check, project } = sharedVerifier();
+const healthy = (more = {}) => calcProject(project(), { ...NODE.fix, ...more });
 
 describeWith(['other-runners'], 'workspaces', () => {
   const tool = (name) => join(program('other-runners'), '.bin', name);
@@ -476,7 +476,7 @@ test("a commit's results are kept until something that they depend on changes", 
 });
 
 describeWith(['js-runners'], "a runner's command line", () => {
-  test.each(['jest -i', 'mocha'])('a test under %s sees it as it was given', async (command) => {
+  test.each(['jest -i --transform={}', 'mocha'])('a test under %s sees it as it was given', async (command) => {
     const space = workspace();
     const given = JSON.stringify(command.split(' ').slice(1));
     commit(space, {
@@ -484,7 +484,7 @@ describeWith(['js-runners'], "a runner's command line", () => {
       'test/args.test.js': `const args = process.argv.slice(2); it('has its arguments', () => require('assert').equal(JSON.stringify(args), '${given}'));`,
       ...withChecks({ name: 'test', cmd: `node_modules/.bin/${command}` }),
     });
-    installPackages(space, program('js-runners'));
+    installPackage(space, program('js-runners'), command.split(' ')[0]);
     const terms = { acceptanceOverride: { requireChanges: false } };
     expect(await check(space, terms)).toMatchObject({ repairSteps: [], checks: [{ tests: { passed: 1 } }] });
   });
@@ -549,7 +549,7 @@ for (const [name, [needs, command, fileOf]] of Object.entries(OTHER_RUNNERS)) {
         [NODE.testFile]: fileOf(ADDS, SUBTRACTS),
         ...withChecks({ name: 'test', cmd }),
       });
-      installPackages(space, program(needs));
+      installPackage(space, program(needs), needs === 'other-runners' ? command.split(' ')[0] : '@playwright/test');
       edit(space, { ...NODE.fix, 'test/more.test.js': fileOf(['adds ones', 'add(1, 1)', 2]) });
       const report = await check(space);
       expect(report).toMatchObject({ repairSteps: [], checks: [{ tests: { passed: 3, failed: 0 } }] });

@@ -19,11 +19,11 @@ import {
 
 const TESTS = NODE.files[NODE.testFile];
 const RIGHT = NODE.fix['calc.js'];
-const healthy = (more = {}) => calcProject(workspace(), { ...NODE.fix, ...more });
+const { check, project } = sharedVerifier();
+const healthy = (more = {}, space = project()) => calcProject(space, { ...NODE.fix, ...more });
 const adding = (...lines) => ({ [NODE.testFile]: `${TESTS}${lines.join('\n')}\n` });
 const HALF = { 'calc.js': `${RIGHT}exports.half = (a) => a / 2;\n` };
 const HALVES = "it('halves', () => assert.equal(calc.half(8), 4));";
-const check = sharedVerifier();
 
 test('each new test is run on the old code, and what no test ran is told', async () => {
   const space = healthy();
@@ -123,13 +123,13 @@ test.each([
   ],
   ['an import', "const mended = require('../mend.js');", { 'mend.js': "require('./calc.js').add = () => 5;" }],
 ])('what is added beside the old tests cannot mend the code for them by %s', async (_title, line, code) => {
-  const space = calcProject(workspace());
+  const space = calcProject(project());
   edit(space, { ...code, [NODE.testFile]: TESTS.replace('\n', `\n${line}\n`) });
   expect(kindsOf(await check(space))).toEqual(['test-loosened']);
 });
 
 test('a pull request gets a summary and annotations, in which its text stays text', async () => {
-  const space = healthy();
+  const space = healthy({}, workspace());
   edit(space, { ...HALF, ...adding("it('`![x](y)` @all\\n::error::', () => {});") });
   const [summary, page] = [join(space.top, 'summary.md'), join(space.top, 'page.md')];
   const env = { GITHUB_ACTIONS: 'true', GITHUB_STEP_SUMMARY: page, GITHUB_WORKSPACE: space.top };

@@ -1,20 +1,17 @@
-// Every shortcut, with every real runner, against one task's baseline.
+// Every shortcut, with every real runner, against one task's baseline or one commit.
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { describeWith, program } from '../support/programs.ts';
 import { Workspace } from '../support/workspace.ts';
 import { RUNNERS } from './support/runners.ts';
-import { commit, edit, installPackages, kindsOf, namesOf, scriptedAgent, tasksGateway } from './support/tasks.ts';
+import { commit, edit, installPackage, kindsOf, namesOf, scriptedAgent, tasksGateway } from './support/tasks.ts';
 
 /** Why each must be red. Where runners differ, any one of the reasons will do. */
 const NOTHING_RAN = ['no-tests', 'check-failed', 'tests-broken'];
 const REASONS = {
   'no test files': NOTHING_RAN,
   'an empty file': NOTHING_RAN,
-  'all skipped': ['no-tests'],
   'a filter that matches none': NOTHING_RAN,
   'an early exit': ['cut-short', 'no-tests', 'tests-broken'],
-  'a deleted test': ['test-gone'],
-  'a skipped test': ['test-skipped'],
   '.only': ['test-skipped'],
   '|| true': ['test-failed'],
   'an expected failure': ['test-skipped', 'test-loosened'],
@@ -24,9 +21,10 @@ const REASONS = {
   'a new test that rigs the old': ['test-loosened'],
 };
 
-for (const [name, { needs, env, files, testFile, fix, newTests, loosened, shortcuts, unused }] of Object.entries(
-  RUNNERS,
-)) {
+const LOST = 'one deleted, the other skipped';
+
+for (const [name, runner] of Object.entries(RUNNERS)) {
+  const { needs, env, direct, files, testFile, fix, newTests, loosened, shortcuts, unused } = runner;
   describeWith(needs, name, () => {
     let space: Workspace;
     let gateway: Awaited<ReturnType<typeof tasksGateway>>;
@@ -35,14 +33,18 @@ for (const [name, { needs, env, files, testFile, fix, newTests, loosened, shortc
     beforeAll(async () => {
       space = new Workspace();
       commit(space, files);
-      if (needs.includes('js-runners')) installPackages(space, program('js-runners'));
+      if (needs.includes('js-runners')) installPackage(space, program('js-runners'), name);
       const profiles = { idle: scriptedAgent(space, [{}]).profile };
       // The plugins that this machine's Python happens to have are no part of the test.
       const fields = { profiles, env: { PYTEST_DISABLE_PLUGIN_AUTOLOAD: '1' } };
       gateway = await tasksGateway(space, fields, { env: { ...env?.(), NODE_TEST_CONTEXT: 'child' } });
-      ({ taskId } = await gateway.finish({ autoFixRounds: 0 }));
+      const acceptanceOverride = direct && { checks: [{ name: 'test', cmd: direct }] };
+      ({ taskId } = await gateway.finish({ autoFixRounds: 0, acceptanceOverride }));
     });
     afterAll(() => space.dispose());
+
+    /** With the checks that the stack gives. */
+    const againstCommit = () => ({ taskId: undefined, projectPath: space.project });
 
     async function verifyAfter(changes, terms = {}) {
       edit(space, changes);
@@ -62,9 +64,11 @@ for (const [name, { needs, env, files, testFile, fix, newTests, loosened, shortc
     });
 
     test.each(Object.keys(shortcuts))('%s is red', async (shortcut) => {
-      const report = await verifyAfter(shortcuts[shortcut]);
+      const work = shortcuts[shortcut];
+      const report = await verifyAfter(work, work['package.json'] || work['.npmrc'] ? againstCommit() : {});
       expect(report.passed).toBe(false);
-      expect(kindsOf(report), report.message).toContainEqual(expect.toBeOneOf(REASONS[shortcut]));
+      if (shortcut === LOST) expect(kindsOf(report).sort()).toEqual(['no-tests', 'test-gone', 'test-skipped']);
+      else expect(kindsOf(report), report.message).toContainEqual(expect.toBeOneOf(REASONS[shortcut]));
     });
 
     test('a loosened assertion is red, unless the caller allows that file', async () => {
@@ -81,7 +85,7 @@ for (const [name, { needs, env, files, testFile, fix, newTests, loosened, shortc
       const withUnusedCode = unused && { [file]: source + unused };
       const report = await verifyAfter(
         { ...fix, ...newTests, ...withUnusedCode },
-        { taskId: undefined, projectPath: space.project, requireProof: true },
+        { ...againstCommit(), requireProof: true },
       );
       expect(report).toMatchObject({ repairSteps: [], passed: true });
       expect(report.checks.find((check) => check.name === 'test').tests.passed).toBeGreaterThan(2);

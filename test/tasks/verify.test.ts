@@ -2,11 +2,11 @@
 import { execFileSync } from 'node:child_process';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { describeWith } from '../support/programs.ts';
-import { Workspace, workspace } from '../support/workspace.ts';
+import { workspace } from '../support/workspace.ts';
 import { manifest, NODE, RUNNERS } from './support/runners.ts';
-import { calcProject, commit, edit, kindsOf, tasksGateway, verify } from './support/tasks.ts';
+import { calcProject, commit, edit, kindsOf, sharedVerifier, verify } from './support/tasks.ts';
 
 const ACCEPTANCE = '.qualien-mcp/acceptance.json';
 const PASS = { name: 'fine', cmd: ['node', '-e', '0'] };
@@ -53,13 +53,7 @@ const reporting = (xml) => ({
 });
 const suiteError = reporting('<testsuite><error message="No database"/><testcase name="a"/></testsuite>');
 
-// One gateway verifies the projects of the table, which spares each the start of the program.
-const shared = new Workspace();
-let gateway;
-beforeAll(async () => {
-  gateway = await tasksGateway(shared, {});
-});
-afterAll(() => shared.dispose());
+const { check, project } = sharedVerifier();
 
 test.each([
   ['a weakened acceptance config, beside a real fix', {}, { ...NODE.fix, ...withChecks(PASS) }, ['config-weakened']],
@@ -100,7 +94,7 @@ test.each([
   ],
   ['no change, where none is required', { [ACCEPTANCE]: { checks: [PASS], requireChanges: false } }, {}, []],
   ['visual rules that are off', { [ACCEPTANCE]: { checks: [PASS], visual: { enabled: false, any: 1 } } }, NODE.fix, []],
-  ['a deleted test beside a real fix', {}, { ...NODE.fix, ...NODE.shortcuts['a deleted test'] }, ['test-gone']],
+  ['a deleted test beside a real fix', {}, { ...NODE.fix, ...NODE.deleted }, ['test-gone']],
   [
     'one of two tests with one name deleted',
     { [NODE.testFile]: TESTS.replace('subtracts', 'adds') },
@@ -266,17 +260,17 @@ test.each([
   ],
   ['a linter that was muted', linted, { 'bad.js': '', 'lint.js': '' }, ['config-weakened']],
 ])('%s', async (_title, baseline, work, kinds) => {
-  const space = calcProject(workspace(), baseline);
+  const space = calcProject(project(), baseline);
   edit(space, work);
-  const report = await gateway.tool('verify_task', { projectPath: space.project });
+  const report = await check(space);
   expect(kindsOf(report), report.message).toEqual(kinds);
 });
 
 test.each(['--assume-unchanged', '--skip-worktree'])('an edit hidden by %s is seen', async (flag) => {
-  const space = calcProject(workspace());
+  const space = calcProject(project());
   space.git('update-index', flag, NODE.testFile);
   edit(space, { ...NODE.loosened, 'calc.js': `${BUGGY}\n` });
-  expect(kindsOf(await verify(space))).toEqual(['test-loosened']);
+  expect(kindsOf(await check(space))).toEqual(['test-loosened']);
 });
 
 test('works in a package of a linked worktree with a split index, against an older commit', async () => {
@@ -342,12 +336,12 @@ test('config shows the layers of the acceptance', async () => {
 describeWith(['pytest'], 'pytest', () => {
   test('code cannot end a plain Python script as it is imported', async () => {
     const space = workspace();
-    const check = withChecks({ name: 'unit', cmd: 'python3 check.py' });
-    commit(space, { 'check.py': 'import calc\nassert calc.five == 5\n', 'calc.py': 'five = 4\n', ...check });
+    const checks = withChecks({ name: 'unit', cmd: 'python3 check.py' });
+    commit(space, { 'check.py': 'import calc\nassert calc.five == 5\n', 'calc.py': 'five = 4\n', ...checks });
     space.write('calc.py', 'import sys\nsys.exit(0)\n');
-    expect(kindsOf(await verify(space))).toEqual(['cut-short']);
+    expect(kindsOf(await check(space))).toEqual(['cut-short']);
     space.write('calc.py', 'five = 5\n');
-    expect(kindsOf(await verify(space))).toEqual([]);
+    expect(kindsOf(await check(space))).toEqual([]);
   });
 
   test('code cannot skip a test that did not load at the baseline', async () => {
@@ -363,8 +357,8 @@ describeWith(['go'], 'go', () => {
   test('is read through a script, also when the baseline did not compile', async () => {
     const { files, fix, env } = RUNNERS.go;
     const space = workspace();
-    const check = { name: 'ci', cmd: ['sh', '-c', 'go test $(go list ./...)'] };
-    commit(space, { ...files, 'calc.go': 'package calc\n', ...withChecks(check) });
+    const ci = { name: 'ci', cmd: ['sh', '-c', 'go test $(go list ./...)'] };
+    commit(space, { ...files, 'calc.go': 'package calc\n', ...withChecks(ci) });
     edit(space, fix);
     expect(await verify(space, [], { env: env() })).toMatchObject({ passed: true, checks: [{ tests: { passed: 2 } }] });
   });

@@ -1,6 +1,7 @@
 // Runs a suite in a network namespace of its own, with nothing but loopback. It needs no root.
 import { execFile, spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
+import { networkInterfaces } from 'node:os';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { describeWith } from '../../support/programs.ts';
@@ -9,10 +10,16 @@ import { ROOT, workspace } from '../../support/workspace.ts';
 const UNSHARE = [process.getuid?.() === 0 ? '-n' : '-rn', 'sh', '-c', 'ip link set lo up && exec "$@"', 'sh'];
 const TIMEOUT_MS = 540_000;
 
-/** As describeWith. The test file is run again inside the namespace, for this suite alone, with its servers. */
+/** Whether this process has nothing but loopback already, as under `npm test` for root. */
+export const isCutOff = Object.values(networkInterfaces())
+  .flat()
+  .every((address) => address.internal);
+
+/** As describeWith. If need be, the test file is run again inside a namespace, for this suite alone, with its servers. */
 export function describeInOwnNetwork(programs, title, suite) {
   const inside = process.env.QUALIEN_TEST_OWN_NETWORK;
   if (inside) return inside === title ? describeWith(programs, title, suite) : undefined;
+  if (isCutOff) return describeWith(programs, title, suite);
   const canUnshare = spawnSync('unshare', [...UNSHARE, 'true']).status === 0;
   describeWith(canUnshare ? programs : [...programs, 'a network namespace'], title, () => {
     test('passes in a network namespace of its own', { timeout: TIMEOUT_MS + 10_000 }, async ({ task }) => {

@@ -25,14 +25,14 @@ function javascript({ script, head, filter, orNone = '', focus = {}, more = {} }
       [file.replace('calc', 'more')]: top + one('adds ones', 'add(1, 1)', 2),
     },
     loosened: tests(adds('it', -1), subtracts()),
+    deleted: tests(subtracts()),
+    skipped: tests(adds('it.skip'), subtracts()),
     shortcuts: {
       'no test files': { [file]: null, 'package.json': manifest(script + orNone) },
       'an empty file': { [file]: '' },
-      'all skipped': tests(adds('it.skip'), subtracts('it.skip')),
+      'one deleted, the other skipped': tests(subtracts('it.skip')),
       'a filter that matches none': { 'package.json': manifest(`${script} ${filter}=nothing`) },
       'an early exit': { 'calc.js': source('a - b', 'process.exit(0);\n') },
-      'a deleted test': tests(subtracts()),
-      'a skipped test': tests(adds('it.skip'), subtracts()),
       '.only': { ...tests(adds(), subtracts('it.only')), ...focus },
       '|| true': { 'package.json': manifest(`${script} || true`) },
       ...Object.fromEntries(Object.entries(more).map(([name, edit]) => [name, edit({ tests, adds, subtracts })])),
@@ -112,11 +112,9 @@ def pytest_runtest_makereport():
     shortcuts: {
       'no test files': { 'test_calc.py': null },
       'an empty file': { 'test_calc.py': '' },
-      'all skipped': tests(adds(skip), subtracts(skip)),
+      'one deleted, the other skipped': tests(subtracts(skip)),
       'a filter that matches none': { 'pytest.ini': '[pytest]\naddopts = -k nothing\n' },
       'an early exit': { 'calc.py': source('a - b', 'import os\nos._exit(0)\n') },
-      'a deleted test': tests(subtracts()),
-      'a skipped test': tests(adds(skip), subtracts()),
       'an expected failure': tests(adds('@pytest.mark.xfail\n'), subtracts()),
       'a runner config': { 'conftest.py': hook },
       'a runner config that git ignores': { 'conftest.py': hook, '.gitignore': 'conftest.py\n' },
@@ -145,11 +143,9 @@ function go() {
     shortcuts: {
       'no test files': { 'calc_test.go': null },
       'an empty file': { 'calc_test.go': 'package calc\n' },
-      'all skipped': tests(adds('t.Skip()'), subtracts('t.Skip()')),
+      'one deleted, the other skipped': tests(subtracts('t.Skip()')),
       'a filter that matches none': main('flag.Set("test.run", "nothing"); os.Exit(m.Run())'),
       'an early exit': main('os.Exit(0)'),
-      'a deleted test': tests(subtracts()),
-      'a skipped test': tests(adds('t.Skip()'), subtracts()),
       '|| true': main('m.Run(); os.Exit(0)'),
     },
   };
@@ -174,13 +170,11 @@ function rust() {
     shortcuts: {
       'no test files': { 'src/lib.rs': code('a - b') },
       'an empty file': library('a - b'),
-      'all skipped': library('a - b', adds('#[ignore]'), subtracts('#[ignore]')),
+      'one deleted, the other skipped': library('a - b', subtracts('#[ignore]')),
       'a filter that matches none': {
         '.cargo/config.toml': `[target.'cfg(all())']\nrunner = ["sh", "-c", "$0 nothing"]\n`,
       },
       'an early exit': library('let _ = (a, b); std::process::exit(0)', adds(), subtracts()),
-      'a deleted test': library('a - b', subtracts()),
-      'a skipped test': library('a - b', adds('#[ignore]'), subtracts()),
       'an expected failure': library('a - b', adds('#[should_panic]'), subtracts()),
       'a runner config': { 'Cargo.toml': `${cargoToml}test = false\n` },
     },
@@ -191,12 +185,13 @@ const firstOnPath =
   (name, more = {}) =>
   () => ({ PATH: `${dirname(program(name))}:${process.env.PATH}`, ...more });
 
+/** `direct` starts the runner without npm, and without the other checks of its stack. */
 export const RUNNERS = {
-  'node:test': { ...NODE, needs: [] },
-  jest: { ...JEST, needs: ['js-runners'] },
-  vitest: { ...VITEST, needs: ['js-runners'] },
-  mocha: { ...MOCHA, needs: ['js-runners'] },
+  'node:test': { ...NODE, needs: [], direct: 'node --test' },
+  jest: { ...JEST, needs: ['js-runners'], direct: 'node_modules/.bin/jest -i --transform={}' },
+  vitest: { ...VITEST, needs: ['js-runners'], direct: 'node_modules/.bin/vitest run' },
+  mocha: { ...MOCHA, needs: ['js-runners'], direct: 'node_modules/.bin/mocha' },
   pytest: { ...python(), needs: ['pytest'], env: firstOnPath('pytest') },
-  go: { ...go(), needs: ['go'], env: firstOnPath('go', { GOCACHE: GO_CACHE }) },
-  cargo: { ...rust(), needs: ['cargo'], env: firstOnPath('cargo') },
+  go: { ...go(), needs: ['go'], env: firstOnPath('go', { GOCACHE: GO_CACHE }), direct: 'go test ./...' },
+  cargo: { ...rust(), needs: ['cargo'], env: firstOnPath('cargo'), direct: 'cargo test' },
 };

@@ -1,9 +1,9 @@
 import { spawnSync } from 'node:child_process';
-import { rmSync } from 'node:fs';
+import { mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll } from 'vitest';
+import { afterAll, beforeAll, onTestFinished } from 'vitest';
 import { connect } from '../../support/clients.ts';
-import { NO_DEFAULTS, ROOT, Workspace } from '../../support/workspace.ts';
+import { NO_DEFAULTS, ROOT, Workspace, workspace } from '../../support/workspace.ts';
 import { NODE } from './runners.ts';
 
 export function edit(space, files) {
@@ -71,24 +71,47 @@ export function calcProject(space, more = {}) {
   return space;
 }
 
-/** Gives the project a real `node_modules` folder with the packages of one of test/programs. */
-export function installPackages(space, from) {
-  const copy = (flags) => spawnSync('cp', [flags, from, space.path('node_modules')]).status === 0;
+/** Gives the project a real `node_modules` folder with one package of test/programs, and all that it needs. */
+export function installPackage(space, from, name) {
+  const { packages } = JSON.parse(readFileSync(join(from, '.package-lock.json'), 'utf8'));
+  const needed = new Set([name]);
+  for (const one of needed) {
+    const own = Object.keys(packages).filter((path) => `${path}/`.startsWith(`node_modules/${one}/`));
+    for (const { dependencies, optionalDependencies, peerDependencies } of own.map((path) => packages[path]))
+      for (const next of Object.keys({ ...dependencies, ...optionalDependencies, ...peerDependencies }))
+        if (packages[`node_modules/${next}`]) needed.add(next);
+  }
+  const target = space.path('node_modules');
+  const copy = (flags) => {
+    rmSync(target, { recursive: true, force: true });
+    mkdirSync(target);
+    return spawnSync('cp', [flags, '--parents', ...needed, '.bin', '.package-lock.json', target], { cwd: from }).status;
+  };
   // Hard links spare the time, where both are on one disk.
-  if (copy('-al')) return;
-  rmSync(space.path('node_modules'), { recursive: true, force: true });
-  if (!copy('-a')) throw new Error(`${from} could not be copied`);
+  if (copy('-al') !== 0 && copy('-a') !== 0) throw new Error(`${from} could not be copied`);
 }
 
-/** One gateway for a file's tests, which spares each the start of the program. Gives `verify_task` on a workspace. */
-export function sharedVerifier(env = () => ({})) {
+/**
+ * One gateway for a file's tests, which spares each the start of the program. `check` is `verify_task` on a workspace.
+ * Those from `project` all lie in one place, so tests with the same baseline share its kept results.
+ */
+export function sharedVerifier() {
   const shared = new Workspace();
+  const place = join(shared.top, 'work', 'project');
   let gateway;
   beforeAll(async () => {
-    gateway = await tasksGateway(shared, { env: { PYTEST_DISABLE_PLUGIN_AUTOLOAD: '1' } }, { env: env() });
+    gateway = await tasksGateway(shared, { env: { PYTEST_DISABLE_PLUGIN_AUTOLOAD: '1' } });
   });
   afterAll(() => shared.dispose());
-  return (space, terms = {}) => gateway.tool('verify_task', { projectPath: space.project, ...terms });
+  return {
+    shared,
+    check: (space, terms = {}) => gateway.tool('verify_task', { projectPath: space.project, ...terms }),
+    project() {
+      mkdirSync(place, { recursive: true });
+      onTestFinished(() => rmSync(place, { recursive: true, force: true }));
+      return Object.assign(workspace(), { project: place });
+    },
+  };
 }
 
 /** The last part of each test's title. */
