@@ -10,6 +10,7 @@ import { Expression } from './expression.ts';
 import { lookAtVideo, videoState } from './video.ts';
 
 const VIDEO_GAP_MS = 400;
+const UNSURE = 'It lies under a picture, canvas or frame that cannot be read, and so may or may not show.';
 
 export interface Look {
   holds: boolean;
@@ -29,8 +30,11 @@ export interface Probe {
 function presence(target: Target, isWanted: boolean): Probe {
   return {
     async look(app) {
-      const actual = await app.page.app.count(target, !isWanted);
-      return { holds: actual.visible > 0 === isWanted, actual };
+      let actual = await app.page.app.count(target, !isWanted);
+      // The cover may be a canvas whose scene can be read.
+      if (actual.unsure && (await app.page.app.wantsObjects()) && (await app.page.offerObjects('app')))
+        actual = await app.page.app.count(target, !isWanted);
+      return { holds: actual.visible > 0 === isWanted, actual: actual.unsure ? { ...actual, cause: UNSURE } : actual };
     },
   };
 }
@@ -89,7 +93,7 @@ function words(query: TextQuery, isWanted: boolean): Probe {
       const { found, start } = await page.app.findText(markup, query);
       // A canvas that cannot be read may hold any text.
       const isBlind = start === '' && !isWanted && !query.isHeading && (await page.app.wantsObjects());
-      const actual = { [query.isHeading ? 'headings' : 'text']: start };
+      const actual = { [query.isHeading ? 'headings' : 'text']: start, ...(found === null && { cause: UNSURE }) };
       return { holds: found === isWanted && !isBlind, actual: isBlind ? 'a canvas whose text cannot be read' : actual };
     },
   };

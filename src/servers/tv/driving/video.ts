@@ -63,7 +63,10 @@ export async function videoState(app: App, gapMs: number, withTracks = true): Pr
   }
   // A seek moves the time of a paused or failed video too.
   const runs = advancedBy > 0 && !second.paused && !second.error;
-  const lack = second.visible === false ? 'it is hidden or covered' : second.width === 0 && 'it has no picture';
+  const cover =
+    second.visible === null &&
+    'it lies under a picture, canvas or frame that cannot be read. To check its time alone, use "video"';
+  const lack = second.visible === false ? 'it is hidden or covered' : second.width === 0 ? 'it has no picture' : cover;
   return {
     found: true,
     advancing: runs && !lack,

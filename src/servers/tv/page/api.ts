@@ -37,6 +37,14 @@ export interface TextQuery {
   isElsewhere?: boolean | undefined;
 }
 
+export interface Count {
+  visible: number;
+  /** Those under a cover that may or may not hide them. */
+  unsure?: number | undefined;
+  inDom: number;
+  texts: string[];
+}
+
 export interface Focus {
   text: string;
   /** Of a switch, a slider or a field. */
@@ -210,11 +218,42 @@ export interface Adopter {
   adopt(objects: unknown[]): void;
 }
 
-/** A module that tells what is covered. After each call, the host reads the pictures that it has met. */
+/** A picture is read as this many cells each way. */
+export const GRID = 64;
+/** In place of a picture's key: the page asks which canvases have a context. */
+export const CANVASES = 'canvases';
+
+export interface Reading {
+  /** Row by row, or one for all: its opacity from 0 to 9, or `?`. */
+  cells: string;
+  /** 0 if it takes the shape of its box. */
+  width: number;
+  height: number;
+  /** How an SVG sits in a box of another shape. */
+  fit?: 'contain' | 'cover' | undefined;
+  /** An SVG can have a shape and no size. */
+  isSizeless?: boolean;
+}
+
+export interface UnreadPicture {
+  key: string;
+  url: string;
+  width: number;
+  height: number;
+}
+
+export interface PictureFiles {
+  unreadPictures(): UnreadPicture[];
+  learnPicture(key: string, reading: Reading | null, isFinal: boolean): void;
+  /** Takes a picture's address in pieces, and draws it after the last. */
+  draw(ticket: number, piece: string, isLast: boolean): void;
+  takeDrawn(ticket: number): Reading | null | 'pending';
+}
+
+/** A module that tells what is covered. The host hands it `pictures`, and after each call reads those that it has met. */
 export interface PictureReader {
-  unreadPictures(): { key: string; url: string }[];
-  /** Null if it could not be read. */
-  learnPictures(pictures: { key: string; isOpaque: boolean | null }[]): void;
+  usePictures(pictures: never): void;
+  unreadPictures(): UnreadPicture[];
 }
 
 export interface PageStub {
@@ -289,9 +328,10 @@ export interface PageModules {
       sample(markup: Markup, target: Target): Sample;
       screen(markup: Markup): Screen;
       menu(markup: Markup): Menu;
-      count(target: Target, withCovered?: boolean): { visible: number; inDom: number; texts: string[] };
+      count(target: Target, withCovered?: boolean): Count;
       hasScene(markup: Markup, name: string): boolean;
-      findText(markup: Markup, query: TextQuery): { found: boolean; start: string };
+      /** `found` is null if it is there only under a cover that may or may not hide it. */
+      findText(markup: Markup, query: TextQuery): { found: boolean | null; start: string };
       snapshot(markup: Markup, request: SnapshotRequest): Layout;
       refState(ref: number): 'live' | 'detached' | 'recycled' | 'gone';
       releaseRefs(): void;
@@ -309,6 +349,7 @@ export interface PageModules {
       history(): PlaybackHistory | null;
       read(): Playback | 'none' | 'unsupported';
     };
+  pictures: PictureFiles;
   writing: Adopter & { read(): Writing };
   stubs: {
     set(stubs: PageStub[]): void;

@@ -149,7 +149,7 @@ class SceneElement {
       fontSize: String(fontSize),
       fontFamily: '',
       backgroundColor: `rgba(0, 0, 0, ${width && height && isPlain ? fill : 0})`,
-      backgroundSize: width && height && isPlain && fill === 0 && tint >= 0.9 ? 'cover' : 'auto',
+      backgroundSize: width && height && isPlain && fill === 0 && tint >= 0.9 ? '100% 100%' : '0px 0px',
       backgroundImage: src ? `url(${src})` : 'none',
     };
   }

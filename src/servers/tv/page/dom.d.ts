@@ -60,6 +60,7 @@ interface Element extends Scope {
   textContent: string;
   /** An SVG element has neither. */
   readonly innerText?: string;
+  readonly offsetWidth?: number;
   readonly offsetHeight?: number;
   readonly style: { cssText: string };
   setAttribute(name: string, value: string): void;
@@ -99,6 +100,41 @@ interface VideoElement extends Element {
   readonly error: { code: number; message?: string } | null;
 }
 
+interface Media extends VideoElement {
+  readonly complete?: boolean;
+  readonly naturalWidth?: number;
+  readonly naturalHeight?: number;
+  readonly poster?: string;
+}
+
+interface CanvasContext {
+  readonly canvas: Element;
+  drawImage(source: Element, x: number, y: number, width: number, height: number): void;
+  getImageData(x: number, y: number, width: number, height: number): { data: List<number> };
+  isPointInPath(path: object, x: number, y: number, rule: string): boolean;
+  /** Of WebGL, which has none of the above. */
+  getContextAttributes?(): { preserveDrawingBuffer?: boolean } | null;
+}
+
+interface Canvas extends Element {
+  width: number;
+  height: number;
+  getContext(kind: '2d'): CanvasContext;
+}
+
+interface Point {
+  x: number;
+  y: number;
+  matrixTransform(matrix: object): Point;
+}
+
+interface Shape extends Element {
+  readonly ownerSVGElement?: { createSVGPoint(): Point } | null;
+  getScreenCTM?(): { inverse(): object } | null;
+  getBBox?(): { x: number; y: number; width: number; height: number };
+  isPointInStroke?(point: Point): boolean;
+}
+
 interface Document extends Scope {
   readonly title: string;
   readonly readyState: string;
@@ -108,7 +144,12 @@ interface Document extends Scope {
   readonly defaultView: Window;
   getElementById(id: string): Element | null;
   /** The scene of a canvas has neither. */
-  createRange?(): { selectNodeContents(node: Node): void; getBoundingClientRect(): Rect | null };
+  createRange?(): {
+    selectNodeContents(node: Node): void;
+    setStartBefore(node: Node): void;
+    setEndAfter(node: Node): void;
+    getBoundingClientRect(): Rect | null;
+  };
   elementFromPoint?(x: number, y: number): Element | null;
   createElement(tag: string): Element;
   createEvent(kind: string): Event;
@@ -126,6 +167,34 @@ interface Style {
   readonly mixBlendMode?: string;
   readonly clipPath?: string;
   readonly webkitMaskImage?: string;
+  readonly webkitMaskSize?: string;
+  readonly webkitMaskPosition?: string;
+  readonly webkitMaskRepeat?: string;
+  readonly webkitMaskComposite?: string;
+  readonly webkitBackgroundClip?: string;
+  readonly backgroundPosition?: string;
+  readonly objectPosition?: string;
+  readonly backdropFilter?: string;
+  readonly borderImageSource?: string;
+  readonly borderImageSlice?: string;
+  readonly fill?: string;
+  readonly fillRule?: string;
+  readonly fillOpacity?: string;
+  readonly stroke?: string;
+  readonly strokeOpacity?: string;
+  readonly stopColor?: string;
+  readonly stopOpacity?: string;
+  readonly willChange?: string;
+  readonly isolation?: string;
+  readonly transformOrigin?: string;
+  readonly left?: string;
+  readonly right?: string;
+  readonly top?: string;
+  readonly bottom?: string;
+  readonly width?: string;
+  readonly height?: string;
+  readonly marginLeft?: string;
+  readonly marginTop?: string;
   readonly fontFamily: string;
   readonly fontSize: string;
   readonly zIndex: string;
@@ -161,6 +230,8 @@ interface Window extends EventTarget {
   readonly navigator: { readonly userAgent: string };
   readonly KeyboardEvent: new (type: string, init: object) => Event;
   readonly WeakMap?: new <Value>() => WeakTable<Value>;
+  readonly Path2D?: new (path: string) => object;
+  readonly WebGLRenderingContext?: unknown;
   readonly webapis?: { avplay?: AvPlay };
   readonly tizen?: { tvinputdevice?: Record<string, unknown> };
   readonly sessionStorage: {

@@ -1,7 +1,8 @@
-import type { Markup, Popup, Screen, Target, TextQuery } from './api.ts';
+import type { Block } from '../../../cases/recording/observation.ts';
+import type { Count, Markup, Popup, Screen, Target, TextQuery } from './api.ts';
 import { all, classesOf, contains, hasTestid, isOwn, tagOf } from './elements.ts';
 import { USUAL_MARKS } from './marks.ts';
-import { blocksOnScreen, uncovered } from './survey.ts';
+import { blocksOnScreen, showing } from './survey.ts';
 import { textOf } from './text.ts';
 import { cut, textMatches } from './text-match.ts';
 import { isVisible } from './visibility.ts';
@@ -60,26 +61,31 @@ export function screen(markup: Markup): Screen {
 }
 
 /** What a cover hides does not show, and is not gone either. */
-export function count(
-  { selector, testid, text }: Target,
-  withCovered = false,
-): { visible: number; inDom: number; texts: string[] } {
+export function count({ selector, testid, text }: Target, withCovered = false): Count {
   const inDom = all(selector ?? '[data-testid], [data-export-id]').filter(
     (one) => testid === undefined || hasTestid(one, testid),
   );
-  const shown = withCovered ? inDom.filter(isVisible) : uncovered(inDom.filter(isVisible));
+  const drawn = inDom.filter(isVisible);
+  const shows = withCovered ? drawn.map(() => true) : showing(drawn);
+  const shown = drawn.filter((_one, at) => shows[at]);
   return {
     visible: shown.filter((one) => text === undefined || textMatches(textOf(one), text)).length,
+    unsure: shows.filter((one) => one === null).length || undefined,
     inDom: inDom.length,
     texts: shown.slice(0, 5).map((one) => cut(textOf(one), 60)),
   };
 }
 
-export function findText(markup: Markup, query: TextQuery): { found: boolean; start: string } {
+export function findText(markup: Markup, query: TextQuery): { found: boolean | null; start: string } {
   const { text, exact, isHeading, isElsewhere } = query;
-  const lines = blocksOnScreen(markup)
-    .filter((block) => (!isHeading || block.isHeading) && !(isElsewhere && block.isOnItem !== false))
-    .map((block) => block.text);
-  const found = (exact || isHeading ? lines : [lines.join(' ')]).some((line) => textMatches(line, text, exact));
+  const { shown, possible } = blocksOnScreen(markup);
+  const linesOf = (blocks: Block[]): string[] =>
+    blocks
+      .filter((block) => (!isHeading || block.isHeading) && !(isElsewhere && block.isOnItem !== false))
+      .map((block) => block.text);
+  const isIn = (lines: string[]): boolean =>
+    (exact || isHeading ? lines : [lines.join(' ')]).some((line) => textMatches(line, text, exact));
+  const lines = linesOf(shown);
+  const found = isIn(lines) || (isIn(linesOf(possible)) ? null : false);
   return { found, start: cut(lines.join(' '), 300) };
 }

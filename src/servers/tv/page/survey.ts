@@ -1,10 +1,11 @@
 // What a person can read on the screen: text that is not hidden, clipped away or painted over.
 import type { Block, Observation } from '../../../cases/recording/observation.ts';
-import type { Markup } from './api.ts';
+import type { Markup, PictureReader } from './api.ts';
 import { canvasRoot, sceneCanvas } from './canvas.ts';
 import { ancestorsOf, areAlike, contains, isOwn, matches, tagOf } from './elements.ts';
 import { findFocus } from './focus.ts';
-import { isOpaque, type Picture, pictureOf } from './pictures.ts';
+import type Pictures from './modules/pictures.ts';
+import type { Picture } from './paint/pictures.ts';
 import { isInWord, partsOf, readable } from './text.ts';
 import { cut, squeeze } from './text-match.ts';
 import { styleOf } from './visibility.ts';
@@ -13,8 +14,22 @@ import { styleOf } from './visibility.ts';
 const OPAQUE = 0.9;
 /** A backdrop that dims the screen behind a dialog has at least this much. */
 const DIMMING = 0.25;
+/** A box is looked at in this many places, and is hidden if nearly all of them are. */
+const [COLUMNS, ROWS, NEARLY_ALL] = [10, 5, 0.9];
 const MOST_BLOCKS = 300;
 const NOTICE = /toast|snack|notif|alert|banner-message/i;
+
+let pictures: typeof Pictures;
+
+export const pictureReader: PictureReader = {
+  usePictures(given: typeof Pictures) {
+    pictures = given;
+  },
+  unreadPictures: () => pictures.unreadPictures(),
+};
+
+/** Null where it cannot be known. */
+type Shows = boolean | null;
 
 /** Something that is painted. */
 interface Paint {
@@ -33,14 +48,21 @@ interface Line extends Paint {
 interface Cover extends Paint {
   alpha: number;
   isWholeScreen: boolean;
-  /** It hides only if this is opaque. */
-  picture?: Picture | undefined;
+  /** It is the `::before` or `::after` of its element. */
+  isPart?: boolean;
+  /** It is faded with what lies beside it, so that they do not add up. */
+  isFaded: boolean;
+  /** It takes no pointer events. */
+  isDeaf: boolean;
+  /** Unless it is of one colour. */
+  alphaAt?: Picture['alphaAt'] | undefined;
 }
 
 interface Context {
   clip: Rect;
   /** For what is positioned absolutely. */
   outerClip: Rect;
+  origin?: Element | undefined;
   opacity: number;
   /** The order of the stacking context, and of the layer within it. */
   stack: number[];
@@ -49,6 +71,8 @@ interface Context {
 }
 
 const hasArea = (box: Rect): boolean => box.right > box.left && box.bottom > box.top;
+const isAt = (box: Rect, x: number, y: number): boolean =>
+  x >= box.left && x <= box.right && y >= box.top && y <= box.bottom;
 const areaOf = (box: Rect): number => (box.right - box.left) * (box.bottom - box.top);
 
 function overlap(one: Rect, other: Rect, alongX = true, alongY = true): Rect {
@@ -60,22 +84,33 @@ function overlap(one: Rect, other: Rect, alongX = true, alongY = true): Rect {
   };
 }
 
-function alphaOf(colour: string): number {
-  const alpha = /^rgba\(.*,\s*([\d.]+)\)$|\/\s*([\d.]+)\)$/.exec(colour);
-  return alpha ? Number(alpha[1] ?? alpha[2]) : Number(colour !== 'transparent');
-}
-
 function isAbove(one: Paint, other: Paint): boolean {
   const gaps = one.order.map((value, at) => value - (other.order[at] ?? -Infinity));
   return (gaps.filter(Boolean)[0] ?? 0) > 0;
 }
 
 /** The box of the text itself, which can be much narrower than its element. */
-function textBox(element: Element): Rect {
+function textBox(element: Element, nodes: Node[]): Rect {
   const range = element.ownerDocument.createRange?.();
-  range?.selectNodeContents(element);
+  range?.setStartBefore(nodes[0] as Node);
+  range?.setEndAfter(nodes[nodes.length - 1] as Node);
   const box = range?.getBoundingClientRect();
   return box && hasArea(box) ? box : element.getBoundingClientRect();
+}
+
+/** Whether a point shows through all of these. */
+function showsAt(covers: Cover[], x: number, y: number): Shows {
+  let [clear, mayBeClear] = [1, 1];
+  for (const { box, alpha, alphaAt, isFaded } of covers) {
+    if (!isAt(box, x, y)) continue;
+    const own = alphaAt ? alpha * alphaAt(x, y) : alpha;
+    const through = (before: number, paint: number): number =>
+      isFaded ? Math.min(before, 1 - paint) : before * (1 - paint);
+    clear = through(clear, own || 0);
+    mayBeClear = through(mayBeClear, own >= 0 ? own : alpha);
+    if (clear <= 1 - OPAQUE + 1e-6) return false;
+  }
+  return mayBeClear > 1 - OPAQUE + 1e-6 || null;
 }
 
 class Survey {
@@ -89,6 +124,8 @@ class Survey {
   constructor(
     root: Element,
     private readonly asked: Element[] = [],
+    /** What it shows is told by the survey of its scene. */
+    private readonly canvas?: Element,
   ) {
     const { innerWidth, innerHeight } = root.ownerDocument.defaultView;
     const clip = { left: 0, top: 0, right: innerWidth, bottom: innerHeight };
@@ -96,20 +133,71 @@ class Survey {
     this.visit(root, { clip, outerClip: clip, opacity: 1, stack: [], layer: [0, 0], place: root.tagName });
   }
 
-  /** Whether a cover with at least this much paint lies over nearly all of it. */
-  isUnder(paint: Paint, alpha: number): boolean {
+  /** False if what is painted over it hides nearly all of it. A text can be hidden by a child of its own element. */
+  shows(paint: Paint, isText = false): Shows {
     const { element, box } = paint;
-    const hides = (cover: Cover): boolean => {
-      const shared = overlap(cover.box, box);
-      if (cover.alpha < alpha || !hasArea(shared) || areaOf(shared) < 0.9 * areaOf(box)) return false;
-      if (!isAbove(cover, paint) || contains(element, cover.element) || contains(cover.element, element)) return false;
-      return !cover.picture || isOpaque(cover.picture);
-    };
-    if (!this.covers.some(hides)) return false;
+    const isOver = (cover: Cover): boolean =>
+      hasArea(overlap(cover.box, box)) &&
+      isAbove(cover, paint) &&
+      (isText || !contains(element, cover.element)) &&
+      (cover.isPart || !contains(cover.element, element));
+    const over = this.covers.filter(isOver);
+    if (over.reduce((sum, cover) => sum + areaOf(overlap(cover.box, box)), 0) < NEARLY_ALL * areaOf(box)) return true;
     // The engine knows better, but it looks through all that takes no pointer events.
     const top = element.ownerDocument.elementFromPoint?.((box.left + box.right) / 2, (box.top + box.bottom) / 2);
-    const isDeaf = (cover: Cover): boolean => styleOf(cover.element)?.pointerEvents === 'none';
-    return !top || !contains(element, top) || this.covers.filter(hides).some(isDeaf);
+    const isOnTop =
+      top &&
+      contains(element, top) &&
+      !over.some((cover) => contains(cover.element, top) && contains(element, cover.element));
+    const covers = isOnTop
+      ? over.filter((cover) => cover.isDeaf || !isAt(cover.box, (box.left + box.right) / 2, (box.top + box.bottom) / 2))
+      : over;
+    // A colour that hides it saves reading a picture.
+    covers.sort((one, other) => Number(!!one.alphaAt) - Number(!!other.alphaAt));
+    const seen: Shows[] = [];
+    for (let at = 0; at < COLUMNS * ROWS; at++) {
+      const [across, down] = [((at % COLUMNS) + 0.5) / COLUMNS, (Math.floor(at / COLUMNS) + 0.5) / ROWS];
+      seen.push(showsAt(covers, box.left + across * (box.right - box.left), box.top + down * (box.bottom - box.top)));
+    }
+    const isNearlyAll = (some: Shows[]): boolean => some.length >= NEARLY_ALL * seen.length;
+    return isNearlyAll(seen.filter((one) => one === false))
+      ? false
+      : isNearlyAll(seen.filter((one) => !one))
+        ? null
+        : true;
+  }
+
+  private addPicture(
+    element: Element,
+    style: Style,
+    clip: Rect,
+    opacity: number,
+    order: () => number[],
+    part?: Rect,
+  ): void {
+    const picture = opacity >= OPAQUE && element !== this.canvas ? pictures.pictureOf(element, style, part) : undefined;
+    const box = picture && overlap(picture.box, clip);
+    if (!box || !hasArea(box)) return;
+    const kind = { isWholeScreen: false, isPart: !!part, isFaded: opacity < 1, isDeaf: style.pointerEvents === 'none' };
+    this.covers.push({ element, box, order: order(), alpha: opacity, alphaAt: picture.alphaAt, ...kind });
+  }
+
+  /** Only one that is taken out of the flow can lie over something. */
+  private visitPart(element: Element, name: string, outer: Context): void {
+    const style = element.ownerDocument.body && element.ownerDocument.defaultView.getComputedStyle(element, name);
+    if (!style || /^(none|normal|)$/.test(style.content ?? '') || !/absolute|fixed/.test(style.position)) return;
+    if (style.display === 'none' || style.visibility !== 'visible') return;
+    const isFixed = style.position === 'fixed';
+    const order = (): number[] => outer.stack.concat(parseInt(style.zIndex, 10) || 0, ++this.serial, ++this.serial);
+    const box = pictures.partBox(style, isFixed ? undefined : outer.origin);
+    this.addPicture(
+      element,
+      style,
+      isFixed ? this.screen : outer.outerClip,
+      outer.opacity * parseFloat(style.opacity),
+      order,
+      box,
+    );
   }
 
   private visit(element: Element, outer: Context): void {
@@ -120,25 +208,24 @@ class Survey {
     const isMoved = (style.transform ?? style.webkitTransform ?? 'none') !== 'none';
     const own = position === 'fixed' ? this.screen : position === 'absolute' ? outer.outerClip : outer.clip;
     const z = tagOf(element) === 'DIALOG' ? Number.MAX_VALUE : parseInt(style.zIndex, 10);
-    const isContext = z * 0 === 0 || isMoved || position === 'fixed' || opacity < outer.opacity;
+    const isApart = /transform|opacity/.test(style.willChange ?? '') || style.isolation === 'isolate';
+    const isContext = z * 0 === 0 || isMoved || isApart || position === 'fixed' || opacity < outer.opacity;
     const layer = isContext || position !== 'static' ? [z || 0, ++this.serial] : outer.layer;
     const order = (): number[] =>
       isContext ? outer.stack.concat(layer, 0, 0, ++this.serial) : outer.stack.concat(layer, ++this.serial);
     const isShown = style.visibility === 'visible';
     const isPage = /^(BODY|HTML)$/.test(tagOf(element));
 
-    const alpha = isShown && !isPage ? opacity * alphaOf(style.backgroundColor) : 0;
+    const alpha = isShown && !isPage && !pictures.isCut(style) ? opacity * pictures.alphaOf(style.backgroundColor) : 0;
     if (alpha >= DIMMING || this.asked.indexOf(element) >= 0) {
       const box = overlap(element.getBoundingClientRect(), own);
       const paint = { element, box, order: order(), alpha, isWholeScreen: areaOf(box) > 0.8 * areaOf(this.screen) };
-      if (hasArea(box) && alpha >= DIMMING) this.covers.push(paint);
+      if (hasArea(box) && alpha >= DIMMING)
+        this.covers.push({ ...paint, isFaded: opacity < 1, isDeaf: style.pointerEvents === 'none' });
       if (hasArea(box) && this.asked.indexOf(element) >= 0) this.paints.push({ ...paint, opacity });
     }
 
-    const picture = isShown && !isPage && opacity >= OPAQUE ? pictureOf(element, style) : undefined;
-    const box = picture && overlap(picture.box, own);
-    if (box && hasArea(box))
-      this.covers.push({ element, box, order: order(), alpha: opacity, isWholeScreen: false, picture });
+    if (isShown && !isPage) this.addPicture(element, style, own, opacity, order);
 
     const clips = !isPage && (overflowX !== 'visible' || overflowY !== 'visible');
     const clip = clips
@@ -147,29 +234,34 @@ class Survey {
     const inner = {
       clip,
       outerClip: position !== 'static' || isMoved ? clip : outer.outerClip,
+      origin: position !== 'static' || isMoved ? element : outer.origin,
       opacity,
       stack: isContext ? outer.stack.concat(layer) : outer.stack,
       layer: isContext ? [0, 0] : layer,
       place: '',
     };
     let run = '';
+    let nodes: Node[] = [];
     const endRun = (): void => {
       const text = isShown && /\S/.test(run) ? squeeze(readable(run, style)) : '';
-      const box = text ? overlap(textBox(element), clip) : undefined;
-      run = '';
+      const box = text ? overlap(textBox(element, nodes), clip) : undefined;
+      [run, nodes] = ['', []];
       if (box && hasArea(box))
         this.lines.push({ element, box, order: order(), text, place: outer.place, size: parseFloat(style.fontSize) });
     };
+    this.visitPart(element, '::before', inner);
     partsOf(element).forEach((part, at) => {
-      if (part.nodeType === 3) run += part.nodeValue;
-      else if (part.nodeType === 1 && isInWord(part as Element)) run += (part as Element).textContent;
-      else if (part.nodeType === 1) {
+      if (part.nodeType === 3 || (part.nodeType === 1 && isInWord(part as Element))) {
+        run += part.nodeValue ?? (part as Element).textContent;
+        nodes.push(part);
+      } else if (part.nodeType === 1) {
         endRun();
         inner.place = `${outer.place}/${at}`;
         this.visit(part as Element, inner);
       }
     });
     endRun();
+    this.visitPart(element, '::after', inner);
   }
 }
 
@@ -186,13 +278,15 @@ function isOnLike(element: Element, item: Element[]): boolean {
 }
 
 /** The page and a canvas framework's scene, each of which can cover the other. */
-function surveysOf(asked: Element[] = []): { surveys: Survey[]; isUnderPage(line: Line): boolean } {
+function surveysOf(asked: Element[] = []): { surveys: Survey[]; showsInPage(line: Line): Shows } {
   const [root, canvas] = [canvasRoot(), sceneCanvas()];
-  const page = document.body ? new Survey(document.body, canvas ? asked.concat(canvas) : asked) : undefined;
+  const page = document.body ? new Survey(document.body, canvas ? asked.concat(canvas) : asked, canvas) : undefined;
   const scene = root && new Survey(root);
   const surveys = [page, scene].filter(Boolean) as Survey[];
   const paint = page?.paints.filter(({ element }) => element === canvas)[0];
-  if (!page || !scene || !root || !paint) return { surveys, isUnderPage: () => false };
+  // A scene does not show if its canvas does not.
+  if (!page || !scene || !root || !paint)
+    return { surveys, showsInPage: ({ element }) => !!element.ownerDocument.body || !canvas };
   const frame = paint.element.getBoundingClientRect();
   const { innerWidth, innerHeight } = root.ownerDocument.defaultView;
   const [scaleX, scaleY] = [(frame.right - frame.left) / innerWidth, (frame.bottom - frame.top) / innerHeight];
@@ -202,21 +296,32 @@ function surveysOf(asked: Element[] = []): { surveys: Survey[]; isUnderPage(line
     right: frame.left + scaleX * right,
     bottom: frame.top + scaleY * bottom,
   });
-  for (const { box, alpha, picture } of scene.covers)
-    page.covers.push({ ...paint, box: inPage(box), alpha: alpha * paint.opacity, isWholeScreen: false, picture });
+  const isDeaf = styleOf(paint.element)?.pointerEvents === 'none';
+  scene.covers.forEach(({ box, alpha, alphaAt, isFaded }) => {
+    const inScene = alphaAt && ((x: number, y: number) => alphaAt((x - frame.left) / scaleX, (y - frame.top) / scaleY));
+    const kind = { isWholeScreen: false, isFaded: isFaded || paint.opacity < 1, isDeaf };
+    page.covers.push({ ...paint, box: inPage(box), alpha: alpha * paint.opacity, alphaAt: inScene, ...kind });
+  });
   return {
     surveys,
-    isUnderPage: ({ element, box }) =>
-      element.ownerDocument === root.ownerDocument && page.isUnder({ ...paint, box: inPage(box) }, OPAQUE),
+    showsInPage: ({ element, box }) =>
+      element.ownerDocument !== root.ownerDocument || page.shows({ ...paint, box: inPage(box) }),
   };
 }
 
-function blocksOf(survey: Survey, markup: Markup, isUnderPage: (line: Line) => boolean): Block[] {
+function blocksOf(
+  survey: Survey,
+  markup: Markup,
+  showsInPage: (line: Line) => Shows,
+): { block: Block; shows: Shows }[] {
+  const shown: Shows[] = [];
   const lines = survey.lines.filter((line, at, list) => {
     // A marquee shows its text twice.
     const before = list[at - 1];
-    const isEcho = before?.text === line.text && contains(before.element, line.element);
-    return !isEcho && !survey.isUnder(line, OPAQUE) && !isUnderPage(line);
+    if (before?.text === line.text && contains(before.element, line.element)) return false;
+    // In a scene, the child of a text is the picture of its letters.
+    const seen = [survey.shows(line, !!line.element.ownerDocument.body), showsInPage(line)];
+    return seen.indexOf(false) < 0 && shown.push(seen.indexOf(null) < 0 || null);
   });
   const backdrop = survey.covers
     .filter((cover) => cover.isWholeScreen && cover.alpha < OPAQUE && lines.some((line) => isAbove(cover, line)))
@@ -227,7 +332,7 @@ function blocksOf(survey: Survey, markup: Markup, isUnderPage: (line: Line) => b
     size === sizes[0] && size > (sizes[1] ?? size) && size >= 1.25 * (sizes[Math.floor(sizes.length / 2)] ?? size);
   const focused = findFocus(markup).element;
   const item = focused && [focused].concat(ancestorsOf(focused)).reverse();
-  return lines.map((line): Block => {
+  return lines.map((line, at) => {
     const path = [line.element].concat(ancestorsOf(line.element)).filter((one) => !/^(BODY|HTML)$/.test(tagOf(one)));
     const within = (selector: string): boolean => path.some((one) => matches(one, selector));
     const isNotice =
@@ -235,7 +340,7 @@ function blocksOf(survey: Survey, markup: Markup, isUnderPage: (line: Line) => b
       path.some((one) => NOTICE.test(one.getAttribute('class') ?? ''));
     const isFront = front.indexOf(line) >= 0;
     const isButton = within('button, [role=button], [role=tab], [role=menuitem], [role=option]');
-    return {
+    const block: Block = {
       text: line.text,
       place: line.place,
       kind: isButton ? 'button' : isNotice ? 'notice' : 'text',
@@ -246,17 +351,24 @@ function blocksOf(survey: Survey, markup: Markup, isUnderPage: (line: Line) => b
       isFrame: !isFront || undefined,
       isOnItem: item && isOnLike(line.element, item),
     };
+    return { block, shows: shown[at] as Shows };
   });
 }
 
-/** All of it, however much. */
-export function blocksOnScreen(markup: Markup): Block[] {
-  const { surveys, isUnderPage } = surveysOf();
-  return surveys.reduce((blocks: Block[], survey) => blocks.concat(blocksOf(survey, markup, isUnderPage)), []);
+/** All of it, however much. `possible` also has what lies under a cover that may or may not hide it. */
+export function blocksOnScreen(markup: Markup): { shown: Block[]; possible: Block[] } {
+  const { surveys, showsInPage } = surveysOf();
+  const found = surveys
+    .map((survey) => blocksOf(survey, markup, showsInPage))
+    .reduce((some, more) => some.concat(more), []);
+  return {
+    shown: found.filter(({ shows }) => shows).map(({ block }) => block),
+    possible: found.map(({ block }) => block),
+  };
 }
 
 export function observe(markup: Markup): Observation {
-  const blocks = blocksOnScreen(markup).slice(0, MOST_BLOCKS);
+  const blocks = blocksOnScreen(markup).shown.slice(0, MOST_BLOCKS);
   for (const block of blocks) {
     block.isWhole = block.text.length <= 300;
     block.text = cut(block.text, 300);
@@ -264,10 +376,13 @@ export function observe(markup: Markup): Observation {
   return { text: blocks.map(({ text }) => text).join(' '), blocks };
 }
 
-/** Those of the page's elements that nothing opaque lies over. */
-export function uncovered(elements: Element[]): Element[] {
-  if (!document.body || !elements.some((one) => one.ownerDocument.body)) return elements;
+/** For each of these elements of the page, whether it shows through what lies over it. */
+export function showing(elements: Element[]): Shows[] {
+  if (!document.body || !elements.some((one) => one.ownerDocument.body)) return elements.map(() => true);
   const survey = surveysOf(elements).surveys[0] as Survey;
-  const covered = survey.paints.filter((paint) => survey.isUnder(paint, OPAQUE)).map(({ element }) => element);
-  return elements.filter((element) => covered.indexOf(element) < 0);
+  const painted = survey.paints.map(({ element }) => element);
+  return elements.map((element) => {
+    const paint = survey.paints[painted.indexOf(element)];
+    return !paint || survey.shows(paint);
+  });
 }

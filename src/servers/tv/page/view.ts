@@ -21,7 +21,7 @@ import { readPlayer, tracksOf } from './players.ts';
 import { rowLabel } from './rows.ts';
 import { sample } from './sample.ts';
 import { sceneName, scenesOf, shownPopups } from './screen.ts';
-import { uncovered } from './survey.ts';
+import { showing } from './survey.ts';
 import { namesOf, partsOf, textOf } from './text.ts';
 import { CLOCK, cut, fitOf, squeeze } from './text-match.ts';
 import { isDrawn } from './visibility.ts';
@@ -48,7 +48,8 @@ function namesakes(element: Element, name: string): Element[] {
     .filter((other) => areAlike(element, other) && !contains(other, element) && !contains(element, other))
     .filter((other) => isPeer(other))
     .filter((other) => isDrawn(other) && fitOf(namesOf(other), name) > 1);
-  return uncovered(alike);
+  const shows = showing(alike);
+  return alike.filter((_other, at) => shows[at] !== false);
 }
 
 /** The names that a step could use, each with what it takes to single the element out. */

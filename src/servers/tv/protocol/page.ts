@@ -7,7 +7,7 @@ import { asObject, type JsonObject } from '../../../core/objects.ts';
 import { shorten } from '../../../core/text.ts';
 import { poll, TimeoutError } from '../../../core/waiting.ts';
 import type { TvRequest } from '../network/request.ts';
-import type { Outcome, PageModules, PictureReader } from '../page/api.ts';
+import { CANVASES, type Outcome, type PageModules, type Reading, type UnreadPicture } from '../page/api.ts';
 import type { Connection } from './connection.ts';
 import { PageError, ProtocolError, ReloadedError } from './errors.ts';
 
@@ -19,14 +19,22 @@ type Remote<Module> = {
 };
 
 const INVOKE = `function (name, json) {
-  return JSON.stringify([this[name].apply(this, JSON.parse(json)), this.unreadPictures ? this.unreadPictures() : []]);
+  return JSON.stringify([this[name].apply(this, JSON.parse(json)), this.usePictures ? this.unreadPictures() : []]);
 }`;
 /** Their answer depends on what pictures hide, and they change nothing, so they are called again once that is known. */
 const SEEING = ['observe', 'findText', 'count', 'read'];
 const MOST_PICTURE_ROUNDS = 4;
+const PICTURE_READERS: ModuleName[] = ['app', 'video', 'recorder'];
+const USE_PICTURES = 'function (pictures) { this.usePictures(pictures); return "[]"; }';
+const ADOPT_CONTEXTS = 'function () { this.adoptContexts.apply(this, arguments); return "[]"; }';
+const CONTEXTS = ['CanvasRenderingContext2D', 'WebGLRenderingContext', 'WebGL2RenderingContext', 'GPUCanvasContext'];
+/** WebKit 538 never answers a request of 64 KB. */
+const PIECE_LENGTH = 50_000;
+const DRAW_MS = 5000;
 const SETTLE = 'function (value, ticket, awaits) { return JSON.stringify([this.settle(value, ticket, awaits)]); }';
 const ADOPT = 'function (objects) { return JSON.stringify([this.adopt(objects)]); }';
-const PAGE_GONE = /context|find object|object.*not found|frame has gone|navigated|injected script|inspected/i;
+const PAGE_GONE =
+  /context|find object|object.*not found|frame has gone|navigated|injected script|inspected|same JavaScript world/i;
 /** How long a page may take to come back after it navigated. */
 const RETURN_MS = 10_000;
 const PROMISE_MS = 30_000;
@@ -156,26 +164,72 @@ export class Page {
   private handleOf(name: ModuleName): Promise<string> {
     const known = this.handles.get(name);
     if (known) return known;
-    const handle = this.run('Runtime.evaluate', { expression: moduleSource(name) }).then(({ objectId }) =>
-      String(objectId),
-    );
+    const handle = this.load(name);
     this.handles.set(name, handle);
     handle.catch(() => this.handles.get(name) === handle && this.handles.delete(name));
     return handle;
   }
 
+  private async load(name: ModuleName): Promise<string> {
+    const handle = String((await this.run('Runtime.evaluate', { expression: moduleSource(name) })).objectId);
+    if (PICTURE_READERS.includes(name))
+      await this.callOn(handle, USE_PICTURES, [{ objectId: await this.handleOf('pictures') }]);
+    return handle;
+  }
+
   private async invoke(handle: string, method: string, args: unknown[]): Promise<unknown> {
-    const call = (name: string, given: unknown[]): Promise<unknown[]> =>
-      this.answersOf(handle, INVOKE, [{ value: name }, { value: JSON.stringify(given) }]);
+    const read = new Set<string>();
     for (let round = 1; ; round++) {
-      const [result, unread] = (await call(method, args)) as [unknown, ReturnType<PictureReader['unreadPictures']>];
-      if (!unread?.length) return result;
-      const { isOpaque } = await import('./pictures.ts');
-      const pictures = await Promise.all(
-        unread.map(async ({ key, url }) => ({ key, isOpaque: await isOpaque(this.connection, url, this.requests()) })),
+      const answers = await this.answersOf(handle, INVOKE, [{ value: method }, { value: JSON.stringify(args) }]);
+      const unread = ((answers[1] ?? []) as UnreadPicture[]).filter(({ key }) => !read.has(key));
+      for (const { key } of unread) read.add(key);
+      await Promise.all(
+        unread.map((picture) => (picture.key === CANVASES ? this.offerContexts() : this.readPicture(picture))),
       );
-      await call('learnPictures', [pictures]);
-      if (!SEEING.includes(method) || round === MOST_PICTURE_ROUNDS) return result;
+      if (unread.length === 0 || !SEEING.includes(method) || round === MOST_PICTURE_ROUNDS) return answers[0];
+    }
+  }
+
+  private async readPicture(picture: UnreadPicture): Promise<void> {
+    const { readPicture } = await import('./pictures.ts');
+    const pictures = this.module('pictures', { once: true });
+    const draw = async (url: string): Promise<Reading | null> => {
+      const ticket = ++this.lastTicket;
+      for (let at = 0; at < url.length; at += PIECE_LENGTH)
+        await pictures.draw(ticket, url.slice(at, at + PIECE_LENGTH), at + PIECE_LENGTH >= url.length);
+      const drawn = await poll(
+        () => pictures.takeDrawn(ticket),
+        (seen) => seen !== 'pending',
+        { timeoutMs: DRAW_MS, pauseMs: POLL_MS },
+      );
+      return drawn === 'pending' ? null : drawn;
+    };
+    const { reading, isFinal } = await readPicture(picture, {
+      connection: this.connection,
+      requests: this.requests(),
+      draw,
+    });
+    await pictures.learnPicture(picture.key, reading, isFinal);
+  }
+
+  /** Hands the page its canvases' contexts, or none if the engine is too old to list them. */
+  private async offerContexts(): Promise<void> {
+    const objectGroup = `contexts-${++this.lastTicket}`;
+    const lists: JsonObject[] = [];
+    try {
+      for (const name of CONTEXTS) {
+        const { objectId } = await this.run('Runtime.evaluate', {
+          expression: `window.${name} && ${name}.prototype`,
+          objectGroup,
+        });
+        const found =
+          objectId &&
+          (await this.connection.attempt('Runtime.queryObjects', { prototypeObjectId: objectId, objectGroup }));
+        if (found) lists.push({ objectId: asObject(asObject(found).objects).objectId });
+      }
+      await this.callOn(await this.handleOf('pictures'), ADOPT_CONTEXTS, lists);
+    } finally {
+      this.connection.send('Runtime.releaseObjectGroup', { objectGroup }).catch(() => {});
     }
   }
 

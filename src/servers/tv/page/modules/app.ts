@@ -6,12 +6,11 @@ import { stopWatching } from '../focus.ts';
 import { endLoan, lendHelpers } from '../helpers.ts';
 import { expectKey, sendKey, stopExpecting } from '../keys.ts';
 import { menu } from '../menu.ts';
-import { pictureReader } from '../pictures.ts';
 import { refState, releaseRefs } from '../refs.ts';
 import { DOCUMENT, forgetPrevious, sample } from '../sample.ts';
 import { count, findText, hasScene, screen } from '../screen.ts';
 import { snapshot } from '../snapshot.ts';
-import { observe } from '../survey.ts';
+import { observe, pictureReader } from '../survey.ts';
 
 export default {
   ...pictureReader,

@@ -6,11 +6,10 @@ import { deepActiveElement, OWN_MARK } from '../elements.ts';
 import { entryOf } from '../entry.ts';
 import { stopWatching } from '../focus.ts';
 import { expectKey, keyWatch, stopExpecting } from '../keys.ts';
-import { pictureReader } from '../pictures.ts';
 import { stopWatchingPlayback } from '../playback.ts';
 import { adoptPlayers, wantsPlayer } from '../players.ts';
 import { forgetPrevious } from '../sample.ts';
-import { observe } from '../survey.ts';
+import { observe, pictureReader } from '../survey.ts';
 import { viewOf } from '../view.ts';
 import { isForeignFrame, isFrame, reachableWindows } from '../windows.ts';
 

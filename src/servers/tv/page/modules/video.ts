@@ -1,9 +1,8 @@
 import type { PageModules } from '../api.ts';
 import { adoptFramework, wantsFramework } from '../canvas.ts';
-import { pictureReader } from '../pictures.ts';
 import { playbackHistory, stopWatchingPlayback, watchPlayback } from '../playback.ts';
 import { adoptPlayers, mainVideo, readPlayer, tracksOf, wantsPlayer } from '../players.ts';
-import { uncovered } from '../survey.ts';
+import { pictureReader, showing } from '../survey.ts';
 
 export default {
   ...pictureReader,
@@ -18,7 +17,7 @@ export default {
   read() {
     const player = readPlayer();
     if (typeof player === 'string') return player;
-    if (player.visible) player.visible = uncovered([mainVideo() as Element]).length > 0;
+    if (player.visible) player.visible = showing([mainVideo() as Element])[0];
     return { ...player, ...tracksOf(player), ...playbackHistory() };
   },
 } satisfies PageModules['video'];
