@@ -1,10 +1,13 @@
 // Minified apps on real frameworks, with no profile. What each app reports to its server is the judge.
 import { beforeEach, expect, test } from 'vitest';
+import { connectRemote, portOf } from '../../examples/tv-app/remote.mjs';
 import { describeWith, program } from '../support/programs.ts';
 import { LONG_TITLE, serveApps } from './support/apps.mjs';
+import { CHEAP_CHROME } from './support/engines.ts';
 import { sharedRig } from './support/rig.ts';
 import { deviceFor, FLOWS, recordFlow } from './support/truth.mjs';
 
+const FEW_PIXELS = '--force-device-scale-factor=0.5';
 const SLOW = { timeout: 240_000 };
 
 describeWith(['chromium', 'tv-apps', 'tv-frameworks', 'tv-media'], 'apps on real frameworks', () => {
@@ -17,7 +20,7 @@ describeWith(['chromium', 'tv-apps', 'tv-frameworks', 'tv-media'], 'apps on real
   const call = (tool, args = {}) => rig.tv(tool, args, SLOW);
   const use = (app, flags = {}) => {
     Object.assign(site, { flags, events: [] });
-    rig.setDevices(deviceFor(app, site, program('chromium')));
+    rig.setDevices({ ...deviceFor(app, site, program('chromium')), chromeArgs: [...CHEAP_CHROME, FEW_PIXELS] });
   };
   const record = (flow) => recordFlow(flow, call, rig.space.path('.'));
   beforeEach(() => Object.assign(site, { flags: {}, events: [] }));
@@ -27,7 +30,7 @@ describeWith(['chromium', 'tv-apps', 'tv-frameworks', 'tv-media'], 'apps on real
     await call('launch');
     expect(await call('goto', { text: 'Hidden Island', select: true })).toMatchObject({ ok: true, presses: 9 });
     await expect.poll(() => site.events).toEqual([{ open: 'Hidden Island' }]);
-    expect((await call('wait_for', { heading: 'Hidden Island' })).ok).toBe(true);
+    expect((await call('wait_for', { heading: 'Hidden Island' })).actual).toBeUndefined();
     expect((await call('wait_for', { text: 'Jade Planet', timeoutMs: 0 })).ok).toBe(false);
     const { rows } = await call('snapshot');
     expect(rows.find(({ focused }) => focused).items.map(({ t }) => t)).toContain(
@@ -47,9 +50,16 @@ describeWith(['chromium', 'tv-apps', 'tv-frameworks', 'tv-media'], 'apps on real
     use('enact', { order: 'long', slow: 12_000 });
     await call('launch', { waitBoot: false });
     expect(await call('goto', { text: LONG_TITLE })).toMatchObject({ focus: { index: 1 }, ok: true });
+    await call('record', { action: 'start', relaunch: false });
     await call('wait_for', { expression: 'document.activeElement.textContent.split("Remarkable").length > 2' });
     expect((await call('state')).focus.text).toBe(`${LONG_TITLE} 92 min`);
     expect((await call('snapshot')).rows[1].items[0].t).toMatch(/River \d+ min/);
+    const remote = await connectRemote(portOf(rig.space.path('profile-enact')));
+    await remote.tap('ENTER').finally(remote.close);
+    await call('wait_for', { focusText: 'Play', stableMs: 300 });
+    const { steps } = await call('record', { action: 'stop' });
+    expect(steps.slice(1, 3)).toEqual([{ expect: { focusText: LONG_TITLE, exact: true } }, { press: 'ENTER' }]);
+    await call('press', { key: 'BACK' });
     expect((await call('goto', { text: 'Iron Island', exact: true })).focus.text).toBe('Iron Island 99 min');
     expect((await call('goto', { text: 'Search' })).focus.text).toBe('Search');
     expect(await call('type', { text: 'e h' })).toMatchObject({ ok: true, with: 'keyboard' });

@@ -2,37 +2,36 @@
 import { expect, test } from 'vitest';
 import { describeWith } from '../support/programs.ts';
 import { openPage, PAGES } from './support/frameworks.ts';
-import { ownRig, sharedRig } from './support/rig.ts';
+import { sharedRig } from './support/rig.ts';
 
-for (const inputMode of ['trusted', 'synthetic']) {
-  describeWith(['chromium', 'tv-frameworks'], `TV frameworks with ${inputMode} keys`, () => {
-    const rig = sharedRig((made) => [made.pc({ inputMode })]);
+describeWith(['chromium', 'tv-frameworks'], 'TV frameworks', () => {
+  const rig = sharedRig(async (made) => [await made.cdp('chromium')]);
+  const walks = ['trusted', 'synthetic'].flatMap((inputMode) =>
+    PAGES.map(([file, profile]) => ({ file, profile, inputMode })),
+  );
 
-    test.each(PAGES.map(([file, profile]) => ({ file, profile })))(
-      '$file: goto then ENTER selects the named tile',
-      async ({ file, profile }) => {
-        await openPage(rig, file, profile);
-        expect(await rig.tv('goto', { direction: 'RIGHT', text: 'Film 12', select: true })).toMatchObject({
-          ok: true,
-          presses: 11,
-        });
-        // Back over tiles that Norigin has left marked, and past "Film 11" and "Film 10".
-        expect(await rig.tv('goto', { direction: 'LEFT', text: 'Film 1' })).toMatchObject({ ok: true, presses: 11 });
-        await rig.tv('press', { key: 'ENTER', durationMs: 1 });
-        expect(await rig.tv('goto', { direction: 'DOWN', text: 'Live', select: true })).toMatchObject({
-          ok: true,
-          presses: 2,
-        });
-        expect(await rig.value('selected')).toEqual(['Film 12', 'Film 1', 'Live 1']);
-      },
-    );
-  });
-}
+  test.each(walks)(
+    '$file, $inputMode keys: goto then ENTER selects the named tile',
+    async ({ file, profile, inputMode }) => {
+      rig.change({ inputMode });
+      await openPage(rig, file, profile);
+      expect(await rig.tv('goto', { direction: 'RIGHT', text: 'Film 12', select: true })).toMatchObject({
+        ok: true,
+        presses: 11,
+        inputMode,
+      });
+      // Back over tiles that Norigin has left marked, and past "Film 11" and "Film 10".
+      expect(await rig.tv('goto', { direction: 'LEFT', text: 'Film 1' })).toMatchObject({ ok: true, presses: 11 });
+      await rig.tv('press', { key: 'ENTER', durationMs: 1 });
+      expect(await rig.tv('goto', { direction: 'DOWN', text: 'Live', select: true })).toMatchObject({
+        ok: true,
+        presses: 2,
+      });
+      expect(await rig.value('selected')).toEqual(['Film 12', 'Film 1', 'Live 1']);
+    },
+  );
 
-describeWith(['chromium', 'tv-frameworks'], 'TV frameworks that were used before we came', () => {
   test("a new process finds Norigin's focus among its stale marks, and lists its rows", async () => {
-    const rig = await ownRig();
-    await rig.start([await rig.cdp('chromium')]);
     await openPage(rig, 'norigin.jsx');
     await rig.tv('goto', { direction: 'RIGHT', text: 'Film 6' });
     await rig.tv('goto', { direction: 'LEFT', text: 'Film 3' });

@@ -7,16 +7,22 @@ const inputMode = 'synthetic';
 const rigOn = (engine) => sharedRig(async (rig) => [await rig.cdp(engine)]);
 
 describeWith(['webkit-538'], 'WebKit 538', () => {
-  behaviour(rigOn('webkit-538'), { inputMode, hasVideo: false, hasPromise: false, hasDialogs: false });
+  behaviour(rigOn('webkit-538'), {
+    inputMode,
+    engine: 'webkit-538',
+    hasVideo: false,
+    hasPromise: false,
+    hasDialogs: false,
+  });
 });
 
 describeWith(['chromium-56'], 'Chromium 56', () => {
-  behaviour(rigOn('chromium-56'), { inputMode });
+  behaviour(rigOn('chromium-56'), { inputMode, engine: 'chromium-56' });
 });
 
 describeWith(['chromium-69'], 'Chromium 69', () => {
   const rig = rigOn('chromium-69');
-  behaviour(rig, { inputMode });
+  behaviour(rig, { inputMode, engine: 'chromium-69' });
 
   test('a key that the engine accepts and never delivers is an error, with no fallback', async () => {
     rig.change({ inputMode: 'trusted' });

@@ -9,7 +9,7 @@ import { descendantsOf, stillAlive } from '../support/processes.ts';
 import { describeWith } from '../support/programs.ts';
 import { serveHttp } from '../support/web.ts';
 import { freePort, startEngine } from './support/engines.ts';
-import { LANTERN, ownRig, relay } from './support/rig.ts';
+import { DESKTOP, LANTERN, ownRig, relay } from './support/rig.ts';
 
 const browsersOf = (rig) => descendantsOf(rig.gateway.pid).filter(({ command }) => /chrom/.test(command));
 const mainBrowser = (rig) => browsersOf(rig).find(({ parent }) => parent === rig.gateway.pid).pid;
@@ -25,7 +25,7 @@ async function during(rig, disturb) {
 describeWith(['chromium'], 'a browser of our own', () => {
   test('is launched anew after it was killed, and leaves nothing behind', async () => {
     const rig = await ownRig();
-    await rig.start([rig.pc()]);
+    await rig.start([rig.pc(DESKTOP)]);
     await Promise.all([rig.tv('state'), rig.tv('launch', { attach: true }), rig.tv('state')]);
     expect(browsersOf(rig).filter(({ parent }) => parent === rig.gateway.pid)).toHaveLength(1);
     expect(await during(rig, () => process.kill(mainBrowser(rig), 'SIGKILL'))).toMatch(/lost.*Call again/);
@@ -44,19 +44,20 @@ describeWith(['chromium'], 'a browser of our own', () => {
     await expect.poll(() => readdirSync(rig.space.temp)).toEqual([]);
   });
 
-  test('starts once for a read and a launch that come together', async () => {
+  test('starts once for a read and a launch that come together, and goes on after an endless expression', async () => {
     const rig = await ownRig();
     await rig.start([rig.pc()]);
     const [state, launched] = await Promise.all([rig.tv('state'), rig.tv('launch')]);
     expect(state.url).toBe(`${rig.origin}/`);
     expect(launched.attached).toMatchObject({ how: 'started', bootReady: { ok: true } });
-  });
 
-  test('goes on after an expression that never ends', async () => {
-    const rig = await ownRig();
-    await rig.start([rig.pc()]);
     await rig.tv('press', { key: 'RIGHT' });
-    expect(await rig.failure('evaluate', { expression: 'for (;;);' })).toMatch(/did not answer/);
+    // It waits in each round, so as to take no CPU time.
+    const slow = await serveHttp(rig.space, (_request, response) => setTimeout(() => response.end(), 100));
+    const round = `const x = new XMLHttpRequest(); x.open('GET', '${slow}', false); try { x.send() } catch {}`;
+    expect(
+      await rig.failure('evaluate', { expression: `for (;;) { ${round}; for (let n = 0; n < 1e6; n++); }` }),
+    ).toMatch(/did not answer/);
     expect((await rig.tv('state')).focus.text).toBe('The Salt Road');
   });
 

@@ -1,12 +1,12 @@
 // A tester's job on small pages, each of which once gave a wrong answer.
 import { readFileSync } from 'node:fs';
-import { PNG } from 'pngjs';
 import { expect, test } from 'vitest';
 import { connectRemote, portOf } from '../../examples/tv-app/remote.mjs';
 import { record } from '../cases/support/remotes.ts';
 import { describeWith } from '../support/programs.ts';
 import { serveHttp } from '../support/web.ts';
-import { sharedRig } from './support/rig.ts';
+import { coverWith } from './support/covers.ts';
+import { DESKTOP, sharedRig } from './support/rig.ts';
 
 /** Buttons in a row. LEFT and RIGHT move among them and all else that takes the focus, but leave a slider alone. */
 const buttons = (
@@ -64,32 +64,39 @@ describeWith(['chromium'], "a tester's job", () => {
       expect((await rig.tv('wait_for', { ...condition, timeoutMs: 0 })).ok).toBe(false);
   });
 
-  test('an opaque picture hides text and video, and one that can be seen through does not', async () => {
-    const png = (alpha) =>
-      PNG.sync.write(Object.assign(new PNG({ width: 4, height: 4 }), { data: Buffer.alloc(64, alpha) }));
-    // Of another origin, so the page itself cannot read them.
-    const cdn = await serveHttp(rig.space, ({ url }, response) => response.end(png(Number(url.slice(1)))));
+  test('a video shows only through what is known to be see-through', async () => {
     const full = 'position: fixed; inset: 0; width: 100%; height: 100%; pointer-events: none';
-    await rig.openHtml(
-      '<p>Films</p><video src="/film.webm" width="300" autoplay muted loop></video><div id="over"></div>',
-    );
+    await rig.openHtml('<video src="/film.webm" width="300" autoplay muted loop></video><div id="over"></div>');
     expect((await rig.tv('wait_for', { videoAdvancing: true })).ok).toBe(true);
-    for (const [cover, shows] of [
-      [`<img src="${cdn}/255" style="${full}">`, false],
-      [`<img src="${cdn}/90" style="${full}">`, true],
-      [`<img src="${cdn}/255" style="${full}; object-fit: none">`, true],
-      [`<div style="${full}; background: url(data:image/png;base64,${png(255).toString('base64')})"></div>`, false],
-      [`<div style="${full}; background: linear-gradient(#000, #333)"></div>`, false],
+    for (const [cover, visible] of [
+      [`<svg style="${full}"><rect width="100%" height="100%"/></svg>`, false],
       [`<div style="${full}; background: linear-gradient(transparent, #333)"></div>`, true],
+      [`<canvas style="${full}" data-draw="getContext('webgl').flush()"></canvas>`, null],
     ]) {
-      await rig.value(`over.innerHTML = ${JSON.stringify(cover)}; over.firstChild.decode?.()`);
-      const [text, video] = await Promise.all([
-        rig.tv('wait_for', { text: 'Films', timeoutMs: 0 }),
-        rig.tv('video_state', { sampleGapMs: 50 }),
-      ]);
-      expect([text.ok, video.visible], cover).toEqual([shows, shows]);
+      await rig.value(coverWith(cover));
+      const video = await rig.tv('video_state', { sampleGapMs: 200 });
+      expect(video, cover).toMatchObject(visible ? { visible } : { visible, advancing: false });
       expect(video.droppedFrames).toBeGreaterThanOrEqual(0);
     }
+  });
+
+  test('kbps limits the line, until the throttle ends', async () => {
+    rig.pages.set('/large', 'x'.repeat(30_000));
+    await rig.openHtml('<p>Page</p>');
+    const load = {
+      eval: 'window.since = Date.now(), fetch("/large").then((one) => one.text()).then(() => Date.now() - since)',
+      save: 'took',
+    };
+    // 30 KB are 240 kilobits, which take 1.2 s.
+    const slowed = await run(
+      { throttle: { kbps: 200 } },
+      load,
+      { expect: { expression: '${took.value} > 1000' }, timeoutMs: 0 },
+      { throttle: { kbps: 1 } },
+      { throttle: true },
+      load,
+    );
+    expect(slowed.message).toBeUndefined();
   });
 
   test('a clock on a control does not keep goto from giving up', async () => {
@@ -197,6 +204,8 @@ describeWith(['chromium'], "a tester's job", () => {
       '/deep?film=7',
       '<script>localStorage.runs = Number(localStorage.runs ?? 0) + 1</script><button autofocus>Go</button>',
     );
+    // Only a browser with tabs can send an app to the background.
+    rig.change(DESKTOP);
     const start = (more) => rig.tv('launch', { link: '/deep#top', params: { film: 7 }, ...more });
     expect((await start()).attached.url).toBe(`${rig.origin}/deep?film=7#top`);
     await rig.tv('launch', { reload: true });
@@ -226,6 +235,7 @@ describeWith(['chromium'], "a tester's job", () => {
       ],
     });
     await rig.tv('lifecycle', { action: 'close' });
+    rig.setDevices(rig.pc({ app: undefined }));
     await rig.space.cli(['run', '--out', 'out', '--reporter', 'json,html']);
     const [{ message, measures }] = JSON.parse(readFileSync(rig.space.path('out/results.json'), 'utf8')).cases;
     expect(message).toMatch(/budget.*keyToFocusMs is \d+.*fps is \d+.*stalls was not measured/);

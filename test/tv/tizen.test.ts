@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { describeWith } from '../support/programs.ts';
-import { freePort } from './support/engines.ts';
+import { freePort, showing } from './support/engines.ts';
 import { LANTERN, ownRig } from './support/rig.ts';
 import { APP_ID, TizenStandIn } from './support/tizen-stand-in.ts';
 
@@ -15,14 +15,6 @@ async function setUp(state = {}, fields = {}) {
 const debugs = (tv) => tv.commands.filter((command) => command.includes(' debug '));
 
 describeWith(['chromium'], 'Tizen, against a stand-in sdb', () => {
-  test('silence fails one call, and the next launches', async () => {
-    const { rig, tv } = await setUp({ isSilent: true });
-    await tv.install();
-    expect(await rig.failure('launch')).toMatch(/no answer.*Wake or restart the TV/);
-    tv.isSilent = false;
-    expect((await rig.tv('launch')).attached.bootReady.ok).toBe(true);
-  });
-
   test('launches once, drives, and leaves the forward for another process to attach by', async () => {
     const localPort = await freePort();
     const { rig, tv } = await setUp({}, { localPort });
@@ -36,6 +28,14 @@ describeWith(['chromium'], 'Tizen, against a stand-in sdb', () => {
       inputMode: 'synthetic',
       after: { text: 'Night Ferry' },
     });
+
+    const hide = `function () { ${showing(false)} }`;
+    await rig.value(`tizen = { application: { getCurrentApplication: () => ({ hide: ${hide} }) } }; 0`);
+    for (const [action, hidden] of [
+      ['suspend', true],
+      ['resume', false],
+    ])
+      expect(await rig.tv('lifecycle', { action })).toEqual({ ok: true, hidden });
 
     await rig.gateway.client.close();
     expect([...tv.forwards.keys()]).toEqual([localPort]);
@@ -59,8 +59,10 @@ describeWith(['chromium'], 'Tizen, against a stand-in sdb', () => {
     expect(await rig.failure('launch', { attach: true })).toMatch(/nothing to attach to/);
   });
 
-  test('a TV that is off, "closed" and a certificate mismatch each name a cure', async () => {
-    const { rig, tv } = await setUp({ isOn: false, hasOtherSigner: true });
+  test('a TV that is off, silence, "closed" and a wrong certificate each name a cure; an unregistered key is warned of', {
+    timeout: 180_000,
+  }, async () => {
+    const { rig, tv } = await setUp({ isOn: false, hasOtherSigner: true, isSilent: true, hasInputDevice: true });
     await tv.install();
     expect((await rig.tv('devices')).devices).toMatchObject([
       { reachable: false, problem: expect.stringContaining('developer mode') },
@@ -70,18 +72,15 @@ describeWith(['chromium'], 'Tizen, against a stand-in sdb', () => {
     expect(await rig.failure('install', { path })).toMatch(/certificate.*uninstallFirst/);
     expect(await rig.tv('install', { path, uninstallFirst: true })).toMatchObject({ ok: true, installed: path });
     expect(await rig.failure('install', { path: rig.space.write('app.ipk', 'x') })).toMatch(/takes a \.wgt/);
-    rig.change({ appId: 'Other.app' });
-    expect(await rig.failure('launch')).toMatch(/closed.*Other\.app is installed/);
-  });
+    expect(await rig.failure('launch')).toMatch(/no answer.*Wake or restart the TV/);
+    tv.isSilent = false;
+    expect((await rig.tv('launch')).attached.bootReady.ok).toBe(true);
 
-  test('a key that the app never registered gives a warning, where that can be told', async () => {
-    const { rig, tv } = await setUp();
-    tv.hasInputDevice = true;
-    await tv.install();
-    await rig.tv('launch');
     expect((await rig.tv('press', { key: 'RED' })).warning).toBeUndefined();
     await rig.tv('launch', { reload: true });
     expect((await rig.tv('press', { key: 'RED' })).warning).toMatch(/registerKey\("ColorF0Red"\)/);
     expect((await rig.tv('press', { key: 'PLAY' })).warning).toBeUndefined();
+    rig.change({ appId: 'Other.app' });
+    expect(await rig.failure('launch')).toMatch(/closed.*Other\.app is installed/);
   });
 });

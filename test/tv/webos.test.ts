@@ -53,6 +53,12 @@ describeWith(['chromium', 'webos-cli', 'iproute2'], 'webOS, with the real ares c
     expect(await rig.tv('press', { key: 'BACK' })).toMatchObject({ keyCode: 461, after: { text: 'Amber Signal' } });
     expect(await rig.failure('press', { key: 'EXIT' })).toMatch(/not known.*"keys"/);
 
+    for (const [action, hidden] of [
+      ['suspend', true],
+      ['resume', false],
+    ])
+      expect(await rig.tv('lifecycle', { action })).toEqual({ ok: true, hidden });
+
     const waiting = rig.failure('wait_for', { text: 'never', timeoutMs: 60_000 });
     await rig.tv('state');
     process.kill(tunnels()[0].pid);

@@ -1,6 +1,7 @@
 // What every engine must do, and how it must say what it cannot.
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { testCovers } from './covered.ts';
 import { LANTERN } from './rig.ts';
 
 /** Each key changes the title, or it would be waited out as on a slow TV. */
@@ -14,8 +15,19 @@ const KEY_LOG = `<button id="one" onclick="log.push('click')">One</button><input
 
 export function behaviour(
   rig,
-  { inputMode, hasVideo = true, hasScreenshot = false, hasPromise = true, hasDialogs = true },
+  {
+    inputMode,
+    engine,
+    hasVideo = true,
+    hasScreenshot = false,
+    hasPromise = true,
+    hasDialogs = true,
+    isOnlyKeys = false,
+  },
 ) {
+  // These do not depend on how keys are sent.
+  const keyless = isOnlyKeys ? () => {} : test;
+
   test('launch waits for the boot, and state describes the screen', async () => {
     const launched = await rig.tv('launch', { relaunch: true });
     expect(launched).toMatchObject({
@@ -57,7 +69,7 @@ export function behaviour(
     expect(await rig.value('Object.getOwnPropertyNames(window).sort()')).toEqual(globals);
   });
 
-  test('video_state tells playing from paused, or says that the engine has no video', async () => {
+  keyless('video_state tells playing from paused, or says that the engine has no video', async () => {
     await rig.openLantern();
     expect(await rig.tv('video_state')).toMatchObject({ found: false, advancing: false });
     await rig.tv('press', { key: 'ENTER' });
@@ -105,7 +117,7 @@ export function behaviour(
     expect((await rig.tv('state')).scenes).toEqual(['screen-my-list']);
   });
 
-  test('snapshot keeps to the screen, and goto takes its refs', async () => {
+  keyless('snapshot keeps to the screen, and goto takes its refs', async () => {
     await rig.openLantern();
     const text = await rig.gateway.text('tv__snapshot');
     const { tier, bytes, rows, neighbours, focus } = JSON.parse(text);
@@ -148,7 +160,7 @@ export function behaviour(
     expect(await rig.value('document.getElementById("pin").value')).toBe('557');
   });
 
-  test('only what is on screen and not transparent is visible', async () => {
+  keyless('only what is on screen and not transparent is visible', async () => {
     await rig.openHtml(`<p id="shown">Item 12</p><div style="opacity:0"><p class="no">Clear</p></div>
       <p class="no" style="visibility:hidden">Unseen</p><p class="no" style="position:absolute;left:-900px">Away</p>
       <div style="height:20px;overflow:hidden"><p style="height:40px"></p><p class="no">Clipped</p></div>`);
@@ -164,7 +176,7 @@ export function behaviour(
     expect(await rig.failure('wait_for', { selectorGone: 'p[[' })).toMatch(/not a CSS selector/);
   });
 
-  test('text under an opaque cover does not show', async () => {
+  keyless('text under an opaque cover does not show', async () => {
     const full = 'position:fixed;left:0;top:0;width:100%;height:100%';
     await rig.openHtml(`<div style="${full};z-index:2;background:rgba(0,0,0,.5)"></div><p id="films">Films</p>
       <div style="${full};background:#fff;pointer-events:none"><h1>Error <b>42</b></h1></div>
@@ -182,6 +194,8 @@ export function behaviour(
       expect(await holds(condition), JSON.stringify(condition)).toBe(false);
   });
 
+  if (!isOnlyKeys) testCovers(rig, engine);
+
   test('goto finds its own way, and type confirms a field', async () => {
     await rig.openLantern();
     expect(await rig.tv('goto', { text: 'Small Thunder' })).toMatchObject({
@@ -194,7 +208,7 @@ export function behaviour(
     expect(await rig.value('document.getElementById("f").value')).toBe('Zoë 7x');
   });
 
-  test('a stub answers from the first request of a page, and ends with its case', async () => {
+  keyless('a stub answers from the first request of a page, and ends with its case', async () => {
     await rig.openHtml(`<script>function ask() { var x = new XMLHttpRequest(); x.open('GET', '/stubbed');
       x.onload = x.onerror = function () { document.body.innerHTML = 'Got ' + x.status + ' ' + x.responseText.slice(0, 7); }; x.send(); } ask()</script>`);
     const run = async (...steps) => (await rig.tv('sequence', { steps })).message;
@@ -212,9 +226,10 @@ export function behaviour(
       ...asked('Got 404'),
     );
     expect(offline).toBeUndefined();
+    if (engine) expect(await run({ throttle: { kbps: 800 } })).toMatch(/cannot limit its bandwidth/);
   });
 
-  test('evaluate gives values and settles promises; a throw or a rejection is an error', async () => {
+  keyless('evaluate gives values and settles promises; a throw or a rejection is an error', async () => {
     expect(await rig.value('({ list: [1, "Привет €\\u2028", null], deep: { ok: true } })')).toEqual({
       list: [1, 'Привет €\u2028', null],
       deep: { ok: true },
@@ -235,7 +250,7 @@ export function behaviour(
     expect(await rig.value('1 + 1')).toBe(2);
   });
 
-  test("an expression has tv-debug-mcp's helpers, and they take no name from the app", async () => {
+  keyless("an expression has tv-debug-mcp's helpers, and they take no name from the app", async () => {
     await rig.openHtml(
       `<meta http-equiv="Content-Security-Policy" content="script-src 'unsafe-inline'">
       <div id="scenes" class="_scene stage s-home"><div class="_on row"><h2>Films</h2><p class="tile" aria-label="Blank"></p>
@@ -278,7 +293,7 @@ export function behaviour(
     });
   });
 
-  test('an app that never boots is a finding, and the console has each line once', async () => {
+  keyless('an app that never boots is a finding, and the console has each line once', async () => {
     await rig.open('/?bug=no-boot', { ...LANTERN, bootReady: { selector: '.card', timeoutMs: 500 } });
     expect((await rig.tv('launch', { reload: true })).attached.bootReady).toMatchObject({
       ok: false,
@@ -314,7 +329,7 @@ export function behaviour(
     expect((await rig.tv('wait_for', { focusText: 'Seen' })).ok).toBe(true);
   });
 
-  test('screenshot gives a PNG, or a warning and no hang', async () => {
+  keyless('screenshot gives a PNG, or a warning and no hang', async () => {
     await rig.openLantern();
     const result = await rig.gateway.call('tv__screenshot', { timeoutMs: hasScreenshot ? 30_000 : 700 });
     const answer = result.structuredContent;

@@ -6,8 +6,18 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { vi } from 'vitest';
 import { NO_ADDRESS_BAR_PAGES } from '../../../src/browser/program.ts';
-import { httpGet } from '../../../src/servers/tv/protocol/discovery.ts';
+import { Connection } from '../../../src/servers/tv/protocol/connection.ts';
+import { findPage, httpGet } from '../../../src/servers/tv/protocol/discovery.ts';
 import { program } from '../../support/programs.ts';
+
+/** Chromium as it takes the least CPU time: few processes, and no new frame or spare process for each page. */
+export const CHEAP_CHROME = [
+  '--window-size=1280,860',
+  '--disable-gpu',
+  '--in-process-gpu',
+  '--enable-features=NetworkServiceInProcess2',
+  `${NO_ADDRESS_BAR_PAGES},RenderDocument,SpareRendererForSitePerProcess`,
+];
 
 /** Below the ephemeral range and apart for each worker, so that no other socket takes it before its program does. */
 let nextPort = 20_000 + Number(process.env.VITEST_POOL_ID ?? 0) * 500;
@@ -71,8 +81,8 @@ export async function startScreen(space) {
 const STARTERS = {
   chromium: (space, url, port) =>
     start(space, program('chromium'), [
-      ...['--headless=new', '--no-sandbox', '--no-first-run', '--window-size=1280,860', '--disable-dev-shm-usage'],
-      NO_ADDRESS_BAR_PAGES,
+      ...['--headless=new', '--no-sandbox', '--no-first-run', '--disable-dev-shm-usage'],
+      ...CHEAP_CHROME,
       `--user-data-dir=${mkdtempSync(join(space.top, 'chromium-'))}`,
       `--remote-debugging-port=${port}`,
       url,
@@ -113,4 +123,16 @@ export async function startEngine(space, name, url, chosenPort?, host = {}) {
   const isShown = async () => hasLoaded((await httpGet(list).catch(() => ({ body: '' }))).body, new URL(url).host);
   await vi.waitUntil(isShown, { timeout: 60_000, interval: 100 });
   return { port, stop };
+}
+
+/** What a page sees when a TV hides its app, or shows it again. */
+export const showing = (
+  isShown,
+) => `Object.defineProperty(document, 'hidden', { value: ${!isShown}, configurable: true });
+  document.dispatchEvent(new Event('visibilitychange'))`;
+
+export async function showApp({ port }, isShown) {
+  const connection = await Connection.open(await findPage('127.0.0.1', port));
+  await connection.send('Runtime.evaluate', { expression: showing(isShown) });
+  connection.close('done');
 }

@@ -13,13 +13,20 @@ export const PAGES = [
   ['lightning.js', LIGHTNING],
 ];
 
-export async function openPage(rig, file, profile?) {
+const bundles = new Map();
+
+async function bundle(file) {
   const { outputFiles } = await build({
     entryPoints: [join(ROOT, 'test', 'data', 'tv', 'frameworks', file)],
     nodePaths: [program('tv-frameworks')],
     define: { 'process.env.NODE_ENV': '"production"' },
     ...{ bundle: true, write: false, minify: true, jsx: 'automatic', tsconfigRaw: {}, logLevel: 'error' },
   });
-  rig.pages.set(`/${file}.js`, outputFiles[0].text);
+  return outputFiles[0].text;
+}
+
+export async function openPage(rig, file, profile?) {
+  if (!bundles.has(file)) bundles.set(file, await bundle(file));
+  rig.pages.set(`/${file}.js`, bundles.get(file));
   await rig.openHtml(`${STYLE}<div id="app"></div><script src="/${file}.js"></script>`, profile);
 }

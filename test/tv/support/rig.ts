@@ -9,9 +9,15 @@ import { connect } from '../../support/clients.ts';
 import { program } from '../../support/programs.ts';
 import { serveHttp } from '../../support/web.ts';
 import { ROOT, Workspace } from '../../support/workspace.ts';
-import { startEngine } from './engines.ts';
+import { CHEAP_CHROME, startEngine } from './engines.ts';
 
 export const LANTERN = JSON.parse(readFileSync(join(ROOT, 'examples', 'tv-app', 'apps', 'lantern.json'), 'utf8'));
+
+/** The fields of a device whose browser has windows and tabs, and no arguments of a test's. */
+export const DESKTOP = {
+  chromePath: program('desktop-chromium') ?? program('chromium'),
+  chromeArgs: ['--window-size=1280,860'],
+};
 
 export class Rig {
   space = new Workspace();
@@ -41,7 +47,7 @@ export class Rig {
       url: `${this.origin}/`,
       app: LANTERN,
       chromePath: program('chromium'),
-      chromeArgs: ['--window-size=1280,860'],
+      chromeArgs: CHEAP_CHROME,
       ...fields,
     };
   }
@@ -89,14 +95,14 @@ export class Rig {
     const { ok } = await this.tv('wait_for', {
       expression: '!window.isOld && document.readyState === "complete"',
       timeoutMs: 20_000,
-      intervalMs: 25,
+      intervalMs: 100,
     });
     if (!ok) throw new Error(`${path} did not load`);
   }
 
   async openLantern(query = '') {
     await this.open(`/${query}`, LANTERN);
-    await this.tv('wait_for', { selector: '.card.is-focused', intervalMs: 25 });
+    await this.tv('wait_for', { selector: '.card.is-focused', intervalMs: 60 });
     this.app.events.length = 0;
   }
 

@@ -1,17 +1,36 @@
 // A Samsung TV as sdb and tizen are documented to show it, with a real browser as its app.
+import { once } from 'node:events';
 import { chmodSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { json } from 'node:stream/consumers';
+import { createServer } from 'node:net';
+import { dirname } from 'node:path';
 import { Connection } from '../../../src/servers/tv/protocol/connection.ts';
 import { findPage } from '../../../src/servers/tv/protocol/discovery.ts';
 import { stillAlive } from '../../support/processes.ts';
-import { serveHttp } from '../../support/web.ts';
-import { ROOT } from '../../support/workspace.ts';
-import { startEngine } from './engines.ts';
+import { showApp, startEngine } from './engines.ts';
 import { relay } from './rig.ts';
 
 const SERIAL = '127.0.0.1:26101';
 export const APP_ID = 'AbCdEfGhIj.lantern';
+
+/** It asks the test what to print. Like sdb, its first run leaves a server behind. */
+const cliScript = (name, port) => `#!/bin/bash
+ask() {
+  exec 3<>/dev/tcp/127.0.0.1/${port}
+  local IFS=$'\\t'
+  echo "$*" >&3
+  for field in out err code next; do IFS= read -r -d '' $field <&3; done
+  exec 3>&-
+}
+ask 0 ${name} "$@"
+if [ "$next" = start ]; then
+  setsid sleep 600 </dev/null >/dev/null 2>&1 &
+  ask $! ${name} "$@"
+fi
+printf %s "$out"
+printf %s "$err" >&2
+[ "$next" = stay ] && exec sleep 120
+exit "$code"
+`;
 
 export class TizenStandIn {
   version = '5.5';
@@ -36,13 +55,26 @@ export class TizenStandIn {
 
   /** Returns the folder to put on PATH. */
   async install() {
-    const control = await serveHttp(this.space, async (request, response) =>
-      response.end(JSON.stringify(await this.#answer(await json(request)))),
+    const server = createServer((socket) => {
+      socket.on('error', () => {});
+      socket.once('data', async (line) => {
+        const [pid, ...args] = String(line).trimEnd().split('\t');
+        const {
+          stdout = '',
+          stderr = '',
+          code = 0,
+          startServer,
+          staysOpen,
+        } = await this.#answer({ args, server: Number(pid) });
+        const next = startServer ? 'start' : staysOpen ? 'stay' : 'end';
+        socket.end([stdout.replaceAll('\n', '\r\n'), stderr, code, next, ''].join('\0'));
+      });
+    }).listen(0, '127.0.0.1');
+    await once(server, 'listening');
+    this.space.onDispose(() => void server.close());
+    const paths = ['sdb', 'tizen'].map((name) =>
+      this.space.write(`../tools/${name}`, cliScript(name, server.address().port)),
     );
-    const paths = ['sdb', 'tizen'].map((name) => {
-      const script = `#!/bin/sh\nexec "${process.execPath}" "${join(ROOT, 'test', 'fixtures', 'tizen-cli.mjs')}" ${control} ${name} "$@"\n`;
-      return this.space.write(`../tools/${name}`, script);
-    });
     for (const path of paths) chmodSync(path, 0o755);
     return dirname(paths[0]);
   }
@@ -74,6 +106,8 @@ export class TizenStandIn {
       return { stdout: `cpu_arch:armv7\n${this.tellsVersion ? `platform_version:${this.version}\n` : ''}` };
     if (command === `sdb shell 0 was_kill ${APP_ID}`)
       return this.closeApp().then(() => ({ stdout: 'terminate app\n' }));
+    if (command === `sdb shell 0 was_execute ${APP_ID}`)
+      return showApp(this.app, true).then(() => ({ stdout: 'launch app\n' }));
     if (command.startsWith('sdb shell 0 debug')) return this.#debug(command);
     if (command.startsWith('sdb forward')) return this.#forward(command);
     return this.#package(command);

@@ -6,7 +6,7 @@ import { createRequire } from 'node:module';
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { program } from '../../support/programs.ts';
-import { startEngine } from './engines.ts';
+import { showApp, startEngine } from './engines.ts';
 
 export const APP_ID = 'com.example.lantern';
 export const PASSWORD = 'stand-in';
@@ -86,8 +86,10 @@ export class WebosStandIn {
       this.isInstalled = method === 'install';
       return { details: { state: this.isInstalled ? 'installed' : 'removed', packageId: APP_ID } };
     }
+    if (method === 'launch' && id === 'com.webos.app.livetv') return showApp(this.app, false).then(() => ({}));
     if (method === 'launch' && id === APP_ID && this.isInstalled) {
-      if (!this.app) this.params = params;
+      if (this.app) await showApp(this.app, true);
+      else this.params = params;
       this.app ??= await startEngine(this.space, 'chromium', this.url);
       return {};
     }
