@@ -23,6 +23,7 @@ test('creating an issue with a label', async ({ page, request }) => {
     await send('Sign In', '/user/login');
     await expect(page).toHaveURL('/');
     await expect(page.getByText('tester', { exact: true }).filter({ visible: true }).first()).toBeVisible();
+    await expect(page.locator('body')).toContainText(name, { useInnerText: true });
     await page.goto(`/tester/${name}/issues`);
     await expect(page.getByRole('link', { name, exact: true })).toBeVisible();
     await page.getByRole('link', { name: 'New Issue' }).click();
@@ -32,10 +33,11 @@ test('creating an issue with a label', async ({ page, request }) => {
     await page.getByText('Labels', { exact: true }).filter({ visible: true }).last().click();
     await page.getByText('bug', { exact: true }).click();
     await page.getByPlaceholder('Title').click();
+    await expect(page.getByText('Clear labels')).toBeHidden();
     await send('Create Issue', '/issues/new');
     await expect(page).toHaveURL(/\/issues\/\d+$/);
     await expect(page.getByRole('heading', { name: title })).toBeVisible();
-    for (const text of [body, 'bug', 'Open'])
+    for (const text of [body, 'bug', 'Open', 'Owner'])
       await expect(page.getByText(text, { exact: true }).filter({ visible: true }).first()).toBeVisible();
   } finally {
     await expect(await request.delete(`/api/v1/repos/tester/${name}`, { headers })).toBeOK();

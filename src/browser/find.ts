@@ -5,6 +5,7 @@ import { nearest, quote, shorten, shortenList } from '../core/text.ts';
 import { type ElementFacts, readElements } from './in-page.ts';
 import { locate } from './locator.ts';
 import { chainOf, describeTarget, type Finding, type Target } from './target.ts';
+import { untraced } from './untraced.ts';
 
 const MOST_NAMED = 6;
 const FIELD_ROLES = ['textbox', 'searchbox', 'combobox', 'checkbox', 'radio', 'spinbutton', 'slider', 'switch'];
@@ -25,7 +26,7 @@ export function locatorOf(view: View, target: Target, withHidden = false): Locat
 }
 
 export function elementsOf(locator: Locator, most: number): Promise<{ count: number; facts: ElementFacts[] }> {
-  return locator.evaluateAll(readElements, most);
+  return untraced(locator.page(), () => locator.evaluateAll(readElements, most));
 }
 
 export function severalFound(target: Target, count: number, facts: readonly ElementFacts[]): string {

@@ -10,6 +10,7 @@ import { safeEnvironment } from '../core/processes/environment.ts';
 import { unlessAborted, withDeadline } from '../core/waiting.ts';
 import { redact } from '../secrets/redact.ts';
 import { browserTempIn, findBrowser, NO_ADDRESS_BAR_PAGES, NO_BROWSER, ownBrowserArgs } from './program.ts';
+import { plainTransport } from './transport.ts';
 
 export const START_MS = 45_000;
 
@@ -79,8 +80,9 @@ export class OwnBrowser {
     this.child = new Child({ command, args, env, cwd: tmpdir(), scratchFolder });
     this.child.stdout.resume();
     const announced = endpointOf(this.child, this.child.stderr, 'Set QUALIEN_MCP_BROWSER to another.');
-    this.connected = Promise.all([announced, import('playwright-core')]).then(([endpoint, { chromium }]) =>
-      chromium.connectOverCDP(endpoint, { timeout: START_MS, artifactsDir: this.folder, isLocal: true }),
+    const opened = announced.then((endpoint) => plainTransport(endpoint, START_MS));
+    this.connected = Promise.all([opened, import('playwright-core')]).then(([transport, { chromium }]) =>
+      chromium.connectOverCDP(transport, { timeout: START_MS, artifactsDir: this.folder, isLocal: true }),
     );
     // Whoever needs the browser hears of a failure. It may be stopped before anyone does.
     this.connected.catch(() => {});

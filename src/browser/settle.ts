@@ -3,6 +3,7 @@ import type { Page } from 'playwright-core';
 import { settlesWithin } from '../core/waiting.ts';
 import { stillForMs } from './in-page.ts';
 import type { Traffic } from './traffic.ts';
+import { untraced } from './untraced.ts';
 
 /** A page whose pictures or trackers take longer is used as it is. */
 const LOAD_MS = 3000;
@@ -16,7 +17,7 @@ export async function untilLoaded(page: Page, signal: AbortSignal): Promise<void
 /** No request and no new element for `quietMs`. The page's context needs `watchChanges` as an init script. */
 export async function isQuiet(page: Page | undefined, traffic: Traffic, quietMs: number): Promise<boolean> {
   // A page that is loading cannot be asked.
-  const stillMs = (await page?.evaluate(stillForMs).catch(() => 0)) ?? 0;
+  const stillMs = page ? await untraced(page, () => page.evaluate(stillForMs)).catch(() => 0) : 0;
   const now = Date.now();
   const isLoading = traffic.pending.some(({ receivedAt, isHeld }) => !isHeld && now - receivedAt < RESTLESS_MS);
   return !isLoading && Math.min(stillMs, now - traffic.activeAt) >= quietMs;

@@ -1,6 +1,7 @@
 // The requests of a browser context, in the form that a TV's have.
 import type { BrowserContext, Page, Request as Sent } from 'playwright-core';
 import { type Header, isUnanswered, keepPostData, type Request } from './network/request.ts';
+import { mayBeForWorker, startsSharedWorker } from './shared-worker.ts';
 
 const KEPT = 5000;
 
@@ -115,6 +116,16 @@ export class Traffic {
     if (earlier) earlier.redirectedTo = request.url;
     this.open.set(sent, request);
     if (this.requests.push(request) > KEPT) this.droppedUpTo = this.requests.shift()?.tick ?? 0;
+    if (page && mayBeForWorker(sent)) void this.endWithWorker(page, sent);
+  }
+
+  /** Else it would seem to be loading for as long as the page lives, and keep the page from being quiet. */
+  private async endWithWorker(page: Page, sent: Sent): Promise<void> {
+    // Another engine, or a page that has closed, cannot be asked. The request is then waited for like any other.
+    const hasStarted = await startsSharedWorker(page, sent.url(), () => this.open.has(sent)).catch(() => false);
+    if (!hasStarted) return;
+    this.activeAt = Date.now();
+    this.end(sent);
   }
 
   private end(sent: Sent, errorText?: string): void {

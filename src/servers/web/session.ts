@@ -9,6 +9,7 @@ import { isAwaited, isWrite, LONGEST_AWAITED_MS } from '../../browser/network/re
 import { untilLoaded } from '../../browser/settle.ts';
 import { Tabs } from '../../browser/tabs.ts';
 import { type PageRequest, Traffic } from '../../browser/traffic.ts';
+import { untraced } from '../../browser/untraced.ts';
 import { UserError } from '../../core/errors.ts';
 import { OnFirstUse } from '../../core/on-first-use.ts';
 import { quote } from '../../core/text.ts';
@@ -150,7 +151,8 @@ export class Session {
     const flush = async (): Promise<void> => {
       const page = this.tabs.current;
       // A page that is being left cannot be asked, and has no more to say.
-      if (page && !this.tabs.dialog) await settlesWithin(this.tabs.unlessDialog(page.evaluate(nextTask)), FLUSH_MS);
+      if (!page || this.tabs.dialog) return;
+      await settlesWithin(this.tabs.unlessDialog(untraced(page, () => page.evaluate(nextTask))), FLUSH_MS);
     };
     if (!this.isFlushed) await flush();
     this.isFlushed = true;

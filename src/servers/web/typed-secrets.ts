@@ -2,6 +2,7 @@ import type { Looking } from '../../browser/conditions.ts';
 import type { DomElement } from '../../browser/dom.ts';
 import { locatorOf } from '../../browser/find.ts';
 import type { Target } from '../../browser/target.ts';
+import { untraced } from '../../browser/untraced.ts';
 import { holdsSecret } from '../../secrets/names.ts';
 
 /** What is typed into a password field is a secret, wherever the case has it from. */
@@ -26,10 +27,6 @@ export async function hideIfSecret(
         /password|one-time-code|cc-(number|csc)/.test(one.getAttribute('autocomplete') ?? ''),
     );
   // Typing can send a form off, and its field is then gone.
-  if (
-    await locatorOf(view, target)
-      .evaluateAll(isMasked)
-      .catch(() => false)
-  )
+  if (await untraced(view.page, () => locatorOf(view, target).evaluateAll(isMasked)).catch(() => false))
     redactor.hide(value);
 }
