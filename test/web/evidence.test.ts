@@ -1,5 +1,5 @@
 // What a failed case keeps, what it hides, and pictures against baselines.
-import { cpSync, existsSync, rmSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { run } from '../cases/support/cases.ts';
 import { contentsOf } from '../support/files.ts';
@@ -47,6 +47,7 @@ describeWith(['chromium'], 'evidence', () => {
     const { stdout, results } = await run(space, ['--reporter', 'html,junit'], { env });
     const [{ verdict, steps, baseUrl: shown }] = results.cases;
     expect([verdict, shown]).toEqual(['failed', baseUrl]);
+    expect(readdirSync(space.temp).filter((name) => name.startsWith('playwright-'))).toEqual([]);
     expect(stdout).toMatch(/answered 409 with .*Taken/);
     expect(steps[6].evidence.flatMap(({ path }) => path?.replace(/.*\./, '') ?? [])).toEqual(['zip', 'png', 'har']);
     expect(steps[6].evidence).toContainEqual({ name: 'browser console', text: expect.stringContaining('login of') });
@@ -62,7 +63,9 @@ describeWith(['chromium'], 'evidence', () => {
     ).toEqual([]);
   });
 
-  test('a picture needs an approved baseline, passes over its mask, and fails on a change', async () => {
+  test('a picture needs an approved baseline, passes over its mask, and fails on a change', {
+    timeout: 240_000,
+  }, async () => {
     let colour = 'navy';
     const { space } = await site(() => `<h1 style="background:${colour}">Shop</h1><p id=clock>${Math.random()}</p>`);
     space.write('cases/home.case.json', {

@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { BrowserContext, Page } from 'playwright-core';
+import type { BrowserContext, Page, Tracing } from 'playwright-core';
 import { reasonOf } from '../../../browser/launch.ts';
 import type { HeldBrowser } from '../../../browser/pool.ts';
 import type { Collector } from '../../../cases/evidence.ts';
@@ -59,6 +59,7 @@ export class WebLease implements Lease {
   private own: HeldBrowser | undefined;
   private signal: AbortSignal;
   private tracedSince = Infinity;
+  private readonly traces: Tracing[] = [];
   private readonly isTapped: boolean;
 
   constructor(
@@ -166,6 +167,8 @@ export class WebLease implements Lease {
   private async close(): Promise<void> {
     const { session, server } = this;
     const { context } = session;
+    // Only this frees a trace's call stacks and their temporary folder, even where it fails as its context is gone.
+    await Promise.allSettled(this.traces.map((trace) => trace.stop()));
     await session.stubs.clear(server && context);
     if (!server) {
       await context?.close();
@@ -176,7 +179,7 @@ export class WebLease implements Lease {
       for (const closer of closers) await this.rig.call(closer, {}, { signal: AbortSignal.timeout(CLOSE_MS) });
       await server.detach();
     } else {
-      await Promise.allSettled([context?.tracing.stop(), context?.setOffline(false)]);
+      await Promise.allSettled([context?.setOffline(false)]);
       await server.detach();
     }
   }
@@ -194,6 +197,11 @@ export class WebLease implements Lease {
     await Promise.all([...own, ...bodies].map((path) => rm(path, { force: true })));
   }
 
+  private async trace({ tracing }: BrowserContext): Promise<void> {
+    await tracing.start({ name: this.id, snapshots: true });
+    this.traces.push(tracing);
+  }
+
   private async newContext(
     options: BrowserOptions,
     storageState: StorageState,
@@ -204,7 +212,7 @@ export class WebLease implements Lease {
     const context = await this.own.browser
       .newContext({ viewport, locale, timezoneId, colorScheme, ignoreHTTPSErrors, storageState, serviceWorkers })
       .catch((error: unknown) => Promise.reject(new UserError(`The browser gave no context: ${reasonOf(error)}`)));
-    await context.tracing.start({ name: this.id, snapshots: true });
+    await this.trace(context);
     return { context, page: await context.newPage() };
   }
 
@@ -214,7 +222,7 @@ export class WebLease implements Lease {
     else await context.addCookies(state.cookies);
     // The assistant may be tracing already. That the case then has no trace is told with its evidence.
     const since = Date.now();
-    this.tracedSince = await context.tracing.start({ name: this.id, snapshots: true }).then(
+    this.tracedSince = await this.trace(context).then(
       () => since,
       () => Infinity,
     );
