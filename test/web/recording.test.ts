@@ -1,5 +1,5 @@
 // Recording with default options and no check written by anyone, then replay, prove and repair, on a small shop.
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { run, textIn } from '../cases/support/cases.ts';
 import { connect } from '../support/clients.ts';
@@ -120,6 +120,12 @@ describeWith(['chromium'], 'on a shop', () => {
     expect(stopped.profile.warnings).toContainEqual(expect.stringMatching(/legacyWidget.*the case allows it/));
   });
 
+  test('a save is read back through the guards, and no request that may have an effect is repeated', () => {
+    expect(stopped.motto.steps.at(-1).http).toEqual({ url: '/api/motto' });
+    expect(shop.effects.toSorted()).toEqual(['/motto/lease', '/motto/sign_out', '/ticket']);
+    expect(space.audit()).toContainEqual(expect.objectContaining({ tool: 'web__request', via: 'qe__record_case' }));
+  });
+
   /** The recorded case, which gives up sooner. */
   const impatient = (name = 'profile') =>
     textIn(space, `cases/${name}.case.yaml`).replace(
@@ -127,34 +133,44 @@ describeWith(['chromium'], 'on a shop', () => {
       '$&    timeoutMs: 2500 # no need to wait\n',
     );
 
-  test.each([
-    ['rejected', 'order', /Expected text "It is Confirmed" to show/],
-    ['lost message', 'order', /Expected text "Happy birthday \w+" to show/],
-    ['export', 'order', /answered 500.\s+Expected a download; none began/],
-    ['swallowed', 'notes', /\$not.*Buy milk/],
-    ['rejected', 'listed', /Expected alt "Confirmed" within css "tr" with the text "Get well soon \w+" to show/],
-    ['swallowed', 'motto', /api\/motto[\s\S]*motto: expected "Tea for all \w+"/],
-    ['empty', 'search', /Expected text "Tea pot" to show/],
-    ['unfiltered', 'search', /\$not.*Blue mug/],
-    ['swallowed', 'api', /expected 404, found 200/],
-  ])('with the fault "%s", the case %s is red', LONG, async (bug, name, said) => {
-    space.write('broken.case.yaml', impatient(name));
-    const { code, stdout } = await withBug(bug, () => run(space, ['broken.case.yaml'], LONG));
-    expect([code, stdout]).toEqual([1, expect.stringMatching(said)]);
-  });
+  describe('on broken builds', () => {
+    const BREAKS = [
+      ['rejected', 'order', /Expected text "It is Confirmed" to show/],
+      ['lost message', 'order', /Expected text "Happy birthday \w+" to show/],
+      ['export', 'order', /answered 500.\n.*Expected a download; none began/],
+      ['swallowed', 'notes', /\$not.*Buy milk/],
+      ['rejected', 'listed', /Expected alt "Confirmed" within css "tr" with the text "Get well soon \w+" to show/],
+      ['swallowed', 'motto', /api\/motto[\s\S]*motto: expected "Tea for all \w+"/],
+      ['empty', 'search', /Expected text "Tea pot" to show/],
+      ['unfiltered', 'search', /\$not.*Blue mug/],
+      ['swallowed', 'api', /expected 404, found 200/],
+      ['wrong hours', 'shift', /Expected text "2:30" within css "tr" with the text "Market run \w+"/],
+      ['wrong kind', 'shift', /Expected text "Driving" within css "tr" with the text "Market run \w+"/],
+      ['unsent', 'shift', /Expected a request: .*isOvertime/],
+    ];
+    let ran;
+    beforeAll(async () => {
+      for (const [index, [bug, name]] of BREAKS.entries()) {
+        const text = impatient(name)
+          .replace(shop.url, await shop.withBug(bug))
+          .replace(/^ {2}- expectRequest:.*bodyContains.*\n(?! {4}timeoutMs)/m, '$&    timeoutMs: 500\n');
+        space.write(`broken/${index}.case.yaml`, text);
+      }
+      ran = await run(space, ['broken', '--workers', '2'], LONG);
+    }, LONG.timeout);
 
-  test.each([
-    ['wrong hours', /Expected text "2:30" within css "tr" with the text "Market run \w+"/],
-    ['wrong kind', /Expected text "Driving" within css "tr" with the text "Market run \w+"/],
-    ['unsent', /Expected a request: .*isOvertime/],
-  ])('with the fault "%s", the shift is red, and the run deletes its own row and no other', LONG, async (bug, said) => {
-    space.write(
-      'broken.case.yaml',
-      impatient('shift').replace(/^ {2}- expectRequest:.*bodyContains.*\n/m, '$&    timeoutMs: 500\n'),
+    test.each(BREAKS.map((row, index) => [...row, index]))(
+      'with the fault "%s", the case %s is red',
+      (_bug, _name, said, index) => {
+        const { verdict, message, steps } = ran.results.cases.find(({ file }) => file === `broken/${index}.case.yaml`);
+        const causes = steps.flatMap(({ cause = [] }) => cause);
+        expect([verdict, [...causes, message].join('\n')]).toEqual(['failed', expect.stringMatching(said)]);
+      },
     );
-    const { code, stdout } = await withBug(bug, () => run(space, ['broken.case.yaml'], LONG));
-    expect([code, stdout]).toEqual([1, expect.stringMatching(said)]);
-    expect(shop.shifts.map(({ job }) => job)).toEqual(['Night round']);
+
+    test('each run of the shift deletes its own row and no other', () => {
+      expect([ran.code, shop.shifts.map(({ job }) => job)]).toEqual([1, ['Night round']]);
+    });
   });
 
   test('a recording with nothing to check is not ok', LONG, async () => {

@@ -1,13 +1,18 @@
-// A small shop that draws itself from its API, with the untidy habits of real apps. `shop.bug` switches a fault on.
+// A small shop that draws itself from its API, with the untidy habits of real apps. `shop.bug` switches a fault on,
+// and `shop.withBug(bug)` gives another address at which the same shop has that fault.
 import { randomUUID } from 'node:crypto';
 import { json } from 'node:stream/consumers';
 import { serveHttp } from '../../support/web.ts';
 
-const SCRIPT = `
+/** The clock must tick between any two looks of a recording. In a replay, that would only cost time. */
+const scriptOf = ({ isRecording }) => `
 const api = (method, path, body) => fetch('/api' + path, { method, body: body && JSON.stringify(body) }).then((answer) => answer.json());
 const text = (value) => String(value).replace(/[&<"]/g, (mark) => '&#' + mark.charCodeAt(0) + ';');
-setInterval(() => { clock.textContent = new Date().toISOString(); tip.textContent = ['Free returns', 'Gift cards', 'New mugs'][Date.now() % 3]; }, 70);
+setInterval(() => { clock.textContent = new Date().toISOString(); tip.textContent = ['Free returns', 'Gift cards', 'New mugs'][Date.now() % 3]; }, ${isRecording ? 70 : 700});
 fetch('/api/collect', { method: 'POST', body: 'seen' });`;
+
+/** A GET of these is not to be repeated: by its subject, by a word, and by the secret in its answer. */
+const WITH_EFFECT = ['/ticket', '/motto/sign_out', '/motto/lease'];
 
 const PAGES = {
   '/order': (
@@ -78,6 +83,7 @@ const PAGES = {
     draw();</script>`,
   '/motto': () => `<h1>Motto</h1><input id="motto" aria-label="Motto"><button id="keep">Keep</button><p id="shown"></p>
     <script>api('GET', '/motto').then((shop) => { shown.textContent = shop.motto; });
+    for (const path of ${JSON.stringify(WITH_EFFECT)}) api('GET', path);
     keep.onclick = () => api('PUT', '/motto', { motto: motto.value }).then(() => { shown.textContent = motto.value; });</script>`,
   '/plain': () => '<p>Welcome</p><button>Nothing</button>',
 };
@@ -85,11 +91,12 @@ const PAGES = {
 export async function startShop(space) {
   const shop = { bug: '', orders: new Map(), notes: [{ id: 1, title: 'Water the plants' }], bio: '', published: 0 };
   shop.shifts = [{ id: 1, job: 'Night round', hours: 2.5, kind: 'Driving' }];
+  shop.effects = [];
   let lastId = 1;
-  const answerTo = (route, id, body) => {
+  const answerTo = (route, id, body, bug) => {
     if (route === 'POST orders') {
-      const order = { ...body, id: randomUUID(), state: shop.bug === 'rejected' ? 'Rejected' : 'Confirmed' };
-      shop.orders.set(order.id, shop.bug === 'lost message' ? { ...order, message: '' } : order);
+      const order = { ...body, id: randomUUID(), state: bug === 'rejected' ? 'Rejected' : 'Confirmed' };
+      shop.orders.set(order.id, bug === 'lost message' ? { ...order, message: '' } : order);
       return order;
     }
     if (route === 'GET orders') return shop.orders.get(id);
@@ -99,7 +106,7 @@ export async function startShop(space) {
       shop.notes.push({ author: { id: 2 }, id: ++lastId, title: body.title });
       return shop.notes.at(-1);
     }
-    if (route === 'DELETE notes' && shop.bug !== 'swallowed')
+    if (route === 'DELETE notes' && bug !== 'swallowed')
       shop.notes = shop.notes.filter((note) => note.id !== Number(id));
     if (route === 'GET late') return undefined;
     if (route === 'GET shifts') return shop.shifts;
@@ -107,21 +114,23 @@ export async function startShop(space) {
       shop.shifts.push({
         ...body,
         id: ++lastId,
-        ...{ 'wrong hours': { hours: 2 }, 'wrong kind': { kind: 'Packing' } }[shop.bug],
+        ...{ 'wrong hours': { hours: 2 }, 'wrong kind': { kind: 'Packing' } }[bug],
       });
-    if (route === 'DELETE shifts' && shop.bug !== 'swallowed')
+    if (route === 'DELETE shifts' && bug !== 'swallowed')
       shop.shifts = shop.shifts.filter((shift) => shift.id !== Number(id));
+    if (route === 'GET motto' && id === 'lease') return { accessToken: randomUUID() };
     if (route === 'GET motto') return { motto: shop.motto ?? '' };
-    if (route === 'PUT motto' && shop.bug !== 'swallowed') shop.motto = body.motto;
+    if (route === 'PUT motto' && bug !== 'swallowed') shop.motto = body.motto;
     if (route === 'PUT profile') shop.bio = body.bio;
     if (route === 'POST publish') shop.published++;
     return {};
   };
-  shop.url = await serveHttp(space, async (request, response) => {
+  const serve = async (request, response, bug = shop.bug) => {
     const [, api, name, id] = request.url.split('/');
     if (api === 'api') {
+      if (shop.isRecording) shop.effects.push(...WITH_EFFECT.filter((path) => request.url === `/api${path}`));
       const body = /^P/.test(request.method) && name !== 'collect' ? await json(request) : undefined;
-      const answer = answerTo(`${request.method} ${name}`, id, body);
+      const answer = answerTo(`${request.method} ${name}`, id, body, bug);
       return response
         .writeHead(answer ? 200 : 404, { 'content-type': 'application/json' })
         .end(JSON.stringify(answer ?? {}));
@@ -131,14 +140,16 @@ export async function startShop(space) {
         'content-type': 'text/csv',
         'content-disposition': `attachment; filename="orders-${Date.now()}.csv"`,
       };
-      if (shop.bug === 'export') return response.writeHead(500).end('Sorry');
+      if (bug === 'export') return response.writeHead(500).end('Sorry');
       return response
         .writeHead(200, headers)
         .end(`message\n${[...shop.orders.values()].map(({ message }) => message).join('\n')}`);
     }
-    const page = PAGES[request.url]?.({ [shop.bug]: true }, shop);
-    const frame = `<!doctype html><link rel="icon" href="data:,"><header><span id="clock"></span> <span id="tip"></span></header><script>${SCRIPT}</script>`;
+    const page = PAGES[request.url]?.({ [bug]: true }, shop);
+    const frame = `<!doctype html><link rel="icon" href="data:,"><header><span id="clock"></span> <span id="tip"></span></header><script>${scriptOf(shop)}</script>`;
     return response.writeHead(page ? 200 : 404, { 'content-type': 'text/html' }).end(`${frame}<main>${page}</main>`);
-  });
+  };
+  shop.withBug = (bug) => serveHttp(space, (request, response) => serve(request, response, bug));
+  shop.url = await shop.withBug(undefined);
   return shop;
 }

@@ -280,7 +280,7 @@ export class Outcomes {
       this.recording.links.learnShown(step, id, about);
     }
     if (hasWritten && !isFromServer && !removes && level !== 'minimal')
-      act.tail.push(...(await readBack(entered, this.untouchedUntil ?? 0, this.session, this.recording)));
+      act.tail.push(...(await readBack(writes, entered, this.untouchedUntil ?? 0, this.session, this.recording)));
   }
 
   /** The recording is over. */

@@ -1,26 +1,18 @@
 // A page that saves without loading again often shows what was typed from its own memory, whatever the server did with it.
 // So the page's own earlier questions are asked again, and the one whose answer now holds the value becomes a check.
-import { headerValue } from '../../../browser/network/request.ts';
-import { isForApp } from '../../../browser/network/saving.ts';
+import { randomUUID } from 'node:crypto';
 import type { PageRequest } from '../../../browser/traffic.ts';
+import { answerOf, textOf } from '../../../cases/answers.ts';
 import { idsIn } from '../../../cases/recording/lasting.ts';
 import type { Recording } from '../../../cases/recording/surface-recorder.ts';
 import { escapeReferences } from '../../../cases/references.ts';
-import { parseJson } from '../../../core/json.ts';
-import { MB } from '../../../core/limits.ts';
 import { isObject, type JsonObject } from '../../../core/objects.ts';
-import { percentDecoded, wordsOf } from '../../../core/text.ts';
-import { holdsSecret } from '../../../secrets/names.ts';
+import { percentDecoded } from '../../../core/text.ts';
 import type { Session } from '../session.ts';
+import { SESSION, SESSIONS } from '../sessions.ts';
+import { DEEPEST, partsOf, questionsAbout } from './questions.ts';
 
-const MOST_ASKED = 4;
-const ANSWER_MS = 2000;
-const DEEPEST = 8;
-/** Some apps change things on a GET. */
-const ACTING =
-  /^(logout|signout|delete|remove|toggle|next|pop|mark|send|create|new|add|set|update|save|start|stop|refresh|poll|token)$/;
-
-const partsOf = (url: string): string[] => url.replace(/^\w+:\/\/[^/]*/, '').split(/[/?&=#]/);
+const ANSWER_MS = 5000;
 
 /** The way to the record that holds `name`, with those of its fields that are among `values`. */
 function partWith(name: string, values: readonly string[], json: unknown, depth = 0): unknown {
@@ -38,56 +30,50 @@ function partWith(name: string, values: readonly string[], json: unknown, depth 
   return undefined;
 }
 
-/** What this page has asked its own server with nothing but its cookies, the latest first. */
-function questionsIn(requests: readonly PageRequest[], home: string): string[] {
-  const asked = requests.slice(requests.findLastIndex(({ isNavigation }) => isNavigation) + 1).filter((request) => {
-    const { method, url, response, headers } = request;
-    return (
-      method === 'GET' &&
-      response?.status === 200 &&
-      /json$/.test(response.mimeType ?? '') &&
-      Number(headerValue(response.headers, 'content-length') ?? 0) <= MB &&
-      isForApp(request, [home]) &&
-      new URL(url).origin === home &&
-      headerValue(headers, 'authorization') === undefined &&
-      ![...new URL(url).searchParams].some(([name, value]) => holdsSecret(name, value)) &&
-      !wordsOf(partsOf(url).join(' ')).some((word) => ACTING.test(word))
-    );
-  });
-  return [...new Set(asked.map(({ url }) => url).reverse())].slice(0, MOST_ASKED);
+/** As the case's `http` step will: through the guards and the audit log, with the page's cookies. */
+async function ask(url: string, session: Session, { context, warnings }: Recording): Promise<unknown> {
+  const key = context.status().servers.find(({ use, state }) => use === 'web' && state !== 'disabled')?.key;
+  const id = randomUUID();
+  SESSIONS.set(id, session);
+  const options = { readOnly: true, meta: { [SESSION]: id }, signal: AbortSignal.timeout(ANSWER_MS) };
+  const result = await context
+    .call(`${key}__request`, { url, followRedirects: false }, options)
+    .finally(() => SESSIONS.delete(id));
+  if (result.isError !== true) {
+    const { status, json } = answerOf(result);
+    return status === 200 ? json : undefined;
+  }
+  const warning = `What the page saved could not be read back, so see that the case checks it. ${textOf(result)}`;
+  if (!warnings.includes(warning)) warnings.push(warning);
+  return undefined;
 }
 
-/** `values` have just been saved. The recording's first write came after the tick `untouchedUntil`. */
+/** `writes` have just saved `values`. The recording's first write came after the tick `untouchedUntil`. */
 export async function readBack(
+  writes: readonly PageRequest[],
   values: readonly string[],
   untouchedUntil: number,
-  { context, traffic }: Session,
-  { own, links, baseUrl }: Recording,
+  session: Session,
+  recording: Recording,
 ): Promise<JsonObject[]> {
+  const { own, links, baseUrl } = recording;
+  const { traffic } = session;
   // Any other could be there from an earlier run.
   const name = values.find((value) => own.isUnique(value));
   const home = URL.parse(baseUrl ?? '')?.origin;
-  if (name === undefined || !home || !context) return [];
-  const ask = async (url: string): Promise<unknown> => {
-    const answer = await context.request.get(url, { timeout: ANSWER_MS, maxRedirects: 0 });
-    const body = await answer.body();
-    await answer.dispose();
-    return answer.ok() && body.length <= MB ? partWith(name, values, parseJson(String(body))) : undefined;
-  };
-  const questions = questionsIn(traffic.requests, home);
-  // A question that cannot be asked from outside the page is only of no use here.
-  const answers = await Promise.allSettled(questions.map(ask));
+  if (name === undefined || !home) return [];
   const old = new Set(traffic.requests.flatMap(({ tick, url }) => (tick <= untouchedUntil ? partsOf(url) : [])));
-  for (const [index, answer] of answers.entries()) {
-    if (answer.status === 'rejected' || answer.value === undefined) continue;
-    const http = links.apply('', { url: escapeReferences(questions[index] as string) });
+  for (const url of await questionsAbout(writes, values, traffic.requests, home)) {
+    const http = links.apply('', { url: escapeReferences(url) });
     // An id or a name that no reference replaces would ask about the record of the recording's day.
     const isPassing = (part: string): boolean =>
       !old.has(part) &&
       !own.has(percentDecoded(part)) &&
       !part.includes('${') &&
       (/^\d+$/.test(part) || idsIn(part).length > 0 || own.isIn(percentDecoded(part.replaceAll('+', ' '))));
-    if (!partsOf(String(http.url)).some(isPassing)) return [{ http, match: { json: answer.value } }];
+    if (partsOf(String(http.url)).some(isPassing)) continue;
+    const json = partWith(name, values, await ask(url, session, recording));
+    if (json !== undefined) return [{ http, match: { json } }];
   }
   return [];
 }
