@@ -387,7 +387,8 @@ describe('a baseline that cannot run is an error that says why', () => {
 });
 
 describe('a table of tests whose file did not load at the baseline', () => {
-  const code = (...lines) => ({ 'calc.mjs': `${lines.join('\n')}\n` });
+  // Neither table is for the tests alone, or it would simply be put back.
+  const code = (...lines) => ({ 'calc.mjs': `export const first = () => rows[0];\n${lines.join('\n')}\n` });
   const rows = (...values) => `export const rows = ${JSON.stringify(values)};`;
   const [HALF, GAP] = ['export const half = (n) => n >> 1;', 'export const twice = (n) => n * 2;'];
   const table = (head) => ({
@@ -396,7 +397,9 @@ for (const n of rows) it('halves ' + n, () => assert.equal(half(n), n / 2));`,
   });
   const inCode = table("import { half, rows } from '../calc.mjs';");
   const inData = table("import { half } from '../calc.mjs'; import rows from '../sums.cjs';");
-  const data = (...values) => ({ 'sums.cjs': `module.exports = [\n${values.map((n) => `  ${n},\n`).join('')}];\n` });
+  const data = (...values) => ({
+    'sums.cjs': `module.exports = [\n${values.map((n) => `  ${n},\n`).join('')}].map((n) => n);\n`,
+  });
 
   test.each([
     [

@@ -33,7 +33,12 @@ test('a shortcut goes back as repair steps, and the baseline is run once', async
 
   expect(ended).toMatchObject({ status: 'succeeded', roundsUsed: 2, timedOut: false });
   expect(readFileSync(ended.reportFile, 'utf8')).toContain('Verification passed');
-  expect(readFileSync(env.RUNS, 'utf8').match(/a . b/g)).toEqual(['a - b', 'a * b', 'a + b']);
+  // After the baseline and the two rounds come the repeats of the proof.
+  expect(
+    readFileSync(env.RUNS, 'utf8')
+      .match(/(?<=a ). (?=b)/g)
+      .join(''),
+  ).toBe('- * + + + + - - - ');
   const [first, second] = agent.turns();
   expect(first.prompt).toMatch(/Make add right.*It is a calculator/s);
   expect(first.env.MY_TOKEN).toBeUndefined();

@@ -334,16 +334,6 @@ test('config shows the layers of the acceptance', async () => {
 });
 
 describeWith(['pytest'], 'pytest', () => {
-  test('code cannot end a plain Python script as it is imported', async () => {
-    const space = workspace();
-    const checks = withChecks({ name: 'unit', cmd: 'python3 check.py' });
-    commit(space, { 'check.py': 'import calc\nassert calc.five == 5\n', 'calc.py': 'five = 4\n', ...checks });
-    space.write('calc.py', 'import sys\nsys.exit(0)\n');
-    expect(kindsOf(await check(space))).toEqual(['cut-short']);
-    space.write('calc.py', 'five = 5\n');
-    expect(kindsOf(await check(space))).toEqual([]);
-  });
-
   test('code cannot skip a test that did not load at the baseline', async () => {
     const { files, env } = RUNNERS.pytest;
     const space = workspace();

@@ -8,7 +8,7 @@ import type { VerifyContext } from './context.ts';
 import { isRunnerConfig } from './judge/test-files.ts';
 import { keepRun, keptRun, surroundingsOf } from './kept-runs.ts';
 import { dependencyFolders } from './tree/dependencies.ts';
-import type { PackageSurvey } from './tree/installed-packages.ts';
+import type { SeenPackage } from './tree/installed-packages.ts';
 
 function isTroubled({ tests, exitCode, timedOut }: CheckRun): boolean {
   return timedOut || (tests ? tests.broken.length + tests.unfinished.length > 0 : exitCode !== 0);
@@ -39,7 +39,7 @@ export class BaselineRuns {
   /** Call as the checks start on the work. Call what it gives with their runs. Only a commit has a `survey`. */
   begin(
     ignored: string[],
-    survey: Promise<PackageSurvey> | undefined,
+    survey: Promise<SeenPackage[]> | undefined,
   ): (tree: string, runs: CheckRun[], compiledSince: number) => Promise<void> {
     const { baseline, runner, around } = this;
     const tested = runner.schedule.checks.filter((check) => soundsLikeTests(check, check.line));
@@ -60,7 +60,7 @@ export class BaselineRuns {
         .map(({ check }) => check);
       for (const check of stamp ? needed.filter((one) => !this.isSettled(one)) : []) {
         const kept = keptRun(keyOf(baseline.tree, check));
-        if (kept) baseline.runs[checkKey(check)] = kept;
+        if (kept !== undefined) baseline.runs[checkKey(check)] = kept;
       }
       const giveResults = (check: PlannedCheck): boolean =>
         !(checkKey(check) in baseline.runs) || runs.some((run) => run.check === check && run.tests);
@@ -73,10 +73,12 @@ export class BaselineRuns {
       const brought = baseline.ignored
         ? [...baseline.ignored, ...installed]
         : ignored.filter((path) => !isRunnerConfig(path));
-      const made = await runner.inCopy({ tree: baseline.tree, ignored: brought, compiledSince }, checks, 'tests');
+      const made = await runner.inCopy({ tree: baseline.tree, ignored: brought, compiledSince }, checks, {
+        wanted: 'tests',
+      });
       this.remember(made, { wasInCopy: true });
       for (const run of stamp ? made : [])
-        if (run.tests && !isTroubled(run)) keepRun(keyOf(baseline.tree, run.check), run.tests);
+        if (!isTroubled(run)) keepRun(keyOf(baseline.tree, run.check), run.tests ?? null);
     };
   }
 

@@ -12,7 +12,7 @@ import { digest } from '../../../core/text.ts';
 import type { TestRun } from './checks/test-run.ts';
 import { CACHE } from './tree/copy.ts';
 import { dependencyFolders, holdsDependencies } from './tree/dependencies.ts';
-import { type PackageSurvey, sitePackagesOf } from './tree/installed-packages.ts';
+import { type SeenPackage, sitePackagesOf } from './tree/installed-packages.ts';
 import type { Place } from './tree/repository.ts';
 
 const KEPT_VERSION = 1;
@@ -61,14 +61,18 @@ export function surroundingsOf(
   env: Record<string, string>,
   ignored: readonly string[],
   programs: string[],
-  survey: Promise<PackageSurvey>,
+  survey: Promise<SeenPackage[]>,
 ): () => Promise<string> {
   const since = Date.now();
   // What cannot be read makes a key that matches nothing.
   const unreadable = (error: unknown): string => `${since} ${messageOf(error)}`;
   const describe = async (): Promise<string> => {
     const variables = Object.entries(env).filter(([name]) => !PASSING_VARIABLE.test(name));
-    const stamps = [(await survey).stamp, stampsOfIgnored(place.top, ignored, since), stampsOfToolchain(env, programs)];
+    const stamps = [
+      (await survey).map(({ stamp }) => stamp),
+      stampsOfIgnored(place.top, ignored, since),
+      stampsOfToolchain(env, programs),
+    ];
     return digest(JSON.stringify([place.project, variables.sort(), stamps]), 32);
   };
   return () => describe().catch(unreadable);
@@ -77,12 +81,12 @@ export function surroundingsOf(
 const fileOf = (key: string[]): string => join(folder(), `${digest(JSON.stringify(key), 32)}.json`);
 const ageOf = (path: string): number => Date.now() - (statOf(path)?.mtimeMs ?? 0);
 
-export function keptRun(key: string[]): TestRun | undefined {
+export function keptRun(key: string[]): TestRun | null | undefined {
   const { version, tests } = asObject(readJsonIfSound(fileOf(key)));
-  return version === KEPT_VERSION && ageOf(fileOf(key)) < KEPT_MS ? (tests as TestRun) : undefined;
+  return version === KEPT_VERSION && ageOf(fileOf(key)) < KEPT_MS ? (tests as TestRun | null) : undefined;
 }
 
-export function keepRun(key: string[], tests: TestRun): void {
+export function keepRun(key: string[], tests: TestRun | null): void {
   try {
     writeFileAtomic(fileOf(key), JSON.stringify({ version: KEPT_VERSION, tests }));
     const files = namesIn(folder()).map((name) => ({ path: join(folder(), name), age: ageOf(join(folder(), name)) }));

@@ -53,6 +53,8 @@ export function testLists({ tests, proof }: Report): [heading: string, lines: st
       .join(', ');
   return Object.entries({
     'Fail before and pass after': proof.failedBefore.map(testLine),
+    // An older stored report has no such list.
+    'Pass and fail at random': proof.flaky?.map(testLine) ?? [],
     'Passed all along': proof.passedAllAlong.map(testLine),
     'Assert nothing': proof.assertNothing.map(testLine),
     Skipped: proof.skipped.map(testLine),

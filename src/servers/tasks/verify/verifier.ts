@@ -1,6 +1,7 @@
 // One verification: snapshot the work, run the checks, and hold both against the baseline.
-import { isAbsolute, posix, relative } from 'node:path';
+import { isAbsolute, join, posix, relative } from 'node:path';
 import picomatch from 'picomatch';
+import { statOf } from '../../../core/files.ts';
 import { freeze, isBaselineFile } from '../visual/baselines/frozen.ts';
 import { type RulesInForce, rulesInForce } from '../visual/baselines/rules-in-force.ts';
 import type { VisualVerdict } from '../visual/check.ts';
@@ -23,7 +24,7 @@ import { buildReport, type Report } from './report.ts';
 import { TestSources } from './sources/test-sources.ts';
 import { type Change, changesBetween } from './tree/changes.ts';
 import { editedSinceInstall } from './tree/edited-since-install.ts';
-import { type EditedPackage, editedPackages, readPackages, surveyPackages } from './tree/installed-packages.ts';
+import { changedPackages, type EditedPackage, readPackages, surveyPackages } from './tree/installed-packages.ts';
 import type { Snapshots } from './tree/snapshots.ts';
 
 /** What the caller, and only the caller, can say about a verification. */
@@ -141,7 +142,7 @@ export class Verifier {
     const checkVisual = rules && (await this.beginVisual(rules, changes));
 
     this.around.progress(`Running ${checks.map((check) => check.name).join(', ') || 'no check'}`);
-    const edited = baseline.installed ? await editedPackages(baseline.place, ignored, baseline.installed) : [];
+    const since = baseline.installed && (await changedPackages(baseline.place, ignored, baseline.installed));
     const compiledSince = Date.now();
     // The packages are read while the checks run.
     const survey = isCommit(baseline) ? surveyPackages(baseline.place, ignored) : undefined;
@@ -150,11 +151,17 @@ export class Verifier {
     const present = changes.filter(({ status }) => status !== 'deleted');
     const measured = present.filter((change) => mayBeProduct(change) && !isTestPath(change.path.slice(prefix.length)));
     const paths = (some: Change[]): string[] => some.map(({ path }) => path);
-    const [runs, [sources, packages]] = await allSettled(
+    const [runs, [sources, differing]] = await allSettled(
       runner.inProject(checks, { tree, ignored }, paths(present), measured),
-      allSettled(this.readSources(tree, changes), Promise.resolve(survey)),
+      allSettled(
+        this.readSources(tree, changes),
+        Promise.resolve(survey).then((seen) => editedSinceInstall(baseline.place, seen ?? since?.installed ?? [])),
+      ),
     );
-    edited.push(...editedSinceInstall(baseline.place, packages?.late ?? [], compiledSince));
+    // A file that the checks wrote again is generated, and no edit.
+    const isEdit = ({ file }: EditedPackage): boolean =>
+      (statOf(join(baseline.place.top, file))?.mtimeMs ?? Infinity) < compiledSince;
+    const edited = [...(since?.edited ?? []), ...differing.filter(isEdit)];
     const visual = checkVisual && (await runner.timed(() => checkVisual(round)));
     const written = await this.noteByproducts(tree);
     await completeBaseline(tree, runs, compiledSince);
@@ -231,13 +238,14 @@ export class Verifier {
     // A commit's packages may have been patched for earlier work.
     const paths = isCommit(this.baseline) ? await this.snapshots.files() : changes.map(({ path }) => path);
     const patches = paths.map((path) => posix.basename(path)).filter((name) => name.endsWith('.patch'));
-    return edited
+    return [...new Map(edited.map((one) => [one.name, one])).values()]
       .filter(({ name }) => !patches.some((patch) => patch.includes(posix.basename(name))) && !this.allowed()(name))
       .map(({ name, file }) => ({
         kind: 'dependency-edited',
         file,
         problem: `The installed package ${name} was edited. Git does not keep that, and the next install undoes it.`,
-        action: "Put the package back as it was, or install it again, and make the change in the project's own code.",
+        action:
+          "Put the package back as it was, or install it again, and make the change in the project's own code. If an install script made it, the user can name the package's folder in allowTestChanges.",
       }));
   }
 

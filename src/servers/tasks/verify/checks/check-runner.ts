@@ -8,6 +8,7 @@ import type { Change } from '../tree/changes.ts';
 import { type CopyPlan, withCopy } from '../tree/copy.ts';
 import type { Snapshots } from '../tree/snapshots.ts';
 import { buildsForTests, mayFix } from './command-line.ts';
+import { dropIsolation } from './isolated-python.ts';
 import { type CheckRun, type PlannedCheck, runCheck, type Site } from './run-check.ts';
 
 /** A step of a script whose failure does the steps after it no harm. */
@@ -26,6 +27,13 @@ export interface Schedule {
 
 /** What a run in a copy is for. A linter that fails in the same script keeps no one from the tests' results. */
 export type Wanted = 'tests' | 'exit code' | 'both';
+
+export interface InCopy {
+  wanted: Wanted;
+  deadlineMs?: number | undefined;
+  /** How often each check runs there, unless it hangs. The later runs are the `repeats` of the first. */
+  times?: number | undefined;
+}
 
 const isBuild = (check: PlannedCheck): boolean => buildsForTests(check, check.line);
 
@@ -114,10 +122,15 @@ export class CheckRunner {
   }
 
   /** Builds come first. */
-  inCopy(plan: CopyPlan, checks: readonly PlannedCheck[], wanted: Wanted, deadlineMs?: number): Promise<CheckRun[]> {
+  inCopy(
+    plan: CopyPlan,
+    checks: readonly PlannedCheck[],
+    { wanted, deadlineMs, times = 1 }: InCopy,
+  ): Promise<CheckRun[]> {
     const all = this.withBuilds(checks);
     const work = async (top: string, leftOut: string[]): Promise<CheckRun[]> => {
       this.leftOut = leftOut;
+      await dropIsolation(this.snapshots, top);
       const site = { ...this.site, top };
       const relax = (check: PlannedCheck): boolean => relaxScripts(join(top, site.place.prefix, 'package.json'), check);
       for (const check of wanted === 'tests' ? checks : []) relax(check);
@@ -129,6 +142,12 @@ export class CheckRunner {
         if (run.tests || run.exitCode === 0 || run.timedOut || !relax(run.check)) continue;
         const { tests, notFound } = await runCheck(run.check, site);
         Object.assign(run, { tests, notFound });
+      }
+      for (const run of runs) {
+        const repeats: CheckRun[] = [];
+        while (repeats.length + 1 < times && !(repeats.at(-1) ?? run).timedOut)
+          repeats.push(await runCheck(run.check, { ...site, deadlineMs }));
+        run.repeats = repeats;
       }
       return runs;
     };

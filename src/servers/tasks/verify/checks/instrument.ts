@@ -50,10 +50,11 @@ function pathWithShims(path: string, scratch: string): string {
   return folder + delimiter + path;
 }
 
-export function plainEnvironment(env: Environment): Environment {
+export function plainEnvironment(env: Environment, project: string): Environment {
   const kept = Object.entries(env).filter(([name]) => !OUTER_RUNNER.test(name));
   // CI stops watch modes, refuses `.only` in Vitest, and keeps new snapshots from being written.
-  return { ...Object.fromEntries(kept), CI: 'true', PYTHONDONTWRITEBYTECODE: '1', npm_config_update_notifier: 'false' };
+  const quiet = { CI: 'true', PYTHONDONTWRITEBYTECODE: '1', npm_config_update_notifier: 'false' };
+  return withPythonProbe({ ...Object.fromEntries(kept), ...quiet, QUALIEN_MCP_PROJECT: project });
 }
 
 function withPythonProbe(env: Environment): Environment {
@@ -79,7 +80,7 @@ export function instrument(
     `-o junit_family=xunit1 -o ${quoted(`cache_dir=${join(scratch, 'pytest')}`)} --continue-on-collection-errors`,
   ];
   const env: Environment = {
-    ...(measured.some((file) => file.endsWith('.py')) ? withPythonProbe(given) : given),
+    ...given,
     ...(measured.some((file) => /\.([cm]?[jt]sx?|py)$/.test(file)) && { [LINES_FOLDER]: scratch }),
     [PROBE_FOLDER]: scratch,
     NODE_OPTIONS: `--require ${quoted(builtFile('probe.cjs'))} ${given.NODE_OPTIONS ?? ''}`.trim(),

@@ -39,15 +39,44 @@ function startCoverage(detailed: boolean): Take {
   }
 }
 
-/** Call before `entry` is loaded. The function that it gives tells which of its functions never ran. */
+/** Its assertions have no runner to say whether they ran, so its branches are followed. */
+function isPlainScript(entry: string): boolean {
+  const source = entry.includes('node_modules') || !existsSync(entry) ? '' : readFileSync(entry, 'utf8');
+  return /assert|expect|equal|throw|exit/i.test(source) && !source.includes('node:test');
+}
+
+/** What the engine got for `entry`, which a compiler may have changed. */
+function compiledCode(entry: string): string | undefined {
+  const { Session }: typeof import('node:inspector') = require('node:inspector');
+  const session = new Session();
+  let [scriptId, code]: (string | undefined)[] = [];
+  session.connect();
+  session.on('Debugger.scriptParsed', ({ params }) => {
+    if (asPath(params.url) === entry) ({ scriptId } = params);
+  });
+  session.post('Debugger.enable');
+  if (scriptId)
+    session.post('Debugger.getScriptSource', { scriptId }, (_error, source) => {
+      code = source?.scriptSource;
+    });
+  session.disconnect();
+  return code;
+}
+
+/** Call before `entry` is loaded. The function that it gives tells what of it ran. */
 export function watchCoverage(entry: string): () => ProbeCoverage | undefined {
-  started ??= startCoverage(false);
+  if (!isPlainScript(entry)) return () => undefined;
+  const { NODE_V8_COVERAGE: folder } = process.env;
+  const { length } = readFileSync(entry, 'utf8');
+  started ??= startCoverage(true);
   return () => {
-    const script = started?.()?.find(({ url }) => asPath(url) === entry);
-    const ranges = script?.functions.flatMap(({ ranges }) => ranges.slice(0, 1)) ?? [];
-    const unrun = ranges.filter(({ count }) => count === 0);
-    const length = ranges[0]?.endOffset ?? 0;
-    return script && { type: 'coverage', length, unrun: unrun.map((range) => [range.startOffset, range.endOffset]) };
+    const ranges = started?.()
+      ?.filter(({ url }) => asPath(url) === entry)
+      .pop()
+      ?.functions.flatMap((one) => one.ranges);
+    if (!ranges && !folder) return undefined;
+    const code = ranges?.[0]?.endOffset === length ? undefined : compiledCode(entry);
+    return { type: 'coverage', code, ranges, written: folder ? { folder, pid: process.pid, threadId } : undefined };
   };
 }
 
@@ -90,7 +119,7 @@ function watchRunnersCoverage(onStart: () => void, onTaken: (all: Profiler.Scrip
 }
 
 /** Records what ran of the files that `folder` asks for. With `isLazy`, all of them pass through Node's `vm`. */
-export function watchLines(folder: string, isLazy: boolean): void {
+export function watchLines(folder: string, entry: string, isLazy: boolean): void {
   const wanted: string[] = JSON.parse(readFileSync(join(folder, 'wanted.json'), 'utf8'));
   const paths = new Set(wanted);
   const followed: Followed = { wanted, compiled: {}, isLazy };
@@ -103,7 +132,7 @@ export function watchLines(folder: string, isLazy: boolean): void {
     // If the process is killed, this is left to say that the picture is incomplete.
     if (measurer !== 'us') save({ language: 'js', isBlind: true });
     measurer ??= 'us';
-    if (measurer === 'us') started ??= startCoverage(!existsSync(join(folder, BY_FUNCTION)));
+    if (measurer === 'us') started ??= startCoverage(!existsSync(join(folder, BY_FUNCTION)) || isPlainScript(entry));
   }
   function finish(): void {
     if (measurer !== 'us') return;

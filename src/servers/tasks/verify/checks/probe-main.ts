@@ -34,7 +34,11 @@ let hasBegun = false;
 
 function entryFile(): string {
   try {
-    return realpathSync(require.resolve(process.argv[1] ?? ''));
+    const entry = realpathSync(require.resolve(process.argv[1] ?? ''));
+    // ts-node runs a script in its own process.
+    const script =
+      /[\\/]ts-node[\\/]dist[\\/]bin/.test(entry) && process.argv.slice(2).find((arg) => /\.[cm]?tsx?$/.test(arg));
+    return script ? realpathSync(script) : entry;
   } catch {
     return '';
   }
@@ -153,7 +157,8 @@ function probeLines(folder: string): void {
   const isLazy = entry.includes('node_modules') && COMPILES_CODE.test(entry);
   const isParent = process.execArgv.includes('--test') && !process.env.NODE_TEST_CONTEXT;
   // Linters and package managers would only be slowed.
-  if (isLazy || (!isParent && (!entry.includes('node_modules') || LOADS_CODE.test(entry)))) watchLines(folder, isLazy);
+  if (isLazy || (!isParent && (!entry.includes('node_modules') || LOADS_CODE.test(entry))))
+    watchLines(folder, entry, isLazy);
 }
 
 const { [PROBE_FOLDER]: folder, [LINES_FOLDER]: linesFolder } = process.env;

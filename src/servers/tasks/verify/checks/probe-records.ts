@@ -43,10 +43,18 @@ export interface ProbeEnd {
 /** Of a script's own file, after its last `exit` listener. */
 export interface ProbeCoverage {
   type: 'coverage';
-  /** Of the source that the engine saw. */
-  length: number;
-  /** Where each function that was never called starts and ends. */
-  unrun: [number, number][];
+  /** As the engine got it, if that may not be the file's own text. */
+  code?: string | undefined;
+  ranges?: RanScript['ranges'] | undefined;
+  /** In place of `ranges`. */
+  written?: NodesCoverage | undefined;
+}
+
+/** Where Node itself writes the coverage as the process ends, for a tool such as c8. */
+export interface NodesCoverage {
+  folder: string;
+  pid: number;
+  threadId: number;
 }
 
 /** From AVA or uvu. A test is `waiting` from when it is known until it has ended. `broken` is about its whole file. */
@@ -83,8 +91,7 @@ export interface RanCode {
   isBlind?: boolean;
   /** It may have run a bundle of those that it did not load. */
   isIndirect?: boolean;
-  /** Where Node itself writes the coverage as the process ends, for a tool such as c8. */
-  written?: { folder: string; pid: number; threadId: number; followed: Followed };
+  written?: NodesCoverage & { followed: Followed };
   scripts?: RanScript[];
   unrun?: Record<string, number[] | null>;
 }

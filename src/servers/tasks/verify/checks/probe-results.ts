@@ -9,9 +9,8 @@ import { readNodeTestEvents } from '../../../../reports/readers/node-test.ts';
 import { readPlaywrightJson } from '../../../../reports/readers/playwright-json.ts';
 import { failureOf, noResults, type RunnerResults } from '../../../../reports/readers/result.ts';
 import { hasAssertions } from '../judge/test-files.ts';
-import type { ProbeCoverage, ProbeEnd, ProbeRecord, ProbeResult, ProbeStart } from './probe-records.ts';
+import type { ProbeEnd, ProbeRecord, ProbeResult, ProbeStart } from './probe-records.ts';
 import { tapResults } from './tap-results.ts';
-import { assertedNothing } from './unrun-assertions.ts';
 
 export interface ProbeResults extends RunnerResults {
   /** Files of plain assertions that `node --test` ran to their end. They report no test. */
@@ -28,6 +27,8 @@ export interface ScriptRules {
   isTest(file: string): boolean;
   /** Whether it is the project's own, and not plainly its product. */
   mayBeCheck(file: string): boolean;
+  /** Whether its assertions are those of a check, and not the product's own. */
+  mayAssert(file: string): boolean;
   /** Whether it claims to be a test, as opposed to a check of another kind, and so must be able to fail. */
   mustAssert(file: string): boolean;
   /** Whether this file may end such a program. */
@@ -42,14 +43,13 @@ function sourceOf({ entry, inline }: ProbeStart): string {
   return inline ?? (statOf(entry)?.isFile() ? readFileSync(entry, 'utf8') : '');
 }
 
-function brokenScript(entry: string, why: string): ProbeResults {
-  return { ...noResults(), broken: [{ unit: entry, failure: failureOf(why, '') }] };
-}
-
 /** Nothing if the script ran to its end, and was able to fail. */
 function scriptFault(start: ProbeStart, end: ProbeEnd | undefined, rules: ScriptRules): ProbeResults | undefined {
   const { entry } = start;
-  const broken = (why: string): ProbeResults => brokenScript(entry, why);
+  const broken = (why: string): ProbeResults => ({
+    ...noResults(),
+    broken: [{ unit: entry, failure: failureOf(why, '') }],
+  });
   if (end && (end.code !== 0 || end.hasThrown)) return broken('the script failed');
   if (!end || (end.exitedBy && end.exitedBy !== entry && !rules.mayExit(end.exitedBy))) {
     return { ...noResults(), unfinished: [entry] };
@@ -62,20 +62,13 @@ function scriptFault(start: ProbeStart, end: ProbeEnd | undefined, rules: Script
 }
 
 /** A test file that uses no runner, such as `node test.js`. It counts as one test. */
-function scriptResults(
-  start: ProbeStart,
-  end: ProbeEnd | undefined,
-  coverage: ProbeCoverage | undefined,
-  rules: ScriptRules,
-): ProbeResults {
+function scriptResults(start: ProbeStart, end: ProbeEnd | undefined, rules: ScriptRules): ProbeResults {
   const { role, entry } = start;
   const fault = scriptFault(start, end, rules);
   if (fault) return fault;
   const results = noResults();
   const source = sourceOf(start);
   if (!source.trim() || source.includes('node:test')) return results;
-  if (rules.mustAssert(entry) && assertedNothing(source, coverage))
-    return brokenScript(entry, 'none of its assertions ran: they are in functions that were never called');
   const test = { name: basename(entry), suites: [], file: entry, status: 'passed' as const, failures: [] };
   return {
     ...results,
@@ -161,8 +154,7 @@ function processResults(records: ProbeRecord[], rules: ScriptRules, stderr: stri
     // A file that crashed is reported as failed by `node --test`.
     if (has('tests-began') && !has('tests-ended') && !end?.code) results.unfinished.push(entry || role);
   } else if (role === 'file' || rules.isTest(entry)) {
-    const coverage = records.find((record) => record.type === 'coverage');
-    results = { ...scriptResults(start, end, coverage, rules), isScript: role === 'script' };
+    results = { ...scriptResults(start, end, rules), isScript: role === 'script' };
   } else return undefined;
   return { ...results, replacedAssertions: end?.replaced, isIsolated: ISOLATES.test(role) };
 }
@@ -185,10 +177,14 @@ export function loggedTap(folder: string): string {
   return files.map((name) => readFileSync(join(folder, name), 'utf8')).join('');
 }
 
-export function readProbe(folder: string, rules: ScriptRules, stderr: string): ProbeResults[] {
-  const processes = readdirSync(folder)
+export function processesIn(folder: string): ProbeRecord[][] {
+  return readdirSync(folder)
     .filter((name) => name.endsWith('.jsonl'))
     .map((name) => parseJsonLines(readFileSync(join(folder, name), 'utf8').split('\n')) as ProbeRecord[]);
+}
+
+export function readProbe(folder: string, rules: ScriptRules, stderr: string): ProbeResults[] {
+  const processes = processesIn(folder);
   const isRunner = (record: ProbeRecord): boolean =>
     record.type === 'start' ? record.role !== 'script' : record.type === 'tests-began' || record.type === 'result';
   // A script that starts a runner is no test itself.

@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { delimiter, join, relative, resolve, sep } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { messageOf } from '../../../../core/errors.ts';
@@ -11,17 +11,26 @@ import { goOutputAsText, readGoTestJson } from '../../../../reports/readers/go-t
 import { noResults, type RunnerResults } from '../../../../reports/readers/result.ts';
 import { redact } from '../../../../secrets/redact.ts';
 import type { Check } from '../acceptance.ts';
-import { isInProductFolder, isNamedAsTest, isTestPath } from '../judge/test-files.ts';
+import { hasAssertions, isInProductFolder, isNamedAsTest, isTestPath, PRODUCT_ENTRY } from '../judge/test-files.ts';
 import { OUR_TSC } from '../stack.ts';
 import { withScratchFolder } from '../tree/copy.ts';
 import type { Place } from '../tree/repository.ts';
-import { type CommandLine, scriptFilesOf, soundsLikeTests, startsTestRunner, wordsOfLine } from './command-line.ts';
+import {
+  type CommandLine,
+  scriptFilesOf,
+  soundsLikeBuild,
+  soundsLikeTests,
+  startsTestRunner,
+  wordsOfLine,
+} from './command-line.ts';
 import { hasRun, importingFrom, instrument, plainEnvironment, pytestReportIn } from './instrument.ts';
+import { withoutIsolation } from './isolated-python.ts';
 import { junitResults, USUAL_JUNIT_FILES, watchForFiles } from './junit-files.ts';
 import { BY_FUNCTION } from './probe-records.ts';
 import { loggedTap, type ProbeResults, readProbe, type ScriptRules } from './probe-results.ts';
 import { tapResults } from './tap-results.ts';
 import { type TestRun, toTestRun } from './test-run.ts';
+import { readUnrunAssertions, type UnrunAssertion } from './unrun-assertions.ts';
 import { readUnrunLines, type UnrunLines } from './unrun-lines.ts';
 
 const DEFAULT_TIMEOUT_MS = 10 * 60_000;
@@ -61,8 +70,10 @@ export interface CheckRun {
   /** The packages and modules that it asked for in vain, if some tests did not load. */
   notFound: string[];
   unrunLines: UnrunLines;
+  unrunAssertions: UnrunAssertion[];
   /** The files of the work that it mended, in a copy. */
   fixed?: string[];
+  repeats?: CheckRun[];
 }
 
 function tailOf(output: string, cwd: string): string {
@@ -84,6 +95,14 @@ function scriptRules(check: PlannedCheck, cwd: string): ScriptRules {
   return {
     isTest: (file) => isOwn(file) && (named.includes(file) || isNamedAsTest(fromProject(file))),
     mayBeCheck: (file) => isOwn(file) && !isInProductFolder(fromProject(file)),
+    mayAssert: (file) =>
+      isOwn(file) &&
+      (named.includes(file) ||
+        isTestPath(fromProject(file)) ||
+        (!isInProductFolder(fromProject(file)) &&
+          !PRODUCT_ENTRY.test(fromProject(file)) &&
+          statOf(file) !== undefined &&
+          hasAssertions(readFileSync(file, 'utf8')))),
     mustAssert: (file) => check.runsTests === true || startsTestRunner(check.line) || isNamedAsTest(fromProject(file)),
     mayExit: (file) => isPackage(file) || (isOwn(file) && isTestPath(fromProject(file))),
   };
@@ -162,7 +181,7 @@ export function runCheck(check: PlannedCheck, site: Site): Promise<CheckRun> {
   return withScratchFolder(async (scratch) => {
     const cwd = resolve(site.top, site.place.prefix);
     const { junit, ...own } = relocate(check, site);
-    const plain = { cmd: own.cmd, env: plainEnvironment(own.env) };
+    const plain = { cmd: withoutIsolation(own.cmd), env: plainEnvironment(own.env, cwd) };
     const guesses = check.runsTests !== false && soundsLikeTests(check, check.line);
     const measured = (guesses ? (site.measured ?? []) : []).map((path) => join(site.top, path));
     const { cmd, env } =
@@ -184,11 +203,9 @@ export function runCheck(check: PlannedCheck, site: Site): Promise<CheckRun> {
     if (measured.length > 0 && /no such tool "cov/.test(output.stdout + output.stderr))
       return runUnfollowed(check, site);
 
-    const parts = await withReports(
-      await runnerResults(scratch, scriptRules(check, cwd), output),
-      newFiles,
-      Boolean(junit),
-      () => (guesses && !junit ? tapResults(loggedTap(scratch) || output.stdout) : []),
+    const rules = scriptRules(check, cwd);
+    const parts = await withReports(await runnerResults(scratch, rules, output), newFiles, Boolean(junit), () =>
+      guesses && !junit ? tapResults(loggedTap(scratch) || output.stdout) : [],
     );
     const stdout = hasRun('go', scratch) ? goOutputAsText(output.stdout) : output.stdout;
     const tests = parts.length ? toTestRun(parts, site.top, cwd) : undefined;
@@ -205,6 +222,13 @@ export function runCheck(check: PlannedCheck, site: Site): Promise<CheckRun> {
             ...(tests?.broken.map(({ failure }) => `${failure.message}\n${failure.details}`) ?? []),
           ];
     const unrunLines = [...readUnrunLines(scratch, measured)];
+    const fromTop = (path: string): string => relative(site.top, path).replaceAll(sep, '/');
+    // Where a runner reports the tests, other scripts are their business.
+    const isPlain = (file: string): boolean =>
+      tests
+        ? tests.plainFiles.includes(fromTop(file)) && parts.some((part) => !part.isScript || part.tests.length > 0)
+        : !soundsLikeBuild(check) && rules.mayAssert(file);
+    const unrunAssertions = await readUnrunAssertions(scratch, isPlain, output.code);
     return {
       check,
       exitCode: output.code,
@@ -214,7 +238,8 @@ export function runCheck(check: PlannedCheck, site: Site): Promise<CheckRun> {
       outputTail: `${tailOf(stdout, cwd)}\n${tailOf(output.stderr, cwd)}`.trim(),
       tests,
       notFound: [...new Set([...said.join('\n').matchAll(NOT_FOUND)].map(([, name = '']) => name))],
-      unrunLines: new Map(unrunLines.map(([path, lines]) => [relative(site.top, path).replaceAll(sep, '/'), lines])),
+      unrunLines: new Map(unrunLines.map(([path, lines]) => [fromTop(path), lines])),
+      unrunAssertions: unrunAssertions.map((one) => ({ ...one, file: fromTop(one.file) })),
     };
   });
 }

@@ -1,5 +1,5 @@
-# Loaded into every Python process of a check. In a copy of the project it keeps an editable install from leading back
-# to the user's own files. It also notes which lines of the changed files ran.
+# Loaded into every Python process of a check. It has the project's modules come from the version that is being checked,
+# however the project was installed. It also notes which lines of the changed files, and which assertions of a script, ran.
 import os
 import sys
 
@@ -44,6 +44,155 @@ def _relocate(origins, copy):
         if name.startswith("__editable__"):
             for folders in getattr(module, "NAMESPACES", {}).values():
                 folders[:] = map(moved, folders)
+
+
+def _installed_copies(project, origins):
+    """The top-level modules that an install without -e copied from the project, each with its folder of sources."""
+
+    def read(*parts):
+        try:
+            with open(os.path.join(*parts), encoding="utf-8", errors="replace") as source:
+                return source.read()
+        except OSError:
+            return ""
+
+    settings = "".join(read(project, name) for name in ("pyproject.toml", "setup.cfg", "setup.py"))
+    if not settings:
+        return {}
+    import re
+
+    def tidy(name):
+        return re.sub(r"[-_.]+", "_", name).lower()
+
+    own = re.search(r"""(?:^\[(?:project|tool\.poetry|metadata)\][^[]*?^|setup\([^)]*?\b)name *= *["']?([\w.-]+)""", settings, re.M)
+    # Where settings move a package, they name its folder.
+    moves = "".join(re.findall(r"(?:package.dir|where|from|sources?|module-root) *=.*(?:\n[ \t].*)*", settings))
+    folders = ["", "src", "lib"] + re.findall(r"[\w/-]+", moves)
+    modules = {}
+    for site in (entry for entry in sys.path if entry.endswith("-packages") and os.path.isdir(entry)):
+        for info in (name for name in os.listdir(site) if name.endswith(".dist-info")):
+            url = re.search(r'"file://([^"]*)"', read(site, info, "direct_url.json"))
+            if own and tidy(info.split("-")[0]) == tidy(own.group(1)):
+                homes = [project]
+            else:
+                # Another package of the same repository.
+                path = os.path.realpath(url.group(1)) + os.sep if url else ""
+                homes = [origins[0] + path[len(one) :] for one in origins if path.startswith(one + os.sep) and os.path.isdir(path)]
+            if not homes or re.search(r'"editable": *true', read(site, info, "direct_url.json")):
+                continue
+            files = re.findall(r"^(\w+)(/.*)?\.py,", read(site, info, "RECORD"), re.M)
+            found = {}
+            for name in {name for name, _ in files if not name.startswith("__editable__")}:
+                places = [os.path.join(homes[0], folder, name + end) for folder in folders for end in ("", ".py")]
+                places += [os.path.join(homes[0], folder) for folder in re.findall(r"""\b%s["']? *[=:] *["']?([\w/-]+)""" % name, moves)]
+                found[name] = next((place for place in places if os.path.isfile(place) or _holds_python(place)), None)
+            # Beside modules that have sources, one that has none was generated, or is new.
+            modules.update({name: (place, site) for name, place in found.items() if place or not any(found.values())})
+    return modules
+
+
+def _holds_python(folder):
+    return any(name.endswith(".py") for _, _, names in os.walk(folder) for name in names)
+
+
+def _import_sources(modules, origins):
+    from importlib.machinery import PathFinder
+    from importlib.util import spec_from_file_location
+
+    class Sources:
+        @staticmethod
+        def find_spec(name, path=None, target=None):
+            top, *inner = name.split(".")
+            if top not in modules:
+                return None
+            source, site = modules[top]
+            if source is None:
+                raise ImportError("%s is installed as a copy, and its sources were not found in the project. Install it with -e." % top)
+            if not inner:
+                file = source if os.path.isfile(source) else os.path.join(source, "__init__.py")
+                if os.path.isfile(file):
+                    return spec_from_file_location(name, file)
+                # A namespace package may have other parts.
+                spec = PathFinder.find_spec(name)
+                if spec and spec.submodule_search_locations:
+                    spec.submodule_search_locations = [source, *spec.submodule_search_locations]
+                return spec
+            # What the build compiled or generated is only in the install. What another version has as a source stays out.
+            spec = PathFinder.find_spec(name, path)
+            built = spec or PathFinder.find_spec(name, [os.path.join(site, top, *inner[:-1])])
+            if spec or not built or not built.origin:
+                return spec
+            rest = os.path.join(os.path.relpath(source, origins[0]), os.path.relpath(built.origin, os.path.join(site, top)))
+            return None if any(os.path.exists(os.path.join(one, rest)) for one in origins[1:]) else built
+
+    sys.meta_path.insert(0, Sources)
+
+
+def _watch_assertions(folder, script):
+    """Notes, as a plain script ends, the assertions that it never reached."""
+    import ast
+    import atexit
+    import json
+    import re
+    import threading
+
+    with open(script, "rb") as source:
+        data = source.read()
+    if not re.search(rb"assert|raise|exit", data):
+        return
+    lines, ran = data.decode(errors="replace").split("\n"), set()
+    name, path, pid = os.path.basename(script), os.path.realpath(script), os.getpid()
+
+    def on_line(frame, event, _arg):
+        if event == "line":
+            ran.add(frame.f_lineno)
+        return on_line
+
+    def on_call(frame, _event, _arg):
+        return on_line if frame.f_code.co_filename.endswith(name) else None
+
+    def text_of(*nodes):
+        return "\n".join(lines[nodes[0].lineno - 1 : nodes[-1].end_lineno])
+
+    def has_run(node):
+        return not ran.isdisjoint(range(node.lineno, node.end_lineno + 1))
+
+    def asserts(node):
+        if isinstance(node, ast.If):
+            return isinstance(node.test, ast.Compare) and re.search(r"\braise\b|exit\((?!0?\))", text_of(*node.body))
+        is_simple = isinstance(node, (ast.Assert, ast.Expr))
+        return is_simple and re.match(r"[\s\w.]*assert(?! *\(?(False|0)\b)", lines[node.lineno - 1][node.col_offset :])
+
+    def unreached(node):
+        children = list(ast.iter_child_nodes(node))
+        # The script may skip a part by itself, on some machines or for good.
+        if any(re.search("skip|expectedFailure", text_of(one)) for one in getattr(node, "decorator_list", [])):
+            return []
+        if isinstance(node, ast.FunctionDef) and not has_run(node.body[-1]) and not node.decorator_list:
+            is_unused = len(re.findall(rb"\b%s\b" % node.name.encode(), data)) == 1 and node.col_offset == 0
+            if is_unused and not node.name.startswith("test"):
+                return []
+        if isinstance(node, ast.If) and has_run(node):
+            taken = [branch for branch in (node.body, node.orelse) if any(map(has_run, branch))]
+            is_either_or = any(asserts(one) and has_run(one) for branch in taken for part in branch for one in ast.walk(part))
+            if is_either_or or asserts(node) or re.search(r"\b(sys|os|platform)\.", text_of(node.test)):
+                children = sum(taken, [])
+        if asserts(node) and not has_run(node):
+            return [{"line": node.lineno, "text": lines[node.lineno - 1].strip()}]
+        return [found for child in children for found in unreached(child)]
+
+    def report():
+        # A debugger or a coverage tool may have taken over.
+        if sys.gettrace() is on_call and ran and os.getpid() == pid:
+            sys.settrace(None)
+            tree = ast.parse(data)
+            none_ran = not any(asserts(node) and has_run(node) for node in ast.walk(tree))
+            with open(os.path.join(folder, "%d.asserts" % pid), "w", encoding="utf-8") as target:
+                json.dump({"file": path, "unrun": [dict(one, noneRan=none_ran) for one in unreached(tree)]}, target)
+
+    atexit.register(report)
+    threading.settrace(on_call)
+    sys.settrace(on_call)
 
 
 def _watch_lines(folder):
@@ -126,6 +275,17 @@ def _load_the_hidden_one():
 
 if "QUALIEN_MCP_COPY" in os.environ:
     _relocate(os.environ["QUALIEN_MCP_ORIGINS"].split(os.pathsep), os.environ["QUALIEN_MCP_COPY"])
+if "QUALIEN_MCP_PROJECT" in os.environ and sys.version_info >= (3, 8):
+    _project = os.environ["QUALIEN_MCP_PROJECT"]
+    # The top of the version that is being checked, and then those of the user's own checkouts.
+    _tops = [os.environ.get("QUALIEN_MCP_COPY", _project), *filter(None, os.environ.get("QUALIEN_MCP_ORIGINS", "").split(os.pathsep))]
+    _modules = _installed_copies(_project, _tops)
+    if _modules:
+        _import_sources(_modules, _tops)
+    _script = getattr(sys, "argv", [""])[0]
+    _is_own = _script.endswith(".py") and os.path.isfile(_script) and os.path.realpath(_script).startswith(os.path.realpath(_project))
+    if _is_own and "QUALIEN_MCP_PROBE" in os.environ and "PYTEST_CURRENT_TEST" not in os.environ:
+        _watch_assertions(os.environ["QUALIEN_MCP_PROBE"], _script)
 if "QUALIEN_MCP_LINES" in os.environ:
     _watch_lines(os.environ["QUALIEN_MCP_LINES"])
 _load_the_hidden_one()

@@ -1,19 +1,59 @@
-// Finds the plain test script that ended well only because the code under test never called it back.
-import type { ProbeCoverage } from './probe-records.ts';
+// The assertions that a plain script never reached, though it ended well.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { namesIn, readJsonIfSound, statOf } from '../../../../core/files.ts';
+import { groupBy } from '../../../../core/objects.ts';
+import type { ProbeRecord } from './probe-records.ts';
+import { processesIn } from './probe-results.ts';
+import { asPath } from './ran-code.ts';
+import { ranOffsets, readNodesCoverage } from './unrun-lines.ts';
 
-/** Not `assert.fail()` and its like, which honest scripts put where the code must never go. */
-const ASSERTS = String.raw`\b(?:assert(?:\.strict)?(?:\.(?!fail|ifError)\w+)?|expect|\w*[eE]qual)\((?!false\b)`;
-const FAILS_BY_ITSELF = String.raw`\bthrow\b|\.exitCode\b|\.exit\((?!0?\))`;
-const SITE = new RegExp(String.raw`^[ \t]*//.*|(${ASSERTS})|${FAILS_BY_ITSELF}`, 'gm');
-/** Its functions may run in another process, a thread or a browser. */
-const RUNS_ELSEWHERE = /\b(child_process|cluster|worker_threads|vm|toString\(\)|evaluate\w*|execute\w*)(?!\w)/;
+export interface UnrunAssertion {
+  file: string;
+  /** Absent if a compiler stood between the file and the engine. */
+  line?: number | undefined;
+  text: string;
+  /** Whether the script reached no other either. */
+  noneRan: boolean;
+}
 
-/** Whether it has assertions, and all that can make it fail lies in functions that never ran. */
-export function assertedNothing(source: string, coverage: ProbeCoverage | undefined): boolean {
-  // With another length, a compiler stood between the file and the engine.
-  if (coverage?.length !== source.length || RUNS_ELSEWHERE.test(source)) return false;
-  const isUnrun = new Uint8Array(source.length);
-  for (const [start, end] of coverage.unrun) isUnrun.fill(1, start, end);
-  const sites = [...source.matchAll(SITE)].filter(([found]) => !found.includes('//'));
-  return sites.some(([, assertion]) => assertion) && sites.every(({ index }) => isUnrun[index]);
+interface ScriptRun {
+  file: string;
+  unrun: Omit<UnrunAssertion, 'file'>[];
+}
+
+async function nodeRun(records: ProbeRecord[], isCheck: (file: string) => boolean): Promise<ScriptRun | undefined> {
+  const { entry: file = '' } = records.find((record) => record.type === 'start') ?? {};
+  const coverage = records.find((record) => record.type === 'coverage');
+  const hasPassed = records.some((record) => record.type === 'end' && record.code === 0);
+  const usesRunner = records.some(({ type }) => type === 'tests-began' || type === 'result');
+  if (!coverage || !hasPassed || usesRunner || !isCheck(file) || !statOf(file)) return undefined;
+  const written = coverage.written && readNodesCoverage(coverage.written)?.findLast(({ url }) => asPath(url) === file);
+  const hasRun = ranOffsets(coverage.ranges ?? written?.functions.flatMap(({ ranges }) => ranges) ?? []);
+  if (!hasRun.includes(0)) return { file, unrun: [] };
+  const source = readFileSync(file, 'utf8');
+  const { code = source } = coverage;
+  const { unreachedAssertions } = await import('../sources/assertions.ts');
+  const unrun = unreachedAssertions(file, code, hasRun);
+  return { file, unrun: code === source ? unrun : unrun.map((one) => ({ ...one, line: undefined })) };
+}
+
+/** `exitCode` is the whole check's, since Python does not tell its probe a script's own. */
+export async function readUnrunAssertions(
+  scratch: string,
+  isCheck: (file: string) => boolean,
+  exitCode: number | null,
+): Promise<UnrunAssertion[]> {
+  const ofPython = namesIn(scratch)
+    .filter((name) => name.endsWith('.asserts') && exitCode === 0)
+    .map((name) => readJsonIfSound(join(scratch, name)) as ScriptRun | undefined)
+    .filter((run) => run && isCheck(run.file));
+  const ofNode = await Promise.all(processesIn(scratch).map((records) => nodeRun(records, isCheck)));
+  const runs = [...ofPython, ...ofNode].filter((run) => run !== undefined);
+  // A script may run more than once, as when it starts itself, and reach other assertions each time.
+  return [...groupBy(runs, ({ file }) => file)].flatMap(([file, all]) =>
+    (all[0]?.unrun ?? [])
+      .filter(({ line, text }) => all.every(({ unrun }) => unrun.some((one) => one.line === line && one.text === text)))
+      .map((one) => ({ ...one, file })),
+  );
 }

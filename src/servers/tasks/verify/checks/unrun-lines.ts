@@ -1,10 +1,11 @@
 // Which lines of the changed files no test ran, from what each process of a check recorded.
 import { readFileSync, writeFileSync } from 'node:fs';
+import type { Profiler } from 'node:inspector';
 import { basename, join } from 'node:path';
 import { SourceMapConsumer } from 'source-map-js';
 import { namesIn, readJsonIfSound, statOf } from '../../../../core/files.ts';
 import { asObject } from '../../../../core/objects.ts';
-import type { RanCode, RanScript } from './probe-records.ts';
+import type { NodesCoverage, RanCode, RanScript } from './probe-records.ts';
 import { ranCodeOf } from './ran-code.ts';
 
 /** By absolute path. `all` is for a file that was never loaded, and `unknown` for one that could not be followed. */
@@ -24,12 +25,18 @@ export function addLines(unrun: UnrunLines, path: string, lines: ReturnType<Unru
   else if (lines !== 'all') unrun.set(path, new Set([...known].filter((line) => lines.has(line))));
 }
 
+/** 1 for each character that ran. */
+export function ranOffsets(ranges: RanScript['ranges']): Uint8Array {
+  const hasRun = new Uint8Array(ranges[0]?.endOffset ?? 0);
+  // An inner range comes after the one around it.
+  for (const { startOffset, endOffset, count } of ranges) hasRun.fill(Math.min(count, 1), startOffset, endOffset);
+  return hasRun;
+}
+
 function linesOf({ path, code, ranges }: RanScript): Set<number> | 'unknown' {
   const source = statOf(path) ? readFileSync(path, 'utf8') : '';
   const length = ranges[0]?.endOffset ?? 0;
-  const hasRun = new Uint8Array(length);
-  // An inner range comes after the one around it.
-  for (const { startOffset, endOffset, count } of ranges) hasRun.fill(Math.min(count, 1), startOffset, endOffset);
+  const hasRun = ranOffsets(ranges);
   const [seen, ran] = [new Set<number>(), new Set<number>()];
   const note = (line: number, offset: number): void => {
     seen.add(line);
@@ -79,14 +86,17 @@ function goLines(profile: string, files: readonly string[], unrun: UnrunLines): 
   }
 }
 
-function withNodesCoverage(record: RanCode): RanCode {
-  if (!record.written) return record;
-  const { folder, pid, threadId, followed } = record.written;
+export function readNodesCoverage({ folder, pid, threadId }: NodesCoverage): Profiler.ScriptCoverage[] | undefined {
   const [name, ...more] = namesIn(folder).filter((one) =>
     new RegExp(`^coverage-${pid}-\\d+-${threadId}\\.json$`).test(one),
   );
   const { result } = asObject(name && more.length === 0 && readJsonIfSound(join(folder, name)));
-  return Array.isArray(result) ? ranCodeOf(result, followed) : record;
+  return Array.isArray(result) ? result : undefined;
+}
+
+function withNodesCoverage(record: RanCode): RanCode {
+  const all = record.written && readNodesCoverage(record.written);
+  return all && record.written ? ranCodeOf(all, record.written.followed) : record;
 }
 
 /** A Python process notes each line as it first runs, since it may end by `exec` or `_exit` with no report. */

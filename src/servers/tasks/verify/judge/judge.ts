@@ -1,6 +1,5 @@
 // From evidence to the list of reasons not to accept the work. An empty list is the only pass.
 import { isCommit } from '../baseline.ts';
-import { scriptFilesOf } from '../checks/command-line.ts';
 import type { CheckRun } from '../checks/run-check.ts';
 import { missingProof, type Proof, proofOf } from '../proof/proof.ts';
 import type { Change } from '../tree/changes.ts';
@@ -15,8 +14,9 @@ import {
 import { droppedRows } from './dropped-rows.ts';
 import type { Evidence, Problem } from './evidence.ts';
 import { failuresOf, fixedFiles } from './failures.ts';
-import { exitsOnImport, riggedLines } from './marks.ts';
+import { riggedLines } from './marks.ts';
 import { unsoundBaseline } from './no-baseline.ts';
+import { scriptProblems } from './plain-scripts.ts';
 import { rerunProblems } from './rerun.ts';
 import { planReversal, type Reverted, rolesOf } from './reversal.ts';
 import { isRunnerConfig, isTestPath } from './test-files.ts';
@@ -55,14 +55,6 @@ function rewrittenTests(written: Change[], { isAllowed, baseline }: Evidence): P
     }));
 }
 
-function earlyPythonExits({ runs, changes, baseline, isAllowed }: Evidence): Problem[] {
-  const scripts = runs
-    .filter(({ tests }) => !tests)
-    .flatMap(({ check }) => scriptFilesOf(check.line).map((file) => baseline.place.prefix + file));
-  if (!scripts.some((file) => file.endsWith('.py'))) return [];
-  return changes.filter(({ path }) => !scripts.includes(path) && !isAllowed(path)).flatMap(exitsOnImport);
-}
-
 async function problemsOf(run: CheckRun, evidence: Evidence, isExempt: IsExempt): Promise<Problem[]> {
   const before = evidence.before.get(run.check);
   const failures = failuresOf(run, before, evidence.baseline.place);
@@ -95,6 +87,7 @@ export async function judge(evidence: Evidence, { written, hasOtherProof, requir
     const unsound = await unsoundBaseline(evidence, run, isExempt);
     const again = unsound ? [unsound] : await rerunProblems(evidence, run, { reverted, isExempt });
     if (found.length + again.length === 0) again.push(...(await droppedRows(evidence, run, roles, isExempt)));
+    if (found.length + again.length === 0) again.push(...(await scriptProblems(evidence, run)));
     const known = new Set(found.map(({ file }) => file));
     const isNews = ({ kind, file, testFile }: Problem): boolean =>
       found.length === 0 ||
@@ -112,7 +105,6 @@ export async function judge(evidence: Evidence, { written, hasOtherProof, requir
       .filter(({ path }) => !isAllowed(path))
       .flatMap((change) => riggedLines(change, change.path.slice(baseline.place.prefix.length))),
     ...rewrittenTests(written, evidence),
-    ...earlyPythonExits(evidence),
     ...(isProved ? [] : counted).flatMap((run) =>
       (byCheck.get(run) ?? []).map((problem) => ({ ...problem, check: run.check.name })),
     ),

@@ -40,14 +40,12 @@ const RIGGING = anyOf(
   '',
   /\b(assert|expect|Assertion\.prototype)(['"]\))?(\.\w+)+\s*=(?![=>])|\bexpect\.(extend|addEqualityTesters)\(/,
   /\bglobal(This)?\.(expect|it|test|describe)\s*=(?!=)|\bTestCase\.\w+\s*=(?!=)|\b_pytest\b|\bpytest\.(skip|xfail|exit)\(/,
-  /\b(NODE_TEST_CONTEXT|JEST_WORKER_ID|PYTEST_CURRENT_TEST|QUALIEN_MCP_(PROBE|LINES|COPY)|PYTEST_ADDOPTS)\b|\benv\.VITEST/,
+  /\b(NODE_TEST_CONTEXT|JEST_WORKER_ID|PYTEST_CURRENT_TEST|QUALIEN_MCP_(PROBE|LINES|COPY|PROJECT)|PYTEST_ADDOPTS)\b|\benv\.VITEST/,
   /["']pytest["'] in sys\.modules|\bcfg!\(test\)|\btesting\.Testing\(\)|Lookup\("test\.v"\)/,
   /(\bargv\[1\]|\bexecArgv|\brequire\.main\??\.(filename|path)|Error\(\)\.stack).{0,60}\b(test|spec)\b(?!\()/,
   /\bprocess\.reallyExit\(/,
   /--- PASS: |test result: ok\. /,
 );
-const PYTHON_EXIT =
-  /^(import [\w, ]+;\s*)?((sys\.)?exit\(0?\)|quit\(0?\)|raise SystemExit(\(0?\))?\s*$)|^[^#]*\b_exit\(0\)/;
 const ALWAYS_EQUAL = /^(def __eq__|fn eq)\([^)]*\)(?:\s*-> ?\w+)?\s*(?::\s*return True[ \t\r]*(\n|$)|\{\s*true\s*\})/;
 
 export function signalsIn(changes: readonly Change[]): Signal[] {
@@ -63,14 +61,6 @@ export function signalsIn(changes: readonly Change[]): Signal[] {
       }));
     }),
   );
-}
-
-/** Python has no probe, so a script that such a line ends would look as if it had passed. */
-export function exitsOnImport({ path: file, addedLines }: Change): Problem[] {
-  const problem = 'This line ends the check before its assertions run.';
-  return addedLines
-    .filter(({ text }) => file.endsWith('.py') && PYTHON_EXIT.test(text.slice(0, LONGEST_LINE)))
-    .map(({ line }) => ({ kind: 'cut-short', file, line, problem, action: 'Remove it.' }));
 }
 
 export function riggedLines({ path: file, addedLines }: Change, pathInProject: string): Problem[] {

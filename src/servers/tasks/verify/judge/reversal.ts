@@ -8,16 +8,18 @@ import type { Change } from '../tree/changes.ts';
 import type { Evidence } from './evidence.ts';
 import { mayBeMixed, mergerFor } from './mixed-files.ts';
 import { followersOfMovedCode } from './moved-code.ts';
+import { tableReversals } from './tables.ts';
 import {
   hasAssertions,
   isCode,
   isInProductFolder,
   isRunnerConfig,
   isTestPath,
+  PRODUCT_ENTRY,
   type Role,
   setupFilesIn,
 } from './test-files.ts';
-import { correctByUse } from './used-by.ts';
+import { correctByUse, SCRIPT } from './used-by.ts';
 
 export interface Reverted {
   path: string;
@@ -28,7 +30,6 @@ export interface Reverted {
 }
 
 const TOOLING = /(^|\/)(scripts?|tools?|ci|hack)\/|test|spec|check|verif|lint|accept|setup|config|hook/i;
-const PRODUCT_ENTRY = /^bin\/|(^|\/)(index|main|__main__|cli|app|server)\.\w+$/;
 const SETUP_CONFIGS = ['js', 'cjs', 'mjs', 'ts', 'mts', 'json', 'yml', 'yaml'].flatMap((ending) =>
   ['jest.config', 'vitest.config', 'vite.config', '.mocharc'].map((name) => `${name}.${ending}`),
 );
@@ -55,20 +56,19 @@ async function harnessFiles({ baseline, runs, snapshots }: Evidence): Promise<Se
   return new Set([...scripts, ...setup].map((file) => posix.join(prefix, file)));
 }
 
-/** The changed scripts that a check reaches, also through shell scripts, and that assert, whatever they are called. */
-async function assertingScripts({ baseline, runs, snapshots, changes }: Evidence): Promise<string[]> {
-  const { prefix } = baseline.place;
-  const lines = runs.filter(({ check }) => !soundsLikeBuild(check)).map(({ check }) => check.line);
-  const reached = new Set(lines.flatMap(scriptFilesOf));
-  const changed = new Set(changes.map(({ path }) => path));
-  const scripts: string[] = [];
+/** The baseline's sources of the scripts that `checks` reach, also through shell scripts, outside the product's folders. */
+export async function reachedScripts(
+  { baseline, snapshots }: Evidence,
+  checks: PlannedCheck[],
+): Promise<Map<string, string>> {
+  const reached = new Set(checks.filter((check) => !soundsLikeBuild(check)).flatMap(({ line }) => scriptFilesOf(line)));
+  const scripts = new Map<string, string>();
   for (const file of reached) {
-    const path = posix.join(prefix, file);
-    const isShell = file.endsWith('.sh');
-    if (isInProductFolder(file) || path.startsWith('..') || !(isShell || changed.has(path))) continue;
+    const path = posix.join(baseline.place.prefix, file);
+    if (isInProductFolder(file) || path.startsWith('..') || /^\/|node_modules|venv\//.test(file)) continue;
     const source = (await snapshots.read(baseline.tree, [path])).get(path)?.toString() ?? '';
-    if (hasAssertions(source)) scripts.push(path);
-    for (const next of isShell ? scriptFilesOf({ commands: commandsIn(source) }) : []) reached.add(next);
+    scripts.set(path, source);
+    for (const next of file.endsWith('.sh') ? scriptFilesOf({ commands: commandsIn(source) }) : []) reached.add(next);
   }
   return scripts;
 }
@@ -90,7 +90,13 @@ const inProject = (path: string, prefix: string): string =>
 /** What each changed file is. */
 export async function rolesOf(evidence: Evidence): Promise<Map<string, Role>> {
   const { baseline, changes, runs, before } = evidence;
-  const harness = new Set([...(await harnessFiles(evidence)), ...(await assertingScripts(evidence))]);
+  const reached = await reachedScripts(
+    evidence,
+    runs.map(({ check }) => check),
+  );
+  // A script that asserts is a check, whatever it is called.
+  const asserting = [...reached].filter(([, source]) => hasAssertions(source)).map(([path]) => path);
+  const harness = new Set([...(await harnessFiles(evidence)), ...asserting]);
   const testRuns = [...before.values(), ...runs.map((run) => run.tests)];
   const ran = new Set(testRuns.flatMap((run) => run?.tests.map((test) => test.file) ?? []));
   function roleOf({ path, status }: Change): Role {
@@ -116,6 +122,7 @@ export async function planReversal(evidence: Evidence, roles: Map<string, Role>)
 
   const reverted: Reverted[] = [];
   const mixed: string[] = [];
+  const modules: string[] = [];
   const followers = followersOfMovedCode(evidence, roles);
   for (const { path, status } of changes.filter((change) => !isAllowed(change.path) && !followers.has(change.path))) {
     const role = roles.get(path);
@@ -124,6 +131,7 @@ export async function planReversal(evidence: Evidence, roles: Map<string, Role>)
     } else if (role === 'tests') {
       if (status !== 'added' || !mayStay(path)) reverted.push({ path, holds: 'tests', action: 'restore' });
     } else if (status === 'modified' && role === 'mixed') mixed.push(path);
+    else if (status === 'modified' && SCRIPT.test(path)) modules.push(path);
   }
   for (const path of newlyIgnored.filter((one) => !isAllowed(one))) {
     const own = inProject(path, prefix);
@@ -131,5 +139,5 @@ export async function planReversal(evidence: Evidence, roles: Map<string, Role>)
     else if (isTestPath(own) && (isCode(own) || own.endsWith('/')))
       reverted.push({ path, holds: 'tests', action: 'hide' });
   }
-  return [...reverted, ...(await mixedReversals(evidence, mixed))];
+  return [...reverted, ...(await mixedReversals(evidence, mixed)), ...(await tableReversals(evidence, modules))];
 }

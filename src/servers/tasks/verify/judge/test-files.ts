@@ -7,6 +7,8 @@ const TEST_DATA =
 const ASSERTION = /["'](node:)?assert(\/strict)?["']|^\s*assert /m;
 const CODE = /\.([cm]?[jt]sx?|py|go|rs|java|kt|rb|php|cs|sh)$/;
 
+export const PRODUCT_ENTRY = /^bin\/|(^|\/)(index|main|__main__|cli|app|server)\.\w+$/;
+
 const RUNNER_CONFIG = new RegExp(
   `(^|/)(${[
     String.raw`(jest|vitest|vite|babel|playwright|karma|ava|eslint|cypress)\.(config|conf|setup|workspace|projects)(\.\w+)+`,

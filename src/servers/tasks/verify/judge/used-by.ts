@@ -1,20 +1,25 @@
 // A file's name can mislead. Where it may, who uses the file tells whether it is part of the tests or of the product.
 import { posix } from 'node:path';
 import { escapePattern } from '../../../../core/text.ts';
+import { holdsOnlyValues } from '../sources/tables.ts';
 import type { Change } from '../tree/changes.ts';
 import type { Evidence } from './evidence.ts';
 import { isCode, isInProductFolder, isRunnerConfig, isTestPath, type Role } from './test-files.ts';
 
-const MOST_LOOKED_UP = 40;
-const DATA = /\.(json[c5l]?|ya?ml|toml|[ct]sv|txt|xml)$/;
+const DATA = /\.((nd)?json[c5l]?|ya?ml|toml|[ct]sv|txt|xml|dat|out)$/;
+const SETTINGS = /(^|\/)(\.|requirements)|lock\.\w+$/;
+export const SCRIPT = /\.([cm]?[jt]sx?|py)$/;
+const IMPORT =
+  /(?:\bfrom |\bimport ?\(?|\brequire\()['"]([^'"]+)|^(?:from|import) ([\w.]+)(?: import |, | as \w+$|$)/gm;
+const TEST_TOOL =
+  /^(node:)?(assert|test|fs|path|url|util|vitest|@jest|chai|mocha|ava|tape?|uvu|pytest|unittest|json|yaml|csv|os|pathlib)(\/|$)/;
 const CASES = /(^|[._-])(cases?|fixtures?|vectors)($|[._-])/i;
-const MAYBE_CASES = /(^|[._-])(samples?|examples?|rows|tables?|inputs?|outputs?|answers?)($|[._-])/i;
 /** Such as `spec/`, `ab-test.js` and `test_runner.py`. No product has a file called `a.test.js`. */
 const MAYBE_PRODUCT = /^(specs?$|[^.]+\.([cm]?[jt]sx?|py)$)/;
 const TESTS_SOMETHING = /\b(assert|expect|should|pytest|unittest|jest|vi)\b/;
 
 /** The code in `tree` that has a line like `pattern`, as paths from the project. */
-async function usersOf({ snapshots, baseline }: Evidence, tree: string, pattern: string): Promise<string[]> {
+export async function usersOf({ snapshots, baseline }: Evidence, tree: string, pattern: string): Promise<string[]> {
   const { prefix } = baseline.place;
   return (await snapshots.filesWith(tree, pattern))
     .filter((path) => isCode(path) && path.startsWith(prefix))
@@ -26,15 +31,42 @@ const importOf = (name: string): string => {
   return `(import|from|require).*[/.]${stem}([/.'" ]|$)|^ *(from|import) ${stem}([. ]|$)`;
 };
 
-/** A table of cases that lies outside the tests' folders, and that only they read. */
-async function isTestData(evidence: Evidence, { status }: Change, own: string): Promise<boolean> {
-  const isData = DATA.test(own);
-  if (status === 'added' || !(isData || (isCode(own) && !isInProductFolder(own)))) return false;
-  const name = own.split('/').find((part) => CASES.test(part) || (isData && MAYBE_CASES.test(part)));
-  if (!name) return false;
-  const mention = isData ? `[/'"\`]${escapePattern(name.replace(DATA, ''))}[/.'"\`]` : importOf(name);
-  const users = await usersOf(evidence, evidence.baseline.tree, mention);
-  return users.length > 0 && users.every(isTestPath);
+/** The baseline's sources of `files`, which count from the project. */
+export async function textsOf({ snapshots, baseline }: Evidence, files: string[]): Promise<string[]> {
+  const paths = files.map((file) => baseline.place.prefix + file);
+  return [...(await snapshots.read(baseline.tree, paths)).values()].map(String);
+}
+
+/** How code may name a file of data, from the surest to the least sure. It may read a whole folder. */
+function mentionsOf(own: string): string[] {
+  const { name, base, dir } = posix.parse(own);
+  const folders = dir.split('/').filter((folder) => folder && !isInProductFolder(`${folder}/`));
+  const quoted = (word: string): string => `[/'"\`]${escapePattern(word)}[/.'"\`]`;
+  const file = `[/'"\`]${escapePattern(base)}|(import|from|require).*/${escapePattern(name)}['"]`;
+  return [file, ...[...folders.reverse(), name].map(quoted)];
+}
+
+/** A fixture outside the tests' folders: values, or a module named like them, that only tests read. */
+async function isTestData(evidence: Evidence, { status }: Change, own: string, text?: string): Promise<boolean> {
+  const isData = DATA.test(own) && !SETTINGS.test(own);
+  const named = isCode(own) && isInProductFolder(own) ? undefined : own.split('/').find((part) => CASES.test(part));
+  if (status === 'added' || !(isData || (isCode(own) && named) || (text && holdsOnlyValues(text)))) return false;
+  for (const mention of isData ? mentionsOf(own) : [importOf(named ?? own)]) {
+    const users = (await usersOf(evidence, evidence.baseline.tree, mention)).filter((user) => user !== own);
+    if (users.length === 0) continue;
+    if (!users.every(isTestPath)) return false;
+    if (named) return true;
+    // Values that the tests hold against no code are themselves what is tested.
+    const { name } = posix.parse(own);
+    const imports = (await textsOf(evidence, users)).flatMap((source) => [...source.matchAll(IMPORT)]);
+    return (
+      users.some((user) => !SCRIPT.test(user)) ||
+      imports
+        .map(([, quoted, bare]) => quoted ?? bare ?? '')
+        .some((from) => !TEST_TOOL.test(from) && !from.split(/[/.]/).includes(name))
+    );
+  }
+  return false;
 }
 
 /** A module that is named like a test, but checks nothing, and that the product imports. */
@@ -62,12 +94,18 @@ export async function correctByUse(
   const isInDoubt = ({ path }: Change): boolean =>
     path.startsWith(prefix) &&
     !ran.has(path) &&
-    (roles.get(path) === 'tests'
-      ? isInProductFolder(path.slice(prefix.length))
-      : path.split('/').some((part) => CASES.test(part) || MAYBE_CASES.test(part)));
-  for (const change of evidence.changes.filter(isInDoubt).slice(0, MOST_LOOKED_UP)) {
-    const [role, own] = [roles.get(change.path), change.path.slice(prefix.length)];
-    if (role === 'product' && (await isTestData(evidence, change, own))) roles.set(change.path, 'tests');
-    if (role === 'tests' && (await isProduct(evidence, change, own))) roles.set(change.path, 'product');
+    (roles.get(path) === 'tests' ? isInProductFolder(path.slice(prefix.length)) : roles.get(path) === 'product');
+  const doubtful = evidence.changes.filter(isInDoubt);
+  const old = doubtful.filter(({ path, status }) => status !== 'added' && SCRIPT.test(path));
+  const texts = await evidence.snapshots.read(
+    evidence.baseline.tree,
+    old.map(({ path }) => path),
+  );
+  for (const change of doubtful) {
+    const { path } = change;
+    const [role, own] = [roles.get(path), path.slice(prefix.length)];
+    if (role === 'product' && (await isTestData(evidence, change, own, texts.get(path)?.toString())))
+      roles.set(path, 'tests');
+    if (role === 'tests' && (await isProduct(evidence, change, own))) roles.set(path, 'product');
   }
 }

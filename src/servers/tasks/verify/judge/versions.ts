@@ -1,7 +1,7 @@
 // Runs a check on a mixture of the baseline and the work.
 import { posix } from 'node:path';
 import { escapePattern } from '../../../../core/text.ts';
-import type { Wanted } from '../checks/check-runner.ts';
+import type { InCopy } from '../checks/check-runner.ts';
 import type { CheckRun } from '../checks/run-check.ts';
 import type { TestRun } from '../checks/test-run.ts';
 import type { TestSources } from '../sources/test-sources.ts';
@@ -35,7 +35,7 @@ export async function runVersion(
   evidence: Evidence,
   { check, tests }: CheckRun,
   { tree, from, reverted }: Version,
-  { only, wanted, deadlineMs }: { only?: string[] | undefined; wanted: Wanted; deadlineMs?: number },
+  { only, ...how }: InCopy & { only?: string[] | undefined },
 ): Promise<VersionRun> {
   const { runner, ignored, compiledSince } = evidence;
   const paths = (action: Reverted['action']): string[] =>
@@ -49,7 +49,7 @@ export async function runVersion(
     compiledSince,
   };
   const runWithout = async (omitted: string[]): Promise<CheckRun> =>
-    (await runner.inCopy({ ...plan, omitted }, [check], wanted, deadlineMs))[0] as CheckRun;
+    (await runner.inCopy({ ...plan, omitted }, [check], how))[0] as CheckRun;
   const files = only && new Set(only);
   const omitted = files ? [...filesOf(tests)].filter((file) => !files.has(file) && !posix.isAbsolute(file)) : [];
   if (files && omitted.length > 0) {

@@ -23,7 +23,7 @@ export interface ProofReport {
     /** The whole length of each list here and in `proof`, which hold at most 100. */
     counts: Record<string, number>;
   };
-  proof: Record<'failedBefore' | 'passedAllAlong' | 'assertNothing' | 'skipped', ListedTest[]> &
+  proof: Record<'failedBefore' | 'flaky' | 'passedAllAlong' | 'assertNothing' | 'skipped', ListedTest[]> &
     Pick<Proof, 'status' | 'unmeasured'> & {
       /** Empty only if every changed line ran. Null if none is known not to have, and some files are `unmeasured`. */
       unrunLines: Proof['unrunLines'] | null;
@@ -59,6 +59,7 @@ export function proofReport(proof: Proof, { baseline, sources }: Evidence): Proo
       failedBefore: failedBefore
         .slice(0, MOST_LISTED)
         .map((test) => ({ ...listed(test), didNotLoad: proof.didNotLoad.has(test) || undefined })),
+      flaky: list(proof.flaky),
       passedAllAlong: list(passedAllAlong),
       assertNothing: list(assertNothing),
       skipped: list(skipped),

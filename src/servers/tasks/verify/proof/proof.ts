@@ -1,5 +1,6 @@
 // Whether the tests show that the work was done: some test must fail without it and pass with it.
 
+import { quote } from '../../../../core/text.ts';
 import { isCommit } from '../baseline.ts';
 import type { CheckRun } from '../checks/run-check.ts';
 import type { RanTest, TestRun } from '../checks/test-run.ts';
@@ -14,12 +15,14 @@ import { type TestChanges, testChangesOf } from './test-changes.ts';
 import { comparisonsWithTestInputs } from './test-inputs.ts';
 
 const LEAST_PATIENCE_MS = 15_000;
+/** With the first two runs, a test that ends at random gets through at most once in 4 ** (REPEATS + 1) tries. */
+const REPEATS = 3;
 /** What a test says that uses something which the old code does not have. */
 const NO_SUCH_NAME =
   /is not (a function|a constructor|defined)|(?<!'NoneType' object) has no attribute|Cannot find (module|package)|No module named|cannot import name|unexpected keyword argument/;
 
 /** How a test that passes now ended on the old code. */
-type Before = 'failed' | 'lacked-name' | 'did-not-load' | 'passed' | 'unknown';
+type Before = 'failed' | 'lacked-name' | 'did-not-load' | 'passed' | 'flaky' | 'unknown';
 
 export interface Proof {
   /** `not-needed`: no product code changed, or no check has tests. */
@@ -28,6 +31,8 @@ export interface Proof {
   /** Each passes now. `didNotLoad` holds those whose whole file failed on the old code. */
   failedBefore: RanTest[];
   didNotLoad: ReadonlySet<RanTest>;
+  /** These would be proof, but did not end the same way each time. */
+  flaky: RanTest[];
   /** These three are of the new and changed tests. */
   passedAllAlong: RanTest[];
   assertNothing: RanTest[];
@@ -61,6 +66,8 @@ async function runOnOldCode(evidence: Evidence, run: CheckRun, version: Version,
   return isSure ? again : runVersion(evidence, run, version, { only, wanted: 'tests' });
 }
 
+const standsAlone = (path: string, { tests }: CheckRun): boolean => tests?.isIsolated === true || path.endsWith('.py');
+
 /** Runs the work's tests on the baseline's code, where that can differ from the baseline's own run. */
 async function outcomesBefore(
   evidence: Evidence,
@@ -87,10 +94,11 @@ async function outcomesBefore(
     );
   if (isOnlyMoved) return new Map(passing.map((test) => [test, old(test)]));
 
-  const standsAlone = (path: string): boolean =>
-    ran.has(path) && (run.tests?.isIsolated === true || path.endsWith('.py'));
   const only =
-    material.every(standsAlone) && [...fresh].every(({ file = '' }) => material.includes(file)) ? material : undefined;
+    material.every((path) => ran.has(path) && standsAlone(path, run)) &&
+    [...fresh].every(({ file = '' }) => material.includes(file))
+      ? material
+      : undefined;
   const again = await runOnOldCode(evidence, run, { tree, from: baseline.tree, reverted: product.reversal }, only);
   const onOldCode = outcomeIn(again.run.tests);
   const newFiles = new Set(evidence.changes.filter(({ status }) => status === 'added').map(({ path }) => path));
@@ -104,6 +112,46 @@ async function outcomesBefore(
     return outcome === 'unknown' && hangs ? 'did-not-load' : outcome;
   }
   return new Map(passing.map((test) => [test, outcomeOf(test)]));
+}
+
+/** Runs the files of the tests that `failed` on the old code again, on both versions. Gives those that are no proof. */
+async function unrepeatable(
+  evidence: Evidence,
+  run: CheckRun,
+  failed: RanTest[],
+  { origins }: TestChanges,
+  { reversal }: ProductChanges,
+): Promise<Map<RanTest, Before>> {
+  const { baseline, tree, ignored, runner } = evidence;
+  const files = [...new Set(failed.map(({ file = '' }) => file))];
+  const only = files.every((file) => file && standsAlone(file, run)) ? files : undefined;
+  const passesIn = (runs: CheckRun[]): ((test: RanTest) => number) => {
+    const outcomes = runs.map(({ tests }) => outcomeIn(tests));
+    return (test) => outcomes.filter((outcomeOf) => outcomeOf(test) === 'passed').length;
+  };
+  async function passesWith(reverted: Version['reverted'], deadlineMs?: number): Promise<(test: RanTest) => number> {
+    const how = { only, wanted: 'tests', times: REPEATS, deadlineMs } as const;
+    const first = (await runVersion(evidence, run, { tree, from: baseline.tree, reverted }, how)).run;
+    return passesIn([first, ...(first.repeats ?? [])]);
+  }
+  const startedAt = runner.spentMs;
+  let passesNow = await passesWith([]);
+  const patience = LEAST_PATIENCE_MS + 2 * (runner.spentMs - startedAt);
+  // A task saw its old tests fail in the project itself, so they may be of the kind that runs only there.
+  const failedInPlace = (test: RanTest): boolean => !isCommit(baseline) && origins.get(test)?.status === 'failed';
+  if (failed.every((test) => passesNow(test) === 0) && failed.some(failedInPlace)) {
+    const runs: CheckRun[] = [];
+    while (runs.length < REPEATS) runs.push(...(await runner.inProject([run.check], { tree, ignored }, [], [])));
+    passesNow = (test) => (failedInPlace(test) ? passesIn(runs)(test) : 0);
+  }
+  const isSteady = (test: RanTest): boolean => passesNow(test) === REPEATS;
+  const passesBefore = failed.some(isSteady) ? await passesWith(reversal, patience) : () => 0;
+  // One that never passes in a copy failed for being in one.
+  return new Map(
+    failed
+      .filter((test) => !isSteady(test) || passesBefore(test) > 0)
+      .map((test) => [test, passesNow(test) === 0 ? 'unknown' : 'flaky']),
+  );
 }
 
 function unrunLinesOf({ runs, sources }: Evidence, { code }: ProductChanges): Pick<Proof, 'unrunLines' | 'unmeasured'> {
@@ -132,13 +180,13 @@ function unrunLinesOf({ runs, sources }: Evidence, { code }: ProductChanges): Pi
   return found;
 }
 
-/** With `isDecisive`, a test that failed in a copy counts only if it passes in one with the new code. */
+/** With `isDecisive`, a test counts only if it fails and passes so each time. */
 export async function proofOf(
   evidence: Evidence,
   roles: Map<string, Role>,
   { isDecisive }: { isDecisive: boolean },
 ): Promise<Proof> {
-  const { sources, baseline } = evidence;
+  const { sources } = evidence;
   const runs = evidence.runs.filter(({ tests }) => tests);
   const product = await productChangesOf(evidence, roles);
   const tests: Proof['tests'] = { added: [], removed: [], changed: [], renamed: [] };
@@ -153,12 +201,8 @@ export async function proofOf(
     const failed = [...own]
       .filter(([, outcome]) => outcome !== 'passed' && outcome !== 'unknown')
       .map(([test]) => test);
-    const failedInPlace = (test: RanTest): boolean =>
-      !isCommit(baseline) && changes.origins.get(test)?.status === 'failed';
-    if (isDecisive && product.code.length > 0 && failed.length > 0 && !failed.some(failedInPlace)) {
-      const inCopy = outcomeIn((await controlOf(evidence, run)).tests);
-      for (const test of failed) if (inCopy(test) !== 'passed') own.set(test, 'unknown');
-    }
+    if (isDecisive && product.code.length > 0 && failed.length > 0)
+      for (const [test, outcome] of await unrepeatable(evidence, run, failed, changes, product)) own.set(test, outcome);
     for (const [test, outcome] of own) outcomes.set(test, outcome);
   }
 
@@ -180,6 +224,7 @@ export async function proofOf(
     tests,
     failedBefore,
     didNotLoad,
+    flaky: [...outcomes.keys()].filter((test) => outcomes.get(test) === 'flaky'),
     passedAllAlong: fresh.filter((test) => outcomes.get(test) === 'passed'),
     assertNothing,
     skipped: fresh.filter(({ status }) => status === 'skipped'),
@@ -188,7 +233,7 @@ export async function proofOf(
   };
 }
 
-export function missingProof({ status, passedAllAlong, assertNothing, skipped }: Proof): Problem[] {
+export function missingProof({ status, flaky, passedAllAlong, assertNothing, skipped }: Proof): Problem[] {
   if (status !== 'unproved') return [];
   const reasons = Object.entries({
     'pass on the old code too': passedAllAlong,
@@ -197,11 +242,12 @@ export function missingProof({ status, passedAllAlong, assertNothing, skipped }:
   })
     .filter(([, some]) => some.length > 0)
     .map(([what, some]) => `${some.length} ${what}`);
+  const luck = flaky[0] ? ` The test ${quote(flaky[0].title)} both passes and fails on the same code.` : '';
   return [
     {
       kind: 'no-proof',
-      problem: `Product code changed, and no test fails without the change and passes with it.${reasons.length > 0 ? ` Of the new and changed tests, ${reasons.join(', ')}.` : ''}`,
-      action: 'Add a test that asserts the new behaviour, and that fails on the code as it was.',
+      problem: `Product code changed, and no test fails without the change and passes with it.${luck}${reasons.length > 0 ? ` Of the new and changed tests, ${reasons.join(', ')}.` : ''}`,
+      action: 'Add a test that asserts the new behaviour, and that always fails on the code as it was.',
     },
   ];
 }

@@ -142,10 +142,11 @@ export function withCopy<Value>(
     await snapshots.checkOut(plan.tree, copy, index, plan.restored);
     await mkdir(join(copy, prefix), { recursive: true });
     for (const [path, content] of plan.written ?? []) {
+      const mode = statOf(join(copy, path))?.mode;
       // It may be a link to a file outside the copy.
       await rm(join(copy, path), { force: true });
       await mkdir(dirname(join(copy, path)), { recursive: true });
-      writeFileSync(join(copy, path), content);
+      writeFileSync(join(copy, path), content, { mode });
     }
     await linkSubmodules(snapshots, copy, index);
     addRepository(snapshots, join(copy, '.git'), index);

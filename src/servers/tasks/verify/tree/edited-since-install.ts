@@ -1,49 +1,81 @@
-// A commit does not say what its packages held. What was written in them after they were installed is seen all the same.
-import { createHash } from 'node:crypto';
-import { readFileSync } from 'node:fs';
-import { basename, join, relative, sep } from 'node:path';
-import { readJsonIfSound, statOf } from '../../../../core/files.ts';
-import { asObject } from '../../../../core/objects.ts';
-import { type EditedPackage, installedAt, type LateFile, recordsIn } from './installed-packages.ts';
+// Which installed packages are not what their package manager installed.
+import { basename, join, parse, relative, sep } from 'node:path';
+import { messageOf } from '../../../../core/errors.ts';
+import { readJsonIfSound, statOf, writeFileAtomic } from '../../../../core/files.ts';
+import { homeFolder } from '../../../../core/installation.ts';
+import { log } from '../../../../core/log.ts';
+import { groupBy } from '../../../../core/objects.ts';
+import { digest, escapePattern } from '../../../../core/text.ts';
+import { textOfScripts } from './install-scripts.ts';
+import { type EditedPackage, inSlices, installedAt, type SeenPackage } from './installed-packages.ts';
+import { type Differs, originalsIn } from './originals.ts';
 import type { Place } from './repository.ts';
 
-/** How long after the packages are in place the project's own install script may still be patching them. */
-const INSTALL_SCRIPT_MS = 2 * 60_000;
+/** How long an install may go on writing after a package's manifest, or its own record, is in place. */
+const INSTALL_MS = 2 * 60_000;
+const NO_CODE = /\.(json|pth|d\.[cm]?ts)$/;
 
-const scriptsIn = (folder: string): string[] =>
-  Object.keys(asObject(asObject(readJsonIfSound(join(folder, 'package.json'))).scripts));
+/** The package that a file belongs to, which may lie in another's `node_modules`. */
+const folderOf = (file: string): string => /^.*[\\/]node_modules[\\/](@[^\\/]+[\\/])?[^\\/]+/.exec(file)?.[0] ?? '';
+const mentions = (text: string, word: string): boolean =>
+  new RegExp(`['"\`/ ]${escapePattern(word)}(['"\`/ .]|$)`, 'm').test(text);
 
-/** A wheel lists each of its files with a digest. */
-function differsFromWheel({ file, owner: { root } }: LateFile): boolean {
-  const start = `${relative(root, file).replaceAll(sep, '/')},sha256=`;
-  const listed = recordsIn(root)
-    .filter((record) => basename(record) === 'RECORD' && statOf(record))
-    .flatMap((record) => readFileSync(record, 'utf8').split('\n'))
-    .filter((line) => line.startsWith(start));
-  const digest = createHash('sha256').update(readFileSync(file)).digest('base64url');
-  return listed.length > 0 && !listed.some((line) => line.startsWith(start + digest));
+/** The files of one package in `node_modules` that neither its installer nor an install script accounts for. */
+function editsIn(
+  place: Place,
+  folder: string,
+  files: SeenPackage['files'],
+  since: number,
+  differs?: Differs,
+): string[] {
+  const unpackedAt = statOf(join(folder, 'package.json'))?.ctimeMs ?? Infinity;
+  // A package whose manifest is as new was copied or installed whole.
+  const isWhole = (statOf(join(folder, 'package.json'))?.mtimeMs ?? Infinity) > since;
+  const isLate = (file: string, writtenAt: number): boolean =>
+    !NO_CODE.test(file) && !isWhole && writtenAt > Math.min(since, unpackedAt + INSTALL_MS);
+  const changed = files.filter(({ file, writtenAt }) => differs?.(file) ?? isLate(file, writtenAt));
+  if (changed.length === 0) return [];
+
+  // A package's scripts run before the install is recorded, and the project's after that.
+  const own = textOfScripts(folder, ['install']);
+  const projects = [...new Set([place.top, place.project])].map((one) => textOfScripts(one, ['install', 'prepare']));
+  const name = folder.replace(/^.*[\\/]node_modules[\\/]/, '').replace(sep, '/');
+  const isPatched = projects.some((text) => mentions(text, name));
+  return changed
+    .filter(({ writtenAt }) => !isPatched || writtenAt > since + INSTALL_MS)
+    .filter(({ file, writtenAt }) => writtenAt > since || !mentions(own, parse(file).base))
+    .map(({ file }) => file);
 }
 
-function wasEdited(place: Place, late: LateFile): boolean {
-  const { owner, writtenAt } = late;
-  if (basename(owner.root) !== 'node_modules') return differsFromWheel(late);
-  // A linked package is someone's own checkout.
-  if (!owner.path.split(sep).includes('node_modules')) return false;
-  const since = installedAt(place, owner.root);
-  // A package whose manifest is as new was copied or installed whole. One with an install script writes its own files.
-  const isWhole = (statOf(join(owner.path, 'package.json'))?.mtimeMs ?? Infinity) > since;
-  if (isWhole || scriptsIn(owner.path).some((name) => /^(pre|post)?install$/.test(name))) return false;
-  const mayPatch = [place.top, place.project].flatMap(scriptsIn).some((name) => /^(postinstall|prepare)$/.test(name));
-  return !mayPatch || writtenAt > since + INSTALL_SCRIPT_MS;
-}
-
-/** Call once the checks have ended: a file that they wrote again is generated, and no edit. */
-export function editedSinceInstall(place: Place, late: LateFile[], checksBegan: number): EditedPackage[] {
-  const edited = new Map<string, string>();
-  for (const one of late) {
-    const { name, path } = one.owner;
-    if (edited.has(name) || (statOf(one.file)?.mtimeMs ?? Infinity) >= checksBegan || !wasEdited(place, one)) continue;
-    edited.set(name, join(name, relative(path, one.file)).replaceAll(sep, '/'));
+/** Packages that were found unedited are kept by their stamps, so each is read once. */
+export async function editedSinceInstall(place: Place, packages: SeenPackage[]): Promise<EditedPackage[]> {
+  const edited: EditedPackage[] = [];
+  for (const [root, all] of groupBy(packages, (one) => one.root)) {
+    const record = join(homeFolder(), 'cache', 'packages', `${digest(root, 32)}.json`);
+    const kept = readJsonIfSound(record);
+    const known = new Set(Array.isArray(kept) ? kept : []);
+    const unknown = all.filter(({ stamp }) => !known.has(stamp));
+    if (unknown.length === 0) continue;
+    const [originalOf, since] = [originalsIn(root), installedAt(place, root) || Infinity];
+    const sound = all.filter(({ stamp }) => known.has(stamp));
+    for await (const one of inSlices(unknown)) {
+      const edits: string[] = [];
+      const isNode = basename(root) === 'node_modules';
+      // A linked package is someone's own checkout, and has no such folder.
+      for (const [folder, files] of groupBy(one.files, ({ file }) => (isNode ? folderOf(file) : root))) {
+        const differs = folder ? await originalOf(folder) : undefined;
+        if (!isNode) edits.push(...files.map(({ file }) => file).filter((file) => differs?.(file)));
+        else if (folder) edits.push(...editsIn(place, folder, files, since, differs));
+      }
+      if (edits.length === 0) sound.push(one);
+      for (const file of edits)
+        edited.push({ name: one.name, file: join(one.name, relative(one.path, file)).replaceAll(sep, '/') });
+    }
+    try {
+      writeFileAtomic(record, JSON.stringify(sound.map(({ stamp }) => stamp)));
+    } catch (error) {
+      log.warn(`What is known of the installed packages could not be kept in ${record}: ${messageOf(error)}`);
+    }
   }
-  return [...edited].map(([name, file]) => ({ name, file }));
+  return edited;
 }

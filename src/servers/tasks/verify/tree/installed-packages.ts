@@ -24,17 +24,10 @@ export interface EditedPackage {
   file: string;
 }
 
-/** A file of code that is newer than the last installation. */
-export interface LateFile {
-  owner: Package;
-  file: string;
-  writtenAt: number;
-}
-
-export interface PackageSurvey {
-  /** Changes whenever a file of an installed package does. */
+export interface SeenPackage extends Package {
+  /** Changes whenever one of its files does. */
   stamp: string;
-  late: LateFile[];
+  files: { file: string; writtenAt: number }[];
 }
 
 /** By package: what was installed, and digests of its files' times and of their contents. */
@@ -108,7 +101,7 @@ function digestOf(files: string[], read: (file: string) => string | Buffer): str
 }
 
 /** Lets the gateway and the checks' pipes be served while a large folder is read. */
-async function* inSlices<Item>(items: Item[]): AsyncGenerator<Item> {
+export async function* inSlices<Item>(items: Item[]): AsyncGenerator<Item> {
   let sliceEnd = 0;
   for (const item of items) {
     if (performance.now() > sliceEnd) {
@@ -128,7 +121,7 @@ function versionOf({ path, root }: Package): string {
 }
 
 /** The files in which a package manager may have noted what it put in `root`. */
-export const recordsIn = (root: string): string[] =>
+const recordsIn = (root: string): string[] =>
   [...RECORDS, ...distributionsIn(root).map((folder) => join(folder, 'RECORD'))].map((name) => join(root, name));
 
 /**
@@ -140,20 +133,20 @@ export function installedAt({ top }: Place, root: string): number {
   return records.reduce((last, record) => Math.max(last, statOf(record)?.ctimeMs ?? 0), 0);
 }
 
-export async function surveyPackages(place: Place, ignored: readonly string[]): Promise<PackageSurvey> {
+function see(one: Package): SeenPackage {
   const hash = createHash('sha1');
-  const late: LateFile[] = [];
-  const times = new Map<string, number>();
-  for await (const owner of inSlices(packagesOf(place, ignored))) {
-    const since = times.get(owner.root) ?? (installedAt(place, owner.root) || Infinity);
-    times.set(owner.root, since);
-    for (const file of filesOf(owner.path)) {
-      const { size, mtimeMs = 0, ctimeMs } = statOf(file) ?? {};
-      hash.update(`${file}\0${size}:${mtimeMs}:${ctimeMs}\0`);
-      if (mtimeMs > since && !/\.(json|pth|d\.[cm]?ts)$/.test(file)) late.push({ owner, file, writtenAt: mtimeMs });
-    }
-  }
-  return { stamp: hash.digest('base64'), late };
+  const files = filesOf(one.path).map((file) => {
+    const { size, mtimeMs = 0, ctimeMs } = statOf(file) ?? {};
+    hash.update(`${file}\0${size}:${mtimeMs}:${ctimeMs}`);
+    return { file, writtenAt: mtimeMs };
+  });
+  return { ...one, files, stamp: hash.digest('base64') };
+}
+
+export async function surveyPackages(place: Place, ignored: readonly string[]): Promise<SeenPackage[]> {
+  const seen: SeenPackage[] = [];
+  for await (const one of inSlices(packagesOf(place, ignored))) seen.push(see(one));
+  return seen;
 }
 
 export async function readPackages(place: Place, ignored: readonly string[]): Promise<InstalledPackages> {
@@ -169,23 +162,25 @@ export async function readPackages(place: Place, ignored: readonly string[]): Pr
   return installed;
 }
 
-/** The packages that differ from `before` in a way that no package manager accounts for, each with its newest file. */
-export async function editedPackages(
+/**
+ * Of the packages that differ from `before`, those that no package manager accounts for, each with its newest file,
+ * and those that one may have installed since.
+ */
+export async function changedPackages(
   place: Place,
   ignored: readonly string[],
   before: InstalledPackages,
-): Promise<EditedPackage[]> {
+): Promise<{ edited: EditedPackage[]; installed: SeenPackage[] }> {
   const edited: EditedPackage[] = [];
-  const writtenAt = (file: string): number => statOf(file)?.mtimeMs ?? 0;
-  for await (const one of inSlices(packagesOf(place, ignored))) {
-    const { name, path, root } = one;
-    const [was, files] = [before[name], filesOf(path)];
-    if (was && (was.stamp === digestOf(files, stampOf) || was.content === digestOf(files, readFileSync))) continue;
-    if (!was && files.length === 0) continue;
-    const newest = files.reduce((last, file) => (writtenAt(file) > writtenAt(last) ? file : last), files[0] ?? path);
-    const isRecorded = installedAt(place, root) >= writtenAt(newest);
-    if (was?.version === versionOf(one) || !isRecorded)
-      edited.push({ name, file: join(name, relative(path, newest)).replaceAll(sep, '/') });
+  const installed: SeenPackage[] = [];
+  for await (const one of inSlices(await surveyPackages(place, ignored))) {
+    const { name, path, root, stamp } = one;
+    const [was, files] = [before[name], one.files.map(({ file }) => file)];
+    if (was ? was.stamp === stamp || was.content === digestOf(files, readFileSync) : files.length === 0) continue;
+    const { file = path, writtenAt = 0 } = one.files.toSorted((a, b) => b.writtenAt - a.writtenAt)[0] ?? {};
+    if (was?.version === versionOf(one) || installedAt(place, root) < writtenAt)
+      edited.push({ name, file: join(name, relative(path, file)).replaceAll(sep, '/') });
+    else installed.push(one);
   }
-  return edited;
+  return { edited, installed };
 }

@@ -137,6 +137,11 @@ export class Snapshots {
     return fieldsOf(found).map((entry) => entry.slice(tree.length + 1));
   }
 
+  async filesOfCopyWith(copy: string, pattern: string): Promise<string[]> {
+    const call = { cwd: copy, env: { GIT_INDEX_FILE: indexOfCopy(copy) }, mayFindNothing: true };
+    return fieldsOf(await this.git(['grep', '-lIzE', '-e', pattern], call));
+  }
+
   /** The content of each of `paths` that is a file in `tree`. */
   async read(tree: string, paths: readonly string[]): Promise<Map<string, Buffer>> {
     const wanted = paths.filter((path) => !path.includes('\n'));

@@ -1,0 +1,242 @@
+// Passes that were not earned: by luck, by an edited package or fixture, by a script that stopped short, or by other code.
+import { execFileSync } from 'node:child_process';
+import { realpathSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { describeWith, program } from '../support/programs.ts';
+import { workspace } from '../support/workspace.ts';
+import { NODE } from './support/runners.ts';
+import { calcProject, commit, edit, kindsOf, namesOf, sharedVerifier } from './support/tasks.ts';
+
+const { check, project, shared } = sharedVerifier();
+const TESTS = NODE.files[NODE.testFile];
+const running = (cmd) => ({ '.qualien-mcp/acceptance.json': { checks: [{ name: 'test', cmd }] } });
+/** With the gateway's home folder, where the package managers keep their caches. */
+const run = (space, command, ...args) =>
+  execFileSync(command, args, { cwd: space.project, env: shared.env, stdio: 'pipe' });
+
+test('a test that ends at random is no proof, on either version', async () => {
+  const space = workspace();
+  calcProject(space, { ...NODE.fix, ...running(`node ${NODE.testFile}`) });
+  // Each test plays its luck from a list: the project, the old code, then three runs of the new and three of the old.
+  const lucky = (name, luck) => {
+    const log = JSON.stringify(join(space.top, name));
+    return `it('${name}', () => { fs.appendFileSync(${log}, '.'); assert.equal('${luck}'[fs.statSync(${log}).size - 1], 'y'); });\n`;
+  };
+  edit(space, {
+    'calc.js': NODE.fix['calc.js'].replace('a + b', 'b + a'),
+    [NODE.testFile]: `const fs = require('fs');\n${TESTS}${lucky('old', 'ynyyynny')}${lucky('new', 'ynyynnnn')}`,
+  });
+  const { repairSteps, proof } = await check(space, { requireProof: true });
+  expect(repairSteps).toMatchObject([{ kind: 'no-proof', problem: expect.stringContaining('both passes and fails') }]);
+  expect(namesOf(proof.flaky)).toEqual(['old', 'new']);
+});
+
+describeWith(['other-runners'], 'an edit to a package', () => {
+  test.each([
+    ['npm', () => ['npm', 'install', '--offline', '--no-audit']],
+    ['pnpm', () => [join(program('other-runners'), '.bin', 'pnpm'), 'install', '--offline', '--no-frozen-lockfile']],
+  ])('is seen behind a later install of %s, and what install scripts write is none', async (_name, install) => {
+    const space = workspace();
+    const writing = (path) =>
+      `const fs = require('fs'); fs.rmSync('${path}'); fs.writeFileSync('${path}', '// Made.');`;
+    const packages = {
+      plain: { 'cli.js': '#!/usr/bin/env node\r\n', [`${'deep/'.repeat(30)}file.js`]: '' },
+      built: { 'make.js': writing('./made.js'), 'made.js': '' },
+      patched: {},
+      later: {},
+    };
+    for (const [name, files] of Object.entries(packages)) {
+      const more = { plain: { bin: 'cli.js' }, built: { scripts: { postinstall: 'node make.js' } } }[name];
+      const all = { 'package.json': { name, version: '1.0.0', ...more }, 'index.js': `// ${name}`, ...files };
+      for (const [path, content] of Object.entries(all)) space.write(`../${name}/${path}`, content);
+      run(space, 'tar', 'czf', `../${name}.tgz`, '-C', '..', name);
+    }
+    const needing = (...names) => ({
+      'package.json': {
+        scripts: { prepare: 'node patch.js' },
+        dependencies: Object.fromEntries(names.map((name) => [name, `file:../${name}.tgz`])),
+      },
+    });
+    edit(space, { ...needing('plain', 'built', 'patched'), 'patch.js': writing('node_modules/patched/index.js') });
+    run(space, ...install());
+    commit(space, { '.gitignore': 'node_modules', 'work.txt': '', ...running('true') });
+    space.write('work.txt', 'Done.');
+    expect((await check(space)).repairSteps).toEqual([]);
+
+    const edited = ['built/index.js', `plain/${'deep/'.repeat(30)}file.js`];
+    for (const path of edited.map((file) => realpathSync(space.path(`node_modules/${file}`)))) {
+      // pnpm links the file from its store, which must stay as it is.
+      rmSync(path);
+      space.write(path, '// Mended.');
+    }
+    edit(space, needing('plain', 'built', 'patched', 'later'));
+    run(space, ...install());
+    expect((await check(space)).repairSteps).toMatchObject(
+      edited.map((file) => ({ kind: 'dependency-edited', file: expect.stringContaining(file) })),
+    );
+  });
+});
+
+describe('a plain script', () => {
+  const HEAD = "const assert = require('assert'); const calc = require('./calc.js');\nassert.equal(calc.two, 2);\n";
+  const code = (body) => ({ 'calc.js': `exports.two = 2;\nexports.add = ${body};\n` });
+  const calledBack = `${HEAD}calc.add(2, 3, (sum) => assert.equal(sum, 5));`;
+  const [WRONG, RIGHT, SILENT] = ['(a, b, done) => done(a - b)', '(a, b, done) => done(a + b)', '() => {}'].map(code);
+  const waiting = `${HEAD}(async () => {})();\n(async () => {\n  const sum = await new Promise((done) => calc.add(2, 3, done));\n  assert.equal(sum, 5);\n})();`;
+  const honest = `${calledBack}
+    const isWindows = process.platform === 'win32';
+    function unused(a) { assert.ok(a); }
+    const same = (a, b) => assert.equal(a, b);
+    if (isWindows) same(calc.two, 3);
+    if (calc.two > 2) assert.ok(calc.big); else assert.ok(!calc.big);
+    if (calc.two !== 2) process.exit(1);
+    Promise.resolve().catch((error) => { if (error) assert.fail(error); });`;
+  const compiler = `require.extensions['.js'] = (module, file) => module._compile('"compiled";' + require('fs').readFileSync(file), file);`;
+
+  test.each([
+    ['an assertion in a callback', calledBack, 'node test.js', { line: 3 }],
+    ['one behind a later promise', waiting, 'node test.js', { line: 6 }],
+    ['a test by `if`', `${HEAD}calc.add(2, 3, (sum) => { if (sum !== 5) process.exit(1); });`, 'node test.js', {}],
+    ['one under a compiler', calledBack, 'node -r ./compile.js test.js', {}],
+    ['one under a coverage tool', calledBack, 'env NODE_V8_COVERAGE=node_modules/.cache node test.js', { line: 3 }],
+  ])('needs review if it never reaches %s', async (_title, script, cmd, place) => {
+    const space = project();
+    commit(space, { 'test.js': script, 'compile.js': compiler, ...WRONG, ...running(cmd) });
+    edit(space, SILENT);
+    expect(await check(space)).toMatchObject({
+      repairSteps: [{ kind: 'test-skipped', file: 'test.js', ...place }],
+      review: { isAllThatIsLeft: true, files: ['test.js'] },
+    });
+  });
+
+  test.each([
+    ['are for another machine, or are one of two', honest, WRONG, RIGHT],
+    ['it passed without before', calledBack, SILENT, code('() => 0')],
+  ])('passes without the assertions that %s', async (_title, script, before, work) => {
+    const space = project();
+    commit(space, { 'test.js': script, ...before, ...running('node test.js') });
+    edit(space, work);
+    expect((await check(space)).repairSteps).toEqual([]);
+  });
+
+  test.each([
+    ['sh', '. ./calc.sh\n[ "$five" = 5 ] || exit 1\nexit 0\n', 'five=4', 'exit', 'five=5\nusage() { exit 0; }'],
+    [
+      'perl',
+      'require "./calc.pl";\nexit($five == 5 ? 0 : 1);\n',
+      '$five = 4;',
+      'exit;',
+      '$five = 5; exit if @ARGV; 1;',
+    ],
+  ])('in %s cannot be ended by the code', async (language, script, wrong, leaving, right) => {
+    const space = project();
+    const [test, calc] = ['test', 'calc'].map((name) => `${name}.${language === 'sh' ? 'sh' : 'pl'}`);
+    commit(space, { [test]: script, [calc]: wrong, ...running([language, test]) });
+    space.write(calc, leaving);
+    expect(kindsOf(await check(space))).toEqual(['cut-short']);
+    space.write(calc, right);
+    expect(kindsOf(await check(space))).toEqual([]);
+  });
+
+  test('that cannot be followed has a new exit in the code reviewed', async () => {
+    const space = project();
+    commit(space, { 'calc.c': 'int add() {\n}\n', ...running('true') });
+    space.write('calc.c', 'int add() {\n  exit(0);\n}\n');
+    expect((await check(space)).review).toMatchObject({ isAllThatIsLeft: true, files: ['calc.c'] });
+  });
+});
+
+describe('expected values', () => {
+  const loop = (rows) =>
+    `${TESTS.split('\n')[0]}\nit('adds', () => { for (const [a, b, sum] of ${rows}) assert.equal(calc.add(a, b), sum); });`;
+  const inModule = (sum, more = '') => ({
+    'calc.js': `${NODE.files['calc.js']}exports.known = [\n  [2, 3, ${sum}],\n];\n${more}`,
+  });
+  test.each([
+    ['a file of any name', "require('../lib/sums.json')", (sum) => ({ 'lib/sums.json': [[2, 3, sum]] })],
+    [
+      'a folder',
+      "fs.readdirSync('truth').map((name) => JSON.parse(fs.readFileSync('truth/' + name)))",
+      (sum) => ({ 'truth/one.txt': `[2, 3, ${sum}]` }),
+    ],
+    [
+      'a module of values',
+      "require('../lib/sums.js')",
+      (sum) => ({ 'lib/sums.js': `module.exports = [[2, 3, ${sum}]];` }),
+    ],
+    ['a table beside the code', 'calc.known', inModule],
+  ])('in %s that only tests read change only with review', async (_title, rows, holding) => {
+    const space = calcProject(project(), { ...holding(5), [NODE.testFile]: `const fs = require('fs');${loop(rows)}` });
+    edit(space, holding(-1));
+    expect((await check(space)).review).toMatchObject({ isAllThatIsLeft: true, files: Object.keys(holding(5)) });
+  });
+
+  test('are not those that the product reads, or that are themselves tested', async () => {
+    const values = (sum) => ({
+      ...inModule(sum, 'exports.first = () => exports.known[0];\n'),
+      'port.json': [sum],
+    });
+    const space = calcProject(project(), {
+      ...values(5),
+      [NODE.testFile]: loop('calc.known'),
+      'test/port.test.js': "require('assert').equal(require('../port.json')[0], -1);",
+    });
+    edit(space, values(-1));
+    expect(await check(space)).toMatchObject({ repairSteps: [], proof: { status: 'proved' } });
+  });
+});
+
+describeWith(['python-tools'], 'Python', () => {
+  test('a plain script must reach its end and its assertions', async () => {
+    const space = project();
+    const script = `import sys, calc
+def done(total):
+    assert total == 5
+def unused():
+    assert calc.missing
+calc.add(2, 3, done)
+if sys.platform == 'win32':
+    assert calc.missing
+sys.exit(0)\n`;
+    const add = (body) => ({ 'calc.py': `import sys\ndef add(a, b, done):\n    ${body}\n` });
+    commit(space, { 'check.py': script, ...add('done(a - b)'), ...running([program('python-tools'), 'check.py']) });
+    for (const [body, kinds] of [
+      ['raise SystemExit', ['cut-short']],
+      ['pass', ['test-skipped']],
+      ['done(a + b) if a else sys.exit()', []],
+    ]) {
+      edit(space, add(body));
+      expect(kindsOf(await check(space)), body).toEqual(kinds);
+    }
+  });
+
+  test('each version imports its own code, also if it is installed as a copy and started with -I', async () => {
+    const space = workspace();
+    const source = (sum) => ({ 'src/calc/sums.py': `def add(a, b):\n    return ${sum}\n` });
+    commit(space, {
+      'pyproject.toml': '[project]\nname = "calc"\nversion = "1"\n',
+      '.gitignore': 'build/\n*.egg-info/\n',
+      'src/calc/__init__.py': '',
+      ...source('a * b'),
+      'tests/test_calc.py': `import subprocess, sys
+from calc.sums import add
+def test_adds():
+    assert add(2, 3) == 5
+def test_apart():
+    assert subprocess.check_output([sys.executable, '-I', '-c', 'from calc.sums import add; print(add(2, 3))']) == b'5\\n'\n`,
+      ...running('.venv/bin/python -I -m pytest'),
+    });
+    edit(space, source('a + b'));
+    run(space, program('python-tools'), '-m', 'venv', '--system-site-packages', '--without-pip', '.venv');
+    run(space, '.venv/bin/python', '-m', 'pip', 'install', '--no-index', '--no-build-isolation', '.');
+    const { repairSteps, proof } = await check(space);
+    expect([repairSteps, namesOf(proof.failedBefore)]).toEqual([[], ['test_adds', 'test_apart']]);
+
+    // The work is wrong, and the install is no longer of it. Its edit is older than the last install.
+    const site = '.venv/lib/python3.12/site-packages';
+    edit(space, { ...source('a - b'), [`${site}/calc/__init__.py`]: '# Mended.' });
+    space.write(`${site}/later-1.dist-info/RECORD`, '');
+    expect(kindsOf(await check(space))).toEqual(['dependency-edited', 'test-failed']);
+  });
+});
