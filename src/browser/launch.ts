@@ -81,8 +81,8 @@ export class OwnBrowser {
     this.child.stdout.resume();
     const announced = endpointOf(this.child, this.child.stderr, 'Set QUALIEN_MCP_BROWSER to another.');
     const opened = announced.then((endpoint) => plainTransport(endpoint, START_MS));
-    this.connected = Promise.all([opened, import('playwright-core')]).then(([transport, { chromium }]) =>
-      chromium.connectOverCDP(transport, { timeout: START_MS, artifactsDir: this.folder, isLocal: true }),
+    this.connected = Promise.all([opened, import('./playwright.ts')]).then(([transport, { playwright }]) =>
+      playwright.chromium.connectOverCDP(transport, { timeout: START_MS, artifactsDir: this.folder, isLocal: true }),
     );
     // Whoever needs the browser hears of a failure. It may be stopped before anyone does.
     this.connected.catch(() => {});

@@ -19,7 +19,7 @@ export class OtherEngine {
   private child: Child | undefined;
 
   constructor(engine: 'firefox' | 'webkit', isHeaded: boolean) {
-    this.connected = import('playwright-core').then(async ({ [engine]: type }) => {
+    this.connected = import('./playwright.ts').then(async ({ playwright: { [engine]: type } }) => {
       const executablePath = type.executablePath();
       if (!statOf(executablePath))
         throw new UserError(

@@ -36,7 +36,7 @@ export class RemoteBrowser {
     this.shown = `${protocol}//${host}`;
     processRedactor.learnFromUrl(url);
     const connect = async (): Promise<Browser> => {
-      const { [engine]: type } = await import('playwright-core');
+      const type = (await import('./playwright.ts')).playwright[engine];
       const browser = await (isCdp
         ? type.connectOverCDP(url, { timeout: START_MS })
         : type.connect(url, { timeout: START_MS, exposeNetwork: tunnelTo(baseUrl) }));

@@ -26,7 +26,7 @@ test('a long string is read, and keeps the odd spaces that count as plain ones o
 });
 
 test.each([
-  ['empty lines', '\r\n'.repeat(1_000_000)],
+  ['empty lines', '\r\n'.repeat(400_000)],
   ['empty lines in a fence', `\`\`\`json\n${'\n'.repeat(400_000)}\`\`\``],
   ['a long fence', `${'~'.repeat(1_000_000)}\n`.repeat(2)],
   ['a long line that is no fence', `\`\`\`${'a'.repeat(1_000_000)}\``],

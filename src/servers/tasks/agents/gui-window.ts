@@ -1,6 +1,7 @@
 // Finds a desktop app's window over the DevTools protocol, starting the app if need be.
-import { type Browser, chromium, type Page } from 'playwright-core';
+import type { Browser, Page } from 'playwright-core';
 import { reasonOf } from '../../../browser/launch.ts';
+import { playwright } from '../../../browser/playwright.ts';
 import type { Child } from '../../../core/processes/child.ts';
 import { sleep, unlessAborted } from '../../../core/waiting.ts';
 import type { GuiFields } from '../options.ts';
@@ -54,7 +55,7 @@ export class GuiWindow {
     if (!this.endpoint) return 'it has opened no DevTools port';
     try {
       this.browser = await unlessAborted(
-        chromium.connectOverCDP(this.endpoint, { timeout: START_MS }),
+        playwright.chromium.connectOverCDP(this.endpoint, { timeout: START_MS }),
         this.assignment.signal,
       );
       return 'it has no window';

@@ -42,9 +42,9 @@ export class PlaywrightServer {
     const cannot = (why: string): Error =>
       new NotAttachable(`Browser steps cannot share a page with ${this.tool}: ${why}`);
     // This opens its browser, while we load our half.
-    const [tabs, playwright] = await Promise.all([
+    const [tabs, { playwright }] = await Promise.all([
       this.call('browser_tabs', { action: 'list' }, signal),
-      import('playwright-core'),
+      import('../../../browser/playwright.ts'),
     ]);
     const { scratchFolder } = await this.rig.lookUp(this.tool);
     const folder = join(scratchFolder ?? '', REGISTRY);
