@@ -40,9 +40,10 @@ for (const [engine, { hasMetrics, showsCookies, lacksHeap }] of Object.entries(E
       expect(JSON.parse(body)[0].title).toBe('Paper Moons');
     });
 
-    test("no worker's request is taken for absent", async () => {
+    test("no worker's request and no WebSocket is taken for absent", async () => {
       const ask =
         'var x = new XMLHttpRequest(); x.open("GET", "/from-worker"); x.onloadend = function () { DONE }; x.send();';
+      rig.pages.set('/from-worker', 'Heard');
       rig.pages.set('/worker.js', ask.replace('DONE', 'postMessage(1)'));
       rig.pages.set(
         '/outer.js',
@@ -58,10 +59,17 @@ for (const [engine, { hasMetrics, showsCookies, lacksHeap }] of Object.entries(E
         await rig.value(`sent = null; w = new ${start}; (w.port || w).onmessage = function (e) { sent = e.data }; 0`);
         expect((await rig.tv('wait_for', { expression: 'sent !== null' })).ok, start).toBe(true);
         expect((await isAbsent()).ok, start).toBe((await rig.value('sent')) === 0);
+        if (start === 'Worker("/worker.js")' && engine === 'chromium') {
+          const [{ requestId }] = (await rig.tv('network', { urlPattern: '/from-worker' })).requests;
+          await expect.poll(async () => (await rig.tv('network', { action: 'body', requestId })).body).toBe('Heard');
+        }
         // Once it runs and is heard, silence counts again.
         await rig.tv('network', { action: 'mark' });
         expect((await isAbsent()).ok, start).toBe(true);
       }
+      await rig.value('new WebSocket("ws://" + location.host + "/from-worker"); 0');
+      expect((await rig.tv('wait_for', { request: { urlPattern: '/from-worker' } })).ok).toBe(true);
+      expect((await isAbsent()).ok).toBe(false);
     });
 
     test('names the hot function of a minified build', async () => {

@@ -26,7 +26,8 @@ describeWith(['chromium', 'tv-apps', 'tv-frameworks', 'tv-media'], 'apps on real
   beforeEach(() => Object.assign(site, { flags: {}, events: [] }));
 
   test.each(['blits', 'solid', 'lightning'])('%s: a canvas has a focus, text and rows', SLOW, async (app) => {
-    use(app);
+    // In SolidTV, all of it lies under a faint picture that a worker fetches.
+    use(app, { look: 'scrim' });
     await call('launch');
     expect(await call('goto', { text: 'Hidden Island', select: true })).toMatchObject({ ok: true, presses: 9 });
     await expect.poll(() => site.events).toEqual([{ open: 'Hidden Island' }]);
@@ -36,6 +37,8 @@ describeWith(['chromium', 'tv-apps', 'tv-frameworks', 'tv-media'], 'apps on real
     expect(rows.find(({ focused }) => focused).items.map(({ t }) => t)).toContain(
       app === 'blits' ? 'Rent' : 'Golden Island',
     );
+    await rig.value('document.querySelector("canvas").style.opacity = 0');
+    expect((await call('wait_for', { text: 'Hidden Island', timeoutMs: 0 })).ok).toBe(false);
   });
 
   test.each(['blits', 'solid'])("%s: a poster with no text goes by its item's title", SLOW, async (app) => {

@@ -199,6 +199,8 @@ describeWith(['chromium'], 'navigation', () => {
       },
       ...{ codec: 'h264', width: 1920, bitrate: 4_000_000, ladder: [800_000, 4_000_000] },
     });
+    const offline = await rig.tv('sequence', { steps: [{ offline: true }, { expect: { videoAdvancing: true } }] });
+    expect(offline.message).toMatch(/"offline" and "throttle" do not reach/);
     await rig.value('stoppedAt = Date.now()');
     expect((await rig.tv('wait_for', { video: { stalls: 1, stalledMs: { min: 1200 } } })).ok).toBe(true);
   });

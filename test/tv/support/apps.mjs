@@ -7,6 +7,7 @@ import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { build } from 'esbuild';
 import { lookup } from 'mrmime';
+import { PNG } from 'pngjs';
 import { ROOT } from '../../../scripts/shared.mjs';
 
 const FIRST = 'Amber Brave Crimson Distant Electric Frozen Golden Hidden Iron Jade'.split(' ');
@@ -22,6 +23,8 @@ const ORDERS = {
   long: FILMS.with(1, { id: 2, title: LONG_TITLE }),
 };
 const POSTER = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 9 9"><path d="M0 0h9v9H0z" fill="teal"/></svg>';
+
+const SCRIM = PNG.sync.write(Object.assign(new PNG({ width: 1, height: 1 }), { data: Buffer.alloc(4, 60) }));
 
 async function bundle(name, modules) {
   const folder = join(ROOT, 'test', 'data', 'tv', 'apps');
@@ -72,6 +75,7 @@ export async function serveApps({ modules, media }) {
     const [, folder, file] = /^\/([^/]*)\/?(.*)/.exec(path);
     if (path === '/events') return void site.events.push(JSON.parse(await text(request))) ?? ['', 'txt'];
     if (path === '/poster.svg') return [POSTER, 'svg'];
+    if (path === '/scrim.png') return [SCRIM, 'png'];
     if (path === '/api/films') {
       await sleep(flags.slow ?? 0);
       return [JSON.stringify(ORDERS[flags.order] ?? FILMS), 'json', flags.api];

@@ -92,6 +92,11 @@ export function behaviour(
         error: null,
       });
     }
+    // An old engine's <video> is out of a fault's reach.
+    const slowed = await rig.tv('sequence', {
+      steps: [{ throttle: { latencyMs: 1 } }, { wait: { videoAdvancing: true } }],
+    });
+    expect(slowed.message ?? 'plays').toMatch(engine ? /do not reach/ : 'plays');
     await rig.tv('press', { key: 'PAUSE' });
     expect(await rig.tv('video_state', { sampleGapMs: 200 })).toMatchObject({ advancing: false, paused: true });
   });
@@ -178,7 +183,7 @@ export function behaviour(
 
   keyless('text under an opaque cover does not show', async () => {
     const full = 'position:fixed;left:0;top:0;width:100%;height:100%';
-    await rig.openHtml(`<div style="${full};z-index:2;background:rgba(0,0,0,.5)"></div><p id="films">Films</p>
+    await rig.openHtml(`<div style="${full};z-index:2;background:rgba(0,0,0,.5)"></div><p id="films" data-scene="films">Films</p>
       <div style="${full};background:#fff;pointer-events:none"><h1>Error <b>42</b></h1></div>
       <p style="position:relative;z-index:1;margin-top:200px">Try again</p>`);
     const holds = async (condition) => (await rig.tv('wait_for', { ...condition, timeoutMs: 0 })).ok;
@@ -187,6 +192,7 @@ export function behaviour(
     for (const condition of [
       { text: 'Films' },
       { selector: '#films' },
+      { scene: 'films' },
       { selectorGone: '#films' },
       { textGone: 'Error' },
       { text: 'Error', exact: true },

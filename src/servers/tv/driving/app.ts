@@ -5,7 +5,7 @@ import { sleep } from '../../../core/waiting.ts';
 import type { newCollectors } from '../collectors/index.ts';
 import { type AppProfile, markupOf } from '../config/app-profile.ts';
 import type { Device } from '../config/device.ts';
-import type { Markup, Sample, Target } from '../page/api.ts';
+import type { Markup, Playback, Sample, Target } from '../page/api.ts';
 import { fitOf, squeeze } from '../page/text-match.ts';
 import { PageError } from '../protocol/errors.ts';
 import type { Page } from '../protocol/page.ts';
@@ -23,6 +23,7 @@ export interface DeviceState {
   readonly refs: Refs;
   readonly livePage: Page | undefined;
   readonly collectors: ReturnType<typeof newCollectors>;
+  readonly networkFaults: { misses(player: Playback): boolean };
   networkRemote(signal: AbortSignal): Promise<NetworkRemote>;
   disconnect(reason: string): void;
 }

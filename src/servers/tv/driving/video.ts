@@ -25,6 +25,9 @@ const ABSENT: Record<'none' | 'unsupported', VideoState> = {
   },
 };
 
+const UNFAULTED =
+  'This player fetches where "offline" and "throttle" do not reach, so its playback says nothing of them. End them first.';
+
 function advanceOf(first: Playback, second: Playback): number | null {
   if (
     first.node !== second.node ||
@@ -46,6 +49,7 @@ export async function videoState(app: App, gapMs: number, withTracks = true): Pr
   if (await video.wantsObjects(withTracks)) await app.page.offerObjects('video');
   const first = await video.read();
   if (typeof first === 'string') return ABSENT[first];
+  if (app.session.networkFaults.misses(first)) return { found: true, advancing: null, warning: UNFAULTED };
   await app.pause(gapMs);
   const second = await video.read();
   if ((await app.page.app.about()).document !== document) throw new ReloadedError();
@@ -85,6 +89,7 @@ export async function lookAtVideo(app: App, wanted: VideoCondition): Promise<{ h
   if (needsTracks && (await video.wantsObjects(true))) await app.page.offerObjects('video');
   const player = await video.read();
   if (typeof player === 'string') return { holds: false, actual: ABSENT[player].warning };
+  if (app.session.networkFaults.misses(player)) return { holds: false, actual: UNFAULTED };
   if (player.readyState === 0) return { holds: false, actual: 'The <video> has loaded nothing.' };
   const actual = mapValues(wanted, (_value, name) => player[ALIASES[name] ?? name] ?? null);
   const holds = Object.entries(wanted).every(([name, value]) => {

@@ -4,6 +4,7 @@ import { UserError } from '../../../core/errors.ts';
 import type { Redaction } from '../../../secrets/redactor.ts';
 import { ProtocolError } from '../protocol/errors.ts';
 import type { TvRequest } from './request.ts';
+import { responseBody } from './workers.ts';
 
 /** The engine sends a body whole, and a film would exceed the size of a message. */
 const LARGEST_ASKED_FOR = 16 * 1024 * 1024;
@@ -27,11 +28,9 @@ export async function readBody(request: TvRequest, secrets: Redaction): Promise<
   const gone = 'Engines drop bodies on navigation and when their buffer is full: make the request again.';
   const reason = reasonForNone(request);
   if (reason) throw none(reason);
-  const { body, base64Encoded } = await request.connection
-    .send('Network.getResponseBody', { requestId: request.engineId })
-    .catch((error: unknown) => {
-      throw error instanceof ProtocolError ? none(`${gone} The engine said: ${error.said}`) : error;
-    });
+  const { body, base64Encoded } = await responseBody(request.connection, request.engineId).catch((error: unknown) => {
+    throw error instanceof ProtocolError ? none(`${gone} The engine said: ${error.said}`) : error;
+  });
   if (typeof body !== 'string' || (body === '' && request.dataLength)) throw none(gone);
   return encodeBody(Buffer.from(body, base64Encoded ? 'base64' : 'utf8'), secrets);
 }

@@ -3,7 +3,7 @@
 import { type Header, headersOf, headerValue, keepPostData, numberIn } from '../../../browser/network/request.ts';
 import { asObject, type JsonObject, objectsIn, textIn } from '../../../core/objects.ts';
 import type { Connection } from '../protocol/connection.ts';
-import { bytesOfPostText, corsFailure, type TvRequest } from './request.ts';
+import { bytesOfPostText, corsFailure, OWN_REQUEST, type TvRequest } from './request.ts';
 
 const MOST_FOLLOWED = 2000;
 
@@ -88,7 +88,7 @@ export function followRequests(
   const begin = (params: JsonObject): TvRequest | undefined => {
     const sent = asObject(params.request);
     const url = String(sent.url);
-    if (url.startsWith('data:')) return undefined;
+    if (url.startsWith('data:') || `${url}${sent.urlFragment ?? ''}`.endsWith(OWN_REQUEST)) return undefined;
     const chain = chainOf(params.requestId);
     const previous = params.redirectResponse ? chain.last : undefined;
     if (previous) {
@@ -124,6 +124,19 @@ export function followRequests(
   };
 
   connection.on('Network.requestWillBeSent', begin);
+  // A WebSocket is its handshake. Its messages are not kept.
+  connection.on('Network.webSocketCreated', ({ requestId, url }) =>
+    begin({ requestId, type: 'WebSocket', request: { url, method: 'GET' } }),
+  );
+  onEvent('webSocketHandshakeResponseReceived', (request, params) => {
+    noteResponse(request, asObject(params.response));
+    end(request, params);
+  });
+  onEvent('webSocketClosed', (request, params) => {
+    if (request.isDone) return;
+    end(request, params);
+    request.errorText = 'The WebSocket did not open';
+  });
   // WebKit, and Chrome before 40, tell of such a request in this one event.
   connection.on('Network.requestServedFromMemoryCache', (params) => {
     const { url, type, response } = asObject(params.resource);

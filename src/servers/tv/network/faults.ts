@@ -9,7 +9,7 @@ import { log } from '../../../core/log.ts';
 import { asObject, type JsonObject, objectsIn } from '../../../core/objects.ts';
 import { slashedPattern } from '../../../core/patterns.ts';
 import { settlesWithin, sleep } from '../../../core/waiting.ts';
-import type { PageStub } from '../page/api.ts';
+import type { PageStub, Playback } from '../page/api.ts';
 import type { Connection } from '../protocol/connection.ts';
 import { DisconnectedError, ProtocolError } from '../protocol/errors.ts';
 import { moduleSource, type Page } from '../protocol/page.ts';
@@ -84,6 +84,12 @@ export class NetworkFaults {
       this.line = before;
       throw error;
     });
+  }
+
+  /** Whether the line is slow or cut, and this player fetches past it. In the page, we reach only what scripts fetch. */
+  misses({ source, src = '' }: Playback): boolean {
+    if (!Object.values(this.line).some(Boolean)) return false;
+    return source === 'avplay' || (this.script !== undefined && /^https?:/.test(src));
   }
 
   /** For `prove`. A TV app's API is seldom on the site of its pages. */

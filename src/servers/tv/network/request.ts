@@ -5,6 +5,9 @@ import type { Request } from '../../../browser/network/request.ts';
 import type { JsonObject } from '../../../core/objects.ts';
 import type { Connection } from '../protocol/connection.ts';
 
+/** Ends the address of a picture that we load ourselves, which is no request of the app's. */
+export const OWN_REQUEST = '#qualien-mcp';
+
 export interface TvRequest extends Request {
   /** The engine's id. Later hops of a redirect share it, and add `:2`, `:3` to `requestId`. */
   engineId: string;

@@ -9,6 +9,8 @@ import { ProtocolError } from '../protocol/errors.ts';
 const AUTO_ATTACH = { autoAttach: true, waitForDebuggerOnStart: true };
 /** For the workers that already run when we connect. */
 const SET_UP_MS = 2000;
+const BODY_MS = 5000;
+const MOST_FINISHED = 1000;
 
 /** Called when a worker may be making requests that we do not hear. What it returns is called once that is over. */
 export type OnUnheard = (why: string) => () => void;
@@ -26,6 +28,8 @@ const isUnknown = (error: unknown): boolean => error instanceof ProtocolError &&
 /** The page or a worker, and the workers that it starts. Their messages are wrapped in its own, as older engines need. */
 class Inspected {
   readonly children = new Map<unknown, Child>();
+  /** The ids of its latest requests that have ended. */
+  readonly finished = new Set<unknown>();
 
   constructor(
     readonly send: Send,
@@ -35,6 +39,8 @@ class Inspected {
   hear(method: string, params: JsonObject): void {
     const { sessionId, targetInfo, targetId = asObject(targetInfo).targetId } = params;
     const key = sessionId ?? targetId;
+    if (method === 'Network.loadingFinished' && this.finished.add(params.requestId).size > MOST_FINISHED)
+      this.finished.delete(this.finished.values().next().value);
     if (method === 'Target.attachedToTarget') {
       const address = sessionId ? { sessionId } : { targetId };
       const deliver = (message: string): Promise<unknown> =>
@@ -55,7 +61,7 @@ class Inspected {
 class Child {
   /** Resolves once its requests are heard, or cannot be. */
   readonly ready: Promise<void>;
-  private readonly inspected: Inspected;
+  readonly inspected: Inspected;
   private readonly pending = new Map<unknown, (reply: JsonObject) => void>();
   private lastId = 0;
   private hasEnded = false;
@@ -107,7 +113,7 @@ class Child {
     }
   }
 
-  /** It has no deadline, since only `ready` waits for it, and nothing waits long for that. */
+  /** It has no deadline, so whoever waits for it needs one. */
   private send(method: string, params: JsonObject = {}): Promise<unknown> {
     const id = ++this.lastId;
     return new Promise((resolve, reject) => {
@@ -152,12 +158,29 @@ async function followShared(connection: Connection, onUnheard: OnUnheard): Promi
   return () => Promise.all(attaching);
 }
 
+const pages = new WeakMap<Connection, Inspected>();
+
+/** The engine's answer with a response's body, which only the inspector that heard the request has. */
+export async function responseBody(connection: Connection, requestId: string): Promise<JsonObject> {
+  const ask = ['Network.getResponseBody', { requestId }] as const;
+  const below = (one: Inspected | undefined): Inspected[] =>
+    [...(one?.children.values() ?? [])].flatMap(({ inspected }) => [inspected, ...below(inspected)]);
+  const worker = below(pages.get(connection)).find(({ finished }) => finished.has(requestId));
+  if (!worker) return connection.send(...ask);
+  const answer = worker.send(...ask);
+  if (await settlesWithin(answer, BODY_MS)) return asObject(await answer);
+  // Its other requests would each wait as long.
+  worker.finished.clear();
+  return connection.send(...ask);
+}
+
 /** Passes their Network events on as if they were the page's. */
 export async function followWorkers(connection: Connection, onUnheard: OnUnheard): Promise<void> {
   const page = new Inspected((method, params) => connection.send(method, params, { despiteDialog: true }), {
     onRequestEvent: (method, params) => connection.emit(method, params),
     onUnheard,
   });
+  pages.set(connection, page);
   for (const event of ['attachedToTarget', 'receivedMessageFromTarget', 'detachedFromTarget'])
     connection.on(`Target.${event}`, (params) => page.hear(`Target.${event}`, params));
   try {

@@ -25,7 +25,8 @@ export function scenesOf(markup: Markup): Element[] {
 export function hasScene(markup: Markup, name: string): boolean {
   const names = (scene: Element): string =>
     [sceneName(scene, markup), scene.getAttribute('class'), scene.getAttribute('id')].join('\n');
-  return scenesOf(markup).some((scene) => textMatches(names(scene), name));
+  const named = scenesOf(markup).filter((scene) => textMatches(names(scene), name));
+  return showing(named).some(Boolean);
 }
 
 export function shownPopups(markup: Markup): Element[] {

@@ -22,7 +22,7 @@ const INVOKE = `function (name, json) {
   return JSON.stringify([this[name].apply(this, JSON.parse(json)), this.usePictures ? this.unreadPictures() : []]);
 }`;
 /** Their answer depends on what pictures hide, and they change nothing, so they are called again once that is known. */
-const SEEING = ['observe', 'findText', 'count', 'read'];
+const SEEING = ['observe', 'findText', 'count', 'hasScene', 'read'];
 const MOST_PICTURE_ROUNDS = 4;
 const PICTURE_READERS: ModuleName[] = ['app', 'video', 'recorder'];
 const USE_PICTURES = 'function (pictures) { this.usePictures(pictures); return "[]"; }';

@@ -1,13 +1,15 @@
-// How opaque each part of a page's picture is. Its bytes come from the engine, so the app's server is not asked.
+// How opaque each part of a page's picture is. Its bytes come from the engine, where that has kept them.
 import { isInFlight } from '../../../browser/network/request.ts';
 import { UserError } from '../../../core/errors.ts';
 import { MB } from '../../../core/limits.ts';
 import { asObject, type JsonObject } from '../../../core/objects.ts';
 import { percentDecoded } from '../../../core/text.ts';
 import { checkedSize, decode, formatOf, type Pixels, SCREEN_LIMITS } from '../../../visual/images/decode.ts';
-import type { TvRequest } from '../network/request.ts';
+import { OWN_REQUEST, type TvRequest } from '../network/request.ts';
+import { responseBody } from '../network/workers.ts';
 import { GRID, type Reading, type UnreadPicture } from '../page/api.ts';
 import type { Connection } from './connection.ts';
+import { ProtocolError } from './errors.ts';
 
 const LARGEST_ASKED_FOR = 16 * MB;
 const LARGEST_SENT_BACK = 4 * MB;
@@ -32,7 +34,12 @@ const bytesOf = (text: unknown, { base64Encoded }: JsonObject = {}): Buffer | un
 async function contentOf(connection: Connection, url: string, request?: TvRequest): Promise<Buffer | undefined> {
   const [head, base64] = /^data:[^,]*?(;base64)?,/.exec(url) ?? [];
   if (head) return bytesOf(percentDecoded(url.slice(head.length)), { base64Encoded: base64 });
-  const response = request && (await connection.attempt('Network.getResponseBody', { requestId: request.engineId }));
+  const response =
+    request &&
+    (await responseBody(connection, request.engineId).catch((error: unknown) => {
+      if (error instanceof ProtocolError) return undefined;
+      throw error;
+    }));
   const sent = bytesOf(response?.body, response);
   if (sent) return sent;
   const { frame } = asObject((await connection.attempt('Page.getResourceTree'))?.frameTree);
@@ -108,7 +115,12 @@ export async function readPicture(
   const isTooLarge = (request?.dataLength ?? 0) > LARGEST_ASKED_FOR;
   const bytes = isTooLarge ? undefined : await contentOf(sources.connection, url, request);
   if (!bytes && request?.response?.mimeType === 'image/jpeg') return { reading: SOLID, isFinal: true };
-  if (!bytes) return { reading: url.startsWith('blob:') ? await sources.draw(url) : null, isFinal: isTooLarge };
+  if (!bytes && url.startsWith('blob:')) return { reading: await sources.draw(url), isFinal: true };
+  // The engine keeps no blob that a script has fetched, as canvas frameworks do. The page may then load it again.
+  const isOfScript = request ? /^(xhr|fetch)$/i.test(request.resourceType ?? '') : !URL.canParse(url);
+  if (!bytes && isOfScript && !isTooLarge)
+    return { reading: await sources.draw(url.replace(/(#.*)?$/, OWN_REQUEST)), isFinal: true };
+  if (!bytes) return { reading: null, isFinal: isTooLarge };
   const reading = await stillReading(bytes, picture, sources);
   // Only the first frame was read, and a later one may fill what that leaves open.
   if (reading && reading !== NOTHING && ANIMATED.test(bytes.toString('latin1')))

@@ -14,7 +14,7 @@ function node(kind, props, children) {
 
 Config.fontSettings = { fontFamily: 'sans-serif', fontSize: 20, color: 0xffffffff };
 const { render } = createRenderer({
-  ...{ appWidth: 1280, appHeight: 720, numImageWorkers: 0 },
+  ...{ appWidth: 1280, appHeight: 720, numImageWorkers: Number(shop.flags.look === 'scrim') },
   ...{ renderEngine: CanvasCoreRenderer, fontEngines: [CanvasTextRenderer] },
 });
 
@@ -43,6 +43,7 @@ shop.loadFilms().then((films) =>
     };
     const rails = node('view', shifted, tiles.map((own, at) => node('view', { y: 170 * at, height: 150 }, own)));
     setTimeout(() => tiles[0][0].setFocus());
-    return node('view', { width: 1280, height: 720, color: 0x111111ff, ...keys }, [rails, node('text', { x: 10, y: 20, fontSize: 36 }, message)]);
+    const scrim = shop.flags.look === 'scrim' ? [node('view', { width: 1280, height: 720, src: '/scrim.png' })] : [];
+    return node('view', { width: 1280, height: 720, color: 0x111111ff, ...keys }, [rails, node('text', { x: 10, y: 20, fontSize: 36 }, message), ...scrim]);
   }),
 );

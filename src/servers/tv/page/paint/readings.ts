@@ -71,6 +71,7 @@ export const pictureFiles: PictureFiles = {
     };
     image.addEventListener('load', end, false);
     image.addEventListener('error', end, false);
+    if (/^(https?:)?\/\//.test(pieces[ticket] as string)) image.setAttribute('crossorigin', 'anonymous');
     image.setAttribute('src', pieces[ticket] as string);
     delete pieces[ticket];
   },
