@@ -126,6 +126,11 @@ describeWith(['chromium'], 'on a shop', () => {
     expect(space.audit()).toContainEqual(expect.objectContaining({ tool: 'web__request', via: 'qe__record_case' }));
   });
 
+  test('only a save that nothing reads back gets a warning', () => {
+    const warned = Object.keys(stopped).filter((name) => /a lost save/.test(stopped[name].warnings));
+    expect(warned).toEqual(['profile']);
+  });
+
   /** The recorded case, which gives up sooner. */
   const impatient = (name = 'profile') =>
     textIn(space, `cases/${name}.case.yaml`).replace(

@@ -22,6 +22,7 @@ import { type Entry, Fields } from './fields.ts';
 import { madeIds } from './made-ids.ts';
 import { readBack } from './read-back.ts';
 import { rowChecks } from './rows.ts';
+import { Unread } from './unread.ts';
 import type { Look } from './watcher.ts';
 
 const MOST_REQUESTS = 2;
@@ -97,6 +98,7 @@ export class Outcomes {
   /** Each box that was saved, with the action that did it and that action's requests. */
   private readonly boxes: { box: Entry; act: Act; writes: PageRequest[] }[] = [];
   private readonly cleanUp = new CleanUp();
+  private readonly unread = new Unread();
   /** The tick before the first action that saved anything. */
   private untouchedUntil: number | undefined;
 
@@ -279,8 +281,11 @@ export class Outcomes {
       else act.steps.splice(at + 1, 0, step);
       this.recording.links.learnShown(step, id, about);
     }
-    if (hasWritten && !isFromServer && !removes && level !== 'minimal')
-      act.tail.push(...(await readBack(writes, entered, this.untouchedUntil ?? 0, this.session, this.recording)));
+    this.unread.note(isFromServer, [findings, row.checks, states]);
+    if (!hasWritten || isFromServer || removes || level === 'minimal') return;
+    const reading = await readBack(writes, entered, this.untouchedUntil ?? 0, this.session, this.recording);
+    act.tail.push(...reading);
+    if (reading.length === 0) this.unread.add(entered.find((value) => own.isUnique(value)));
   }
 
   /** The recording is over. */
@@ -288,6 +293,7 @@ export class Outcomes {
     const { recording } = this;
     recording.ifFailed.push(...this.cleanUp.steps(recording));
     if (recording.level === 'minimal') return;
+    recording.warnings.push(...this.unread.warnings);
     for (const { box, act, writes } of this.boxes.filter((one) => !this.fields.isConfirmed(one.box))) {
       const { description, state, step } = box;
       const [sent] = writes.flatMap((request) => {
