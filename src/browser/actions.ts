@@ -30,6 +30,16 @@ const REMOTE_KEYS: Record<string, string> = {
 
 type Limits = { timeout: number; signal: AbortSignal };
 
+/** The action was done, and the page that it leads to is still to come. */
+export class SlowPage extends PageFailure {
+  constructor(
+    readonly target: Target,
+    ms: number,
+  ) {
+    super(`The page that ${describeTarget(target)} leads to did not come within ${ms} ms.`);
+  }
+}
+
 export const isTimeout = (error: unknown): boolean => error instanceof Error && error.name === 'TimeoutError';
 
 async function explained(view: View, target: Target, verb: string, error: unknown): Promise<unknown> {
@@ -40,10 +50,7 @@ async function explained(view: View, target: Target, verb: string, error: unknow
       ? new PageFailure(`Could not ${verb} ${describeTarget(target)}: ${reasonOf(error).replace(/^Error: /, '')}.`)
       : error;
   const start = `Could not ${verb} ${describeTarget(target)} within ${view.timeoutMs} ms.`;
-  if (said.includes('waiting for scheduled navigations'))
-    return new PageFailure(
-      `The page that ${describeTarget(target)} leads to did not come within ${view.timeoutMs} ms.`,
-    );
+  if (said.includes('waiting for scheduled navigations')) return new SlowPage(target, view.timeoutMs);
   const obstacle = [...said.matchAll(OBSTACLE)]
     .at(-1)?.[1]
     ?.replace(

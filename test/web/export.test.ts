@@ -57,7 +57,9 @@ test('what cannot be exported is an error, and nothing is written or replaced', 
 });
 
 describeWith(['playwright-test', 'chromium'], 'exported cases', () => {
-  test('data, flows, logins and finally keep their meaning, with nothing of ours installed', async () => {
+  test('data, flows, logins and finally keep their meaning, with nothing of ours installed', {
+    timeout: 300_000,
+  }, async () => {
     const space = workspace();
     const seen = [];
     const baseUrl = await serveHttp(space, (request, response) => {

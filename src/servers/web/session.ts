@@ -1,6 +1,6 @@
 // The web app, as one case has it: its cookies, and from the first step that needs one, a browser context.
 import type { BrowserContext, Page } from 'playwright-core';
-import { isTimeout } from '../../browser/actions.ts';
+import { isTimeout, SlowPage } from '../../browser/actions.ts';
 import type { Looking } from '../../browser/conditions.ts';
 import { PageFailure } from '../../browser/find.ts';
 import { nextTask, watchChanges } from '../../browser/in-page.ts';
@@ -17,7 +17,7 @@ import { poll, settlesWithin, unlessAborted, withDeadline } from '../../core/wai
 import { resolveAddress } from '../../http/address.ts';
 import type { Redactor } from '../../secrets/redactor.ts';
 import { Cookies } from './cookies.ts';
-import { type BrowserOptions, DEFAULT_BROWSER, NAVIGATION_MS } from './options.ts';
+import { ACTION_MS, type BrowserOptions, DEFAULT_BROWSER, NAVIGATION_MS } from './options.ts';
 import { Stubs } from './stubs.ts';
 
 /** Beyond a step's own time, after which its page is taken for frozen. */
@@ -136,10 +136,24 @@ export class Session {
   /** `use` for what a user does. If it opens a dialog, the `dialog` step sees it to its end. */
   async act(...given: Parameters<typeof this.use<unknown>>): Promise<{ url: string | undefined }> {
     this.noteAction();
-    await this.use(...given).finally(() => {
-      this.lastInputAt = Date.now();
-    });
+    await this.use(...given)
+      .catch((error: unknown) => (error instanceof SlowPage ? this.awaitPage(error, given[0]) : Promise.reject(error)))
+      .finally(() => {
+        this.lastInputAt = Date.now();
+      });
     return { url: this.tabs.current?.url() };
+  }
+
+  /** A page that an action leads to gets as long as one that is opened, unless the step has a time of its own. */
+  private async awaitPage(
+    slow: SlowPage,
+    { timeoutMs, signal }: { timeoutMs: number; signal: AbortSignal },
+  ): Promise<void> {
+    const leftMs = NAVIGATION_MS - timeoutMs;
+    if (leftMs <= 0 || timeoutMs !== this.timeFor(undefined, ACTION_MS)) throw slow;
+    const hasCome = (): boolean => !this.traffic.pending.some(({ isNavigation }) => isNavigation);
+    if (!(await poll(hasCome, Boolean, { timeoutMs: leftMs, pauseMs: POLL_MS, signal })))
+      throw new SlowPage(slow.target, NAVIGATION_MS);
   }
 
   noteAction(): void {
