@@ -51,12 +51,17 @@ describeWith(['chromium'], "a TV's pictures", () => {
     const front = workspace({ lab: { command: process.execPath, args: [CLI], cwd: rig.space.project, env } });
     const far = await picturesOf(
       front,
-      [check, { expect: { text: 'Absent' }, timeoutMs: 0 }, { picture: 'top' }],
+      [
+        check,
+        { expect: { text: 'Absent' }, timeoutMs: 0 },
+        { call: 'tv__screenshot', arguments: { path: 'far.png' } },
+        { picture: 'top' },
+      ],
       '--device',
       'lab/tv',
     );
     expect(far.colours.length).toBeGreaterThan(1);
-    for (const colours of far.colours) expect(colours).toEqual(MASKED);
+    for (const colours of [...far.colours, coloursIn(rig.space.path('far.png'))]) expect(colours).toEqual(MASKED);
   });
 
   test('nor is one that was half typed, in capitals, or onto a canvas', async () => {

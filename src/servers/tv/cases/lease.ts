@@ -16,11 +16,11 @@ import { quote } from '../../../core/text.ts';
 import type { ToolResult } from '../../../core/tool.ts';
 import type { Redactor } from '../../../secrets/redactor.ts';
 import type { Measures } from '../../../store/run-result.ts';
-import { HAS_SECRET, hasSecret } from '../collectors/given-secrets.ts';
+import { HAS_SECRET, hasSecret, SECRET_TEXTS } from '../collectors/given-secrets.ts';
 import { RESERVATION_MS } from '../reservation.ts';
 import { callDevice, type DeviceAddress } from './device.ts';
 import type { NumberedFault } from './faults.ts';
-import { hideTyped, withoutSecrets } from './secrets.ts';
+import { hideTyped, secretTextsIn, withoutSecrets } from './secrets.ts';
 
 const RELEASE_MS = 5000;
 
@@ -147,7 +147,12 @@ export class TvLease implements Lease {
 
   private async send(tool: string, args: JsonObject, signal: AbortSignal): Promise<ToolResult> {
     const { redactor } = this;
-    const meta = hasSecret(args, redactor) ? { ...this.meta, [HAS_SECRET]: true } : this.meta;
+    const meta: JsonObject = { ...this.meta, ...(hasSecret(args, redactor) && { [HAS_SECRET]: true }) };
+    if (tool === 'screenshot' && this.address.site) {
+      const shown = await callDevice(this.rig, this.address, 'picture', {}, { meta, signal });
+      if (shown.isError) return shown;
+      meta[SECRET_TEXTS] = await secretTextsIn(shown, redactor);
+    }
     const result = await callDevice(this.rig, this.address, tool, args, { meta, signal, redactor });
     if (result.isError) return result;
     if (tool === 'type') hideTyped(String(args.text), answerOf(result), redactor);

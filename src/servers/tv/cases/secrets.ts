@@ -20,8 +20,8 @@ export async function withoutSecrets(result: ToolResult, redactor: Redactor): Pr
   const writings = answerOf(result).writings as Picture['writings'] | undefined;
   const picture = pictureIn(result);
   if (!writings || !picture) return result;
-  const { paintedOver, secretsIn, steadyBoxes } = await import('../driving/masking.ts');
-  const boxes = steadyBoxes(writings, (writing) => secretsIn(writing, [redactor]));
+  const { boxesOf, paintedOver, secretsIn, steadyBoxes } = await import('../driving/masking.ts');
+  const boxes = steadyBoxes(writings, (writing) => boxesOf(secretsIn(writing, [redactor])));
   const data = paintedOver(picture.content, boxes, writings[1]).toString('base64');
   return {
     content: [
@@ -29,4 +29,11 @@ export async function withoutSecrets(result: ToolResult, redactor: Redactor): Pr
       { type: 'image', mimeType: 'image/png', data },
     ],
   };
+}
+
+/** What that device must paint over in a file of its own, by the answer of `picture`. It learns nothing that it does not show. */
+export async function secretTextsIn(result: ToolResult, redactor: Redactor): Promise<string[]> {
+  const writings = (answerOf(result).writings ?? []) as Picture['writings'][number][];
+  const { secretsIn } = await import('../driving/masking.ts');
+  return writings.flatMap((writing) => secretsIn(writing, [redactor]).map(({ text }) => text.trim()));
 }

@@ -5,6 +5,8 @@ import { type Collector, Ring } from './collector.ts';
 
 /** In a call's `_meta`: its arguments hold a secret of the case, which a device of another gateway cannot know. */
 export const HAS_SECRET = 'qualien-mcp/secret';
+/** In the `_meta` of a `screenshot` for such a device: the texts on its screen that hold a secret of the case. */
+export const SECRET_TEXTS = 'qualien-mcp/secret-texts';
 const KEPT = 50;
 
 export const hasSecret = (args: object, redactor: Redactor): boolean => !isDeepStrictEqual(redactor.value(args), args);

@@ -38,7 +38,7 @@ function placesOf(secret: string, whole: string): Span[] {
 }
 
 /** An app can show what was `typed` in capitals, in groups, or with a box for each character. */
-export function secretsIn({ texts }: Writing, redactors: readonly Redactor[], typed: readonly string[] = []): Box[] {
+export function secretsIn({ texts }: Writing, redactors: readonly Redactor[], typed: readonly string[] = []): Texts {
   const known = redactors.flatMap((redactor) => [
     ...texts.filter(({ text, name }) => redactor.value(text.trim(), name) !== text.trim()),
     ...touched(
@@ -55,8 +55,10 @@ export function secretsIn({ texts }: Writing, redactors: readonly Redactor[], ty
         ? texts.filter(({ text }) => secret.length > 1 && plain(text) === secret)
         : touched(texts, plain, (whole) => placesOf(secret, whole)),
     );
-  return [...new Set([...known, ...echoed])].map(({ box }) => box);
+  return [...new Set([...known, ...echoed])];
 }
+
+export const boxesOf = (texts: Texts): Box[] => texts.map(({ box }) => box);
 
 /** The boxes to paint. Undefined if they moved during the capture, so that the secrets can be anywhere. */
 export function steadyBoxes(writings: readonly Writing[], find: (writing: Writing) => Box[]): Box[] | undefined {

@@ -4,7 +4,7 @@ import type { Box, Writing } from '../page/api.ts';
 import type { Connection } from '../protocol/connection.ts';
 import { ProtocolError } from '../protocol/errors.ts';
 import type { App } from './app.ts';
-import { paintedOver, secretsIn, steadyBoxes } from './masking.ts';
+import { boxesOf, paintedOver, secretsIn, steadyBoxes } from './masking.ts';
 
 const INSTEAD = 'Use state, snapshot or video_state instead.';
 /** An engine that hangs on each is slowed by each, and one under load may only have been late. */
@@ -38,7 +38,10 @@ async function masked(app: App, redactor: Redactor | undefined, timeoutMs: numbe
     const { data } = await page.connection.send('Page.captureScreenshot', { format: 'png' }, { timeoutMs });
     if (typeof data !== 'string' || !data) return undefined;
     const after = await look();
-    const boxes = steadyBoxes([before, after], (one) => [...secretsIn(one, redactors, typed), ...unreadIn(one)]);
+    const boxes = steadyBoxes([before, after], (one) => [
+      ...boxesOf(secretsIn(one, redactors, typed)),
+      ...unreadIn(one),
+    ]);
     if (!boxes && left > 0) continue;
     const warning = !boxes
       ? 'A secret was moving on the screen, so all of it is painted over.'

@@ -2,6 +2,8 @@ import * as z from 'zod';
 import { text } from '../../../core/fields.ts';
 import { writeOutput } from '../../../core/output-files.ts';
 import { RichAnswer } from '../../../core/tool.ts';
+import { Redactor } from '../../../secrets/redactor.ts';
+import { SECRET_TEXTS } from '../collectors/given-secrets.ts';
 import { outputPath } from '../output-path.ts';
 import { deviceTool } from './define.ts';
 
@@ -18,7 +20,10 @@ export const screenshot = deviceTool({
   async run(args, { session, app, context }) {
     const path = outputPath(args.path, session.device.id, PNG);
     const { capture } = await import('../driving/screenshot.ts');
-    const picture = await capture(await app(), args.timeoutMs, context.redactor);
+    const redactor = new Redactor();
+    if (context.redactor) redactor.adopt(context.redactor);
+    for (const shown of [context.meta?.[SECRET_TEXTS] ?? []].flat()) redactor.hide(String(shown));
+    const picture = await capture(await app(), args.timeoutMs, redactor);
     if (typeof picture === 'string') return { ok: false, warning: picture };
     const { png, warning } = picture;
     writeOutput(path, png);
