@@ -29,7 +29,7 @@ export class Jira {
   private calls = 0;
 
   constructor(private readonly context: ToolContext) {
-    const servers = context.status().servers.filter(({ use, state }) => use === 'jira' && state !== 'disabled');
+    const servers = context.servers().filter(({ use, state }) => use === 'jira' && state !== 'disabled');
     this.tool = `${(servers.find(({ key }) => key === 'jira') ?? servers[0])?.key ?? 'jira'}__jira_get`;
   }
 

@@ -39,7 +39,7 @@ export async function repro(
   const base = baseUrl === undefined ? undefined : parseBaseUrl(baseUrl);
   if (login && !base) throw new UserError('"login" is for a web app. Give baseUrl too.');
   const setting = { device, login, baseUrl: base && (base.origin + base.pathname).replace(/\/$/, '') };
-  const hasTv = context.status().servers.some(({ use, state }) => use === 'tv' && state !== 'disabled');
+  const hasTv = context.servers().some(({ use, state }) => use === 'tv' && state !== 'disabled');
   const isOnTv = device !== undefined || (!base && hasTv);
   const surfaces = [...(isOnTv ? [TV] : []), ...(base ? [browserSurface(base)] : [])];
   if (run && surfaces.length === 0) throw new UserError('"run" needs baseUrl for a web app, or device for a TV.');

@@ -14,7 +14,7 @@ import type { CallStep, StepKind } from './step-kind.ts';
 /** The gateway's call path, and its settings. */
 export type Gateway = Pick<
   ToolContext,
-  'call' | 'lookUp' | 'isReadOnly' | 'status' | 'signal' | 'meta' | 'project' | 'qe'
+  'call' | 'lookUp' | 'isReadOnly' | 'servers' | 'signal' | 'meta' | 'project' | 'qe'
 > & {
   /** No case will run, so none needs a browser or its variables. */
   readonly onlyChecks?: boolean;

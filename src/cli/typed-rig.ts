@@ -13,7 +13,7 @@ export function typedRig({ services, project }: Gateway, surfaces: Surface[], si
     qe: services.qe(),
     meta: undefined,
     allowedVariables: undefined,
-    status: services.status,
+    servers: services.servers,
     isReadOnly: services.isReadOnly,
     lookUp: (name) => services.lookUp(name, caller),
     call: (name, args, options) => services.call(name, args, withOptions(caller, options)),

@@ -1,11 +1,14 @@
 /** `idle` starts on its first call. `disabled` lacks something that `problem` names. */
 export type ServerState = 'up' | 'idle' | 'starting' | 'failed' | 'needs-login' | 'disabled';
 
-export interface ServerStatus {
+export interface MountedServer {
   key: string;
   /** The catalog entry behind it. */
   use?: string | undefined;
   state: ServerState;
+}
+
+export interface ServerStatus extends MountedServer {
   /** How many of its tools the assistant can call. */
   tools: number;
   /** Its tools are not listed, and `qe__find_tools` finds them. */

@@ -4,7 +4,7 @@ import type { Redactor } from '../secrets/redactor.ts';
 import type { CaseSettings } from './case-settings.ts';
 import { stringifyJson } from './json.ts';
 import { asObject, type JsonObject } from './objects.ts';
-import type { GatewayStatus } from './status.ts';
+import type { GatewayStatus, MountedServer } from './status.ts';
 
 export type Effect = 'read' | 'write' | 'execute' | 'destructive';
 
@@ -89,6 +89,8 @@ export interface ToolContext {
   readonly client: string | undefined;
   /** Shows `observer` the calls that this assistant makes itself, until the returned function is called. */
   observe(observer: CallObserver): () => void;
+  /** Cheap, where `status` goes through every tool. */
+  servers(): MountedServer[];
   status(): GatewayStatus;
 }
 

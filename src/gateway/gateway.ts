@@ -48,6 +48,7 @@ export class Gateway implements MountHost {
     isReadOnly: (name, args) => isReadOnlyCall(this, name, args),
     lookUp: (name, caller) => lookUpTool(this, name, caller),
     observe: (observer, caller) => this.observers.add(observer, caller),
+    servers: () => this.mounts.map(({ plan: { key, use }, state }) => ({ key, use, state })),
     status: () => statusOf(this),
     qe: () => this.config.qe.settings,
   };

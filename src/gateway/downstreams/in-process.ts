@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { UserError } from '../../core/errors.ts';
 import type { InProcessServer, RelayedTool } from '../../core/in-process-server.ts';
 import { isObject, type JsonObject, omit } from '../../core/objects.ts';
-import type { GatewayStatus } from '../../core/status.ts';
+import type { GatewayStatus, MountedServer } from '../../core/status.ts';
 import {
   type CallObserver,
   errorResult,
@@ -26,6 +26,7 @@ export interface ToolServices {
   isReadOnly(name: string, args: JsonObject): Promise<boolean>;
   lookUp(name: string, caller: Caller): Promise<ToolInfo>;
   observe(observer: CallObserver, caller: Caller): () => void;
+  servers(): MountedServer[];
   status(): GatewayStatus;
   qe(): QeSettings;
 }
@@ -77,6 +78,7 @@ async function runTool(
     project: host.project,
     isHeldReadOnly: caller.heldReadOnlyBy !== undefined,
     qe: services.qe(),
+    servers: () => services.servers(),
     status: () => services.status(),
     isReadOnly: (name, nestedArgs) => services.isReadOnly(name, nestedArgs),
     progress(update) {

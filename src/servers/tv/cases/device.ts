@@ -13,14 +13,14 @@ export interface DeviceAddress {
 }
 
 /** The prefix of this gateway's own tv server. */
-export function tvPrefix(rig: Pick<Gateway, 'status'>): string {
-  const servers = rig.status().servers.filter(({ use }) => use === 'tv');
+export function tvPrefix(rig: Pick<Gateway, 'servers'>): string {
+  const servers = rig.servers().filter(({ use }) => use === 'tv');
   return `${(servers.find(({ key }) => key === 'tv') ?? servers[0])?.key ?? 'tv'}__`;
 }
 
-export function addressOf(device: string | undefined, rig: Pick<Gateway, 'status'>): DeviceAddress {
+export function addressOf(device: string | undefined, rig: Pick<Gateway, 'servers'>): DeviceAddress {
   const [key = '', ...rest] = device?.split('/') ?? [];
-  const server = rest.length > 0 ? rig.status().servers.find((one) => one.key === key) : undefined;
+  const server = rest.length > 0 ? rig.servers().find((one) => one.key === key) : undefined;
   if (!server) return { prefix: tvPrefix(rig), id: device, site: '' };
   return {
     prefix: server.use === 'tv' ? `${key}__` : `${key}__tv__`,

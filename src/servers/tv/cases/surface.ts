@@ -19,7 +19,7 @@ const FOREIGN_ARGUMENTS: Record<string, string> = {
   record: 'heartbeatMs',
 };
 
-const hasServer = (rig: Gateway): boolean => rig.status().servers.some(({ use }) => use === 'tv');
+const hasServer = (rig: Gateway): boolean => rig.servers().some(({ use }) => use === 'tv');
 
 /** Its name within the tv server, of this gateway or another. */
 const tvToolOf = ({ use, name }: ToolInfo): string | undefined =>

@@ -24,7 +24,7 @@ const WEB_IS_OFF =
   'Browser and HTTP steps need the web server, which is off or whose key another server has. Add { "use": "web" } under "servers" in the config.';
 
 function keyOf(rig: Gateway): string | undefined {
-  const servers = rig.status().servers.filter(({ use }) => use === 'web');
+  const servers = rig.servers().filter(({ use }) => use === 'web');
   return (servers.find(({ key }) => key === 'web') ?? servers[0])?.key;
 }
 

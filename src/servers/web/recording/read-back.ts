@@ -32,7 +32,7 @@ function partWith(name: string, values: readonly string[], json: unknown, depth 
 
 /** As the case's `http` step will: through the guards and the audit log, with the page's cookies. */
 async function ask(url: string, session: Session, { context, warnings }: Recording): Promise<unknown> {
-  const key = context.status().servers.find(({ use, state }) => use === 'web' && state !== 'disabled')?.key;
+  const key = context.servers().find(({ use, state }) => use === 'web' && state !== 'disabled')?.key;
   const id = randomUUID();
   SESSIONS.set(id, session);
   const options = { readOnly: true, meta: { [SESSION]: id }, signal: AbortSignal.timeout(ANSWER_MS) };

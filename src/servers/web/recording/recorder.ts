@@ -67,8 +67,7 @@ class BrowserRecorder implements SurfaceRecorder {
   private async join({ name, info }: SeenCall): Promise<PageRecorder | undefined> {
     const { recording } = this;
     // Without it, a case could not run browser steps.
-    if (!recording.context.status().servers.some(({ use, state }) => use === 'web' && state !== 'disabled'))
-      return undefined;
+    if (!recording.context.servers().some(({ use, state }) => use === 'web' && state !== 'disabled')) return undefined;
     const isFirst = !this.joined;
     this.joined ??= { server: info.server, watcher: new Watcher(recording, name) };
     const { watcher } = this.joined;
