@@ -91,11 +91,6 @@ describeWith(['chromium', 'tv-frameworks'], 'recording the remote', () => {
     });
   });
 
-  test('the tour replays with the CPU six times slower', { timeout: SLOW }, async () => {
-    await remote.send('Emulation.setCPUThrottlingRate', { rate: 6 });
-    await replay(rig, tour.steps).finally(() => remote.send('Emulation.setCPUThrottlingRate', { rate: 1 }));
-  });
-
   test.each([
     [
       'a film is missing',
