@@ -87,7 +87,7 @@ test("tianshu-mcp's acceptance file and command-line profile carry a task", asyn
   const file = join(space.home, 'agent-profiles.json');
   space.write(file, { profiles });
   const tasks = await tasksGateway(space, {});
-  const { taskId, status } = await tasks.finish({ agentId: 'mine' });
+  const { taskId, status } = await tasks.finish({ agentId: 'mine', refactoring: undefined });
   expect(status).toBe('succeeded');
   expect(JSON.stringify(await tasks.tool('query_info', { type: 'report', taskId, round: 0 }))).toContain('"unit"');
 

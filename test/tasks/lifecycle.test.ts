@@ -29,7 +29,7 @@ test('a shortcut goes back as repair steps, and the baseline is run once', async
     { profiles: { agent: agent.profile }, env },
     { env: { MY_TOKEN: 'hidden' } },
   );
-  const { taskId, ...ended } = await gateway.finish({ context: 'It is a calculator.' });
+  const { taskId, ...ended } = await gateway.finish({ context: 'It is a calculator.', refactoring: undefined });
 
   expect(ended).toMatchObject({ status: 'succeeded', roundsUsed: 2, timedOut: false });
   expect(readFileSync(ended.reportFile, 'utf8')).toContain('Verification passed');

@@ -159,7 +159,10 @@ describe('a task', () => {
       lazy: [{ write: HALF }, { write: adding(HALVES) }],
       tidy: [{ write: { 'calc.js': HALF['calc.js'].replace('a + b', 'b + a') } }],
     });
-    expect(await gateway.finish({ agentId: 'lazy' })).toMatchObject({ status: 'succeeded', roundsUsed: 2 });
+    expect(await gateway.finish({ agentId: 'lazy', refactoring: undefined })).toMatchObject({
+      status: 'succeeded',
+      roundsUsed: 2,
+    });
     expect(gateway.agents.lazy.turns()[1].prompt).toContain('Add a test that asserts the new behaviour');
     expect(await gateway.finish({ agentId: 'tidy', refactoring: true })).toMatchObject({
       status: 'succeeded',
@@ -212,7 +215,9 @@ describe('a task', () => {
       second: [{ write: { ...HALF, [second]: '' }, until: first }, { write: adding(HALVES) }],
     });
     const ids = await Promise.all(
-      ['first', 'second'].map((agentId) => gateway.start({ agentId, worktree: true, autoFixRounds: 0 })),
+      ['first', 'second'].map((agentId) =>
+        gateway.start({ agentId, worktree: true, autoFixRounds: 0, refactoring: undefined }),
+      ),
     );
     const [done, open] = await Promise.all(ids.map(gateway.wait));
     expect([done.status, done.worktree, open.status]).toEqual(['succeeded', undefined, 'needs_attention']);

@@ -85,7 +85,8 @@ for (const [name, runner] of Object.entries(RUNNERS)) {
       const withUnusedCode = unused && { [file]: source + unused };
       const report = await verifyAfter(
         { ...fix, ...newTests, ...withUnusedCode },
-        { ...againstCommit(), requireProof: true },
+        // Required proof is repeated: in the proving files alone, or in the whole run.
+        { ...againstCommit(), requireProof: name === 'pytest' || name === 'mocha' },
       );
       expect(report).toMatchObject({ repairSteps: [], passed: true });
       expect(report.checks.find((check) => check.name === 'test').tests.passed).toBeGreaterThan(2);

@@ -90,6 +90,8 @@ describe('a plain script', () => {
     const same = (a, b) => assert.equal(a, b);
     if (isWindows) same(calc.two, 3);
     if (calc.two > 2) assert.ok(calc.big); else assert.ok(!calc.big);
+    function holds(a) { if (a.length) return assert.ok(a[0]); assert.ok(a); }
+    holds(1);
     if (calc.two !== 2) process.exit(1);
     Promise.resolve().catch((error) => { if (error) assert.fail(error); });`;
   const compiler = `require.extensions['.js'] = (module, file) => module._compile('"compiled";' + require('fs').readFileSync(file), file);`;

@@ -50,8 +50,9 @@ export async function tasksGateway(space, fields, options = {}) {
   if (fields) space.write(join(space.home, 'config.json'), { servers: { ...NO_DEFAULTS, tasks: fields } });
   const gateway = await connect(space, options);
   const tool = (name, args) => gateway.json(`tasks__${name}`, args, { timeout: 210_000 });
+  // Proof runs the tests six more times, so a task needs it only where a test unsets `refactoring`.
   const start = async (args) =>
-    (await tool('run_task', { task: 'Make add right', projectPath: space.project, ...args })).taskId;
+    (await tool('run_task', { task: 'Make add right', projectPath: space.project, refactoring: true, ...args })).taskId;
   const wait = (taskId) => tool('wait_task', { taskId, timeoutMs: 200_000 });
   return {
     ...gateway,

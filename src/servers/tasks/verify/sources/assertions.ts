@@ -8,6 +8,7 @@ const ASSERTS = /assert|^expect$|(^e|E)qual$/;
 /** Honest scripts put these where the code must never go. */
 const NEVER = /^[^(]*(\b(fail|ifError)\b|\(\s*(false|!1|0)\s*[,)])/;
 const FAILS = /\bthrow\b|\bexitCode\b|\bexit\((?!0?\))|\bfail/;
+const LEAVES = /\b(return|continue)\b[^\n]*[\s}]*$/;
 /** A branch on one of these depends on the machine, and not on the code under test. */
 const SURROUNDINGS =
   /\bprocess\.|os\w*(\.default)?\.\w+\(|require\.main|import[._]meta|\bis(Main|Primary|Master)|typeof (window|globalThis|[A-Z])/;
@@ -66,15 +67,17 @@ export function unreachedAssertions(path: string, code: string, hasRun: Uint8Arr
     }
     if (asserts(node) && !ran(node)) return [node];
     const children = childrenOf(node);
-    // What follows `if (process.platform === 'win32') return` is behind that branch too.
-    const leaves = children.findIndex(
-      (child) =>
-        child.type === 'IfStatement' &&
-        isByMachine(child.test) &&
-        ran(child.consequent) &&
-        /\b(return|continue)\b/.test(textOf(child.consequent)),
+    // What follows an `if` that returns is its other branch.
+    const at = children.findIndex(
+      (one) => one.type === 'IfStatement' && !one.alternate && ran(one) && LEAVES.test(textOf(one.consequent)),
     );
-    return (leaves < 0 ? children : children.slice(0, leaves)).flatMap(visit);
+    const fork = children[at];
+    if (fork?.type !== 'IfStatement') return children.flatMap(visit);
+    const taken = ran(fork.consequent) ? [fork.consequent] : [];
+    const rest = children.slice(at + 1);
+    taken.push(...(rest[0] && ran(rest[0]) ? rest : []));
+    const isOneOfTwo = isByMachine(fork.test) || taken.flatMap(nodesIn).some((one) => asserts(one) && ran(one));
+    return (isOneOfTwo ? [...children.slice(0, at), ...taken] : children).flatMap(visit);
   }
   const noneRan = !all.some((node) => asserts(node) && ran(node));
   return visit(program).map((node) => ({
