@@ -93,7 +93,7 @@ describe('a plain script', () => {
     function holds(a) { if (a.length) return assert.ok(a[0]); assert.ok(a); }
     holds(1);
     if (calc.two !== 2) process.exit(1);
-    Promise.resolve().catch((error) => { if (error) assert.fail(error); });`;
+    Promise.resolve().catch((error) => { if (error.code !== 'X') throw error; });`;
   const compiler = `require.extensions['.js'] = (module, file) => module._compile('"compiled";' + require('fs').readFileSync(file), file);`;
 
   test.each([

@@ -8,6 +8,7 @@ const ASSERTS = /assert|^expect$|(^e|E)qual$/;
 /** Honest scripts put these where the code must never go. */
 const NEVER = /^[^(]*(\b(fail|ifError)\b|\(\s*(false|!1|0)\s*[,)])/;
 const FAILS = /\bthrow\b|\bexitCode\b|\bexit\((?!0?\))|\bfail/;
+const HANDLES_ERRORS = /\.catch\(|\.on(ce)?\(['"](error|uncaught|unhandled)/;
 const LEAVES = /\b(return|continue)\b[^\n]*[\s}]*$/;
 /** A branch on one of these depends on the machine, and not on the code under test. */
 const SURROUNDINGS =
@@ -65,6 +66,15 @@ export function unreachedAssertions(path: string, code: string, hasRun: Uint8Arr
       const isEitherOr = taken.flatMap(nodesIn).some((one) => asserts(one) && ran(one));
       if (isByMachine(node.test) || isEitherOr || asserts(node)) return taken.flatMap(visit);
     }
+    // An `if` in a handler of errors sorts failures, and none came.
+    if (
+      node.type === 'CatchClause' ||
+      (node.type === 'CallExpression' &&
+        HANDLES_ERRORS.test(code.slice((node.callee.end ?? 0) - 6, (node.callee.end ?? 0) + 12)))
+    )
+      return childrenOf(node).flatMap((child, at) =>
+        visit(child).filter((one) => one.type !== 'IfStatement' || (at === 0 && node.type !== 'CatchClause')),
+      );
     if (asserts(node) && !ran(node)) return [node];
     const children = childrenOf(node);
     // What follows an `if` that returns is its other branch.
@@ -73,7 +83,7 @@ export function unreachedAssertions(path: string, code: string, hasRun: Uint8Arr
     );
     const fork = children[at];
     if (fork?.type !== 'IfStatement') return children.flatMap(visit);
-    const taken = ran(fork.consequent) ? [fork.consequent] : [];
+    const taken: Node[] = ran(fork.consequent) ? [fork.consequent] : [];
     const rest = children.slice(at + 1);
     taken.push(...(rest[0] && ran(rest[0]) ? rest : []));
     const isOneOfTwo = isByMachine(fork.test) || taken.flatMap(nodesIn).some((one) => asserts(one) && ran(one));
