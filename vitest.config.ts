@@ -17,16 +17,10 @@ const files = globSync('test/**/*.test.ts', { ignore: ['test/online/**', '**/nod
 const importsSource = (file) => /'(\.\.\/)+(src|composites)\/(?!core\/limits)/.test(readFileSync(file, 'utf8'));
 
 const LONGEST = [
-  'init/assistants',
-  'gateway/long-calls',
-  'tasks/runners',
-  'tasks/agents',
-  'cases/remote',
-  'visual/baselines',
-  'tv/tizen',
-  'http/conformance',
-  'web/recording',
-  'web/gitea',
+  ...['web/recording', 'web/gitea', 'tasks/runners', 'tasks/honest', 'tasks/agents', 'init/assistants'],
+  ...['gateway/long-calls', 'cases/remote', 'cases/tutorial', 'visual/baselines', 'visual/text', 'composites/gitea'],
+  ...['tv/apps', 'tv/tizen', 'tv/old-engines', 'tv/frameworks', 'tv/chromium', 'cases/old-engines', 'http/conformance'],
+  ...['web/other-browsers', 'web/playwright-calls', 'web/evidence', 'released', 'first-use', 'secrets/planted'],
 ];
 
 /** Vitest guesses by a file's size, and so would end on one long file with a core idle. */

@@ -26,7 +26,8 @@ export const BUNDLE_OPTIONS = {
   logLevel: 'warning',
 };
 
-export const RUN_MS = 30 * 60_000;
+/** Ends what hangs. It is well above the suite's time, so that a slow machine still gets its verdict. */
+export const RUN_MS = 45 * 60_000;
 
 /** Runs a command to its end, showing its output. Throws if it fails. */
 export function run(command, args, options = {}) {

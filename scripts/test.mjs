@@ -1,5 +1,5 @@
 // `npm test` runs every check. `npm test -- <filter>` runs only the test files that match, and `--quick` those below.
-import { spawn } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { headlessShell } from '../test/programs/chromium.mjs';
@@ -32,11 +32,20 @@ const bin = (path) => join(ROOT, 'node_modules', path);
 async function vitest(project, env, { prefix = [], isHeld = false }) {
   const [command, ...args] = [...prefix, process.execPath, bin('vitest/vitest.mjs'), 'run', '--project', project];
   const stdio = isHeld ? ['ignore', 'pipe', 'pipe'] : 'inherit';
-  const child = spawn(command, [...args, ...filters], { cwd: ROOT, env, stdio, timeout: RUN_MS });
+  const child = spawn(command, [...args, ...filters], { cwd: ROOT, env, stdio, timeout: RUN_MS, killSignal: 'SIGKILL' });
   const printed = [];
   for (const stream of [child.stdout, child.stderr]) stream?.on('data', (chunk) => printed.push(chunk));
   const [code] = await once(child, 'close');
   return { project, hasPassed: code === 0, output: Buffer.concat(printed) };
+}
+
+/**
+ * A process table of their own, with a shell that reaps orphans. The program reads that table whenever it ends a child,
+ * and in a container with no init it would fill up with dead browsers. Empty where we may not.
+ */
+function ownProcesses() {
+  const prefix = ['unshare', '--pid', '--mount-proc', '--kill-child', 'sh', '-c', '"$@"; exit $?', 'sh'];
+  return spawnSync(prefix[0], [...prefix.slice(1), 'true']).status === 0 ? prefix : [];
 }
 
 /** `chromium` becomes the cheapest build that can be had. The one that users have stays as `desktop-chromium`. */
@@ -65,7 +74,7 @@ try {
   // Node takes longer to read these certificates than to start, and on loopback nothing needs them.
   const offline = { ...env, NODE_EXTRA_CA_CERTS: undefined };
   const runs = await Promise.all([
-    ...(isOnline ? [] : [vitest('loopback*', offline, { prefix: loopbackOnly() })]),
+    ...(isOnline ? [] : [vitest('loopback*', offline, { prefix: [...loopbackOnly(), ...ownProcesses()] })]),
     ...(isOnline || filters.length === 0 ? [vitest('online', env, { isHeld: !isOnline })] : []),
   ]);
   for (const { output } of runs) process.stdout.write(output);
