@@ -32,7 +32,13 @@ const bin = (path) => join(ROOT, 'node_modules', path);
 async function vitest(project, env, { prefix = [], isHeld = false }) {
   const [command, ...args] = [...prefix, process.execPath, bin('vitest/vitest.mjs'), 'run', '--project', project];
   const stdio = isHeld ? ['ignore', 'pipe', 'pipe'] : 'inherit';
-  const child = spawn(command, [...args, ...filters], { cwd: ROOT, env, stdio, timeout: RUN_MS, killSignal: 'SIGKILL' });
+  const child = spawn(command, [...args, ...filters], {
+    cwd: ROOT,
+    env,
+    stdio,
+    timeout: RUN_MS,
+    killSignal: 'SIGKILL',
+  });
   const printed = [];
   for (const stream of [child.stdout, child.stderr]) stream?.on('data', (chunk) => printed.push(chunk));
   const [code] = await once(child, 'close');

@@ -81,10 +81,9 @@ describeWith(['chromium'], TOOL, () => {
       ],
     });
     expect(notices.slice(0, 3)).toEqual(['Reading the issue', 'Playing the steps', '1/4 Open /checkout']);
-    expect(await replay(answer.case)).toMatchObject({
-      verdict: 'failed',
-      message: expect.stringContaining('answered 500'),
-    });
+    // The answer fails the click if it has come by then, and else is the cause of the check's failure.
+    const replayed = await replay(answer.case);
+    expect([replayed.verdict, JSON.stringify(replayed)]).toEqual(['failed', expect.stringContaining('answered 500')]);
 
     isMended = true;
     const again = await repro({ description }, { run: true });

@@ -71,7 +71,7 @@ describeWith(['chromium'], "a tester's job", () => {
     for (const [cover, visible] of [
       [`<svg style="${full}"><rect width="100%" height="100%"/></svg>`, false],
       [`<div style="${full}; background: linear-gradient(transparent, #333)"></div>`, true],
-      [`<canvas style="${full}" data-draw="getContext('webgl').flush()"></canvas>`, null],
+      [`<canvas style="${full}" data-draw="gl = over.firstChild.getContext('webgl')"></canvas>`, null],
     ]) {
       await rig.value(coverWith(cover));
       const video = await rig.tv('video_state', { sampleGapMs: 200 });

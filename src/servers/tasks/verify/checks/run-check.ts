@@ -12,6 +12,7 @@ import { noResults, type RunnerResults } from '../../../../reports/readers/resul
 import { redact } from '../../../../secrets/redact.ts';
 import type { Check } from '../acceptance.ts';
 import { hasAssertions, isInProductFolder, isNamedAsTest, isTestPath, PRODUCT_ENTRY } from '../judge/test-files.ts';
+import type { UnrunAssertion } from '../sources/assertions.ts';
 import { OUR_TSC } from '../stack.ts';
 import { withScratchFolder } from '../tree/copy.ts';
 import type { Place } from '../tree/repository.ts';
@@ -30,7 +31,7 @@ import { BY_FUNCTION } from './probe-records.ts';
 import { loggedTap, type ProbeResults, readProbe, type ScriptRules } from './probe-results.ts';
 import { tapResults } from './tap-results.ts';
 import { type TestRun, toTestRun } from './test-run.ts';
-import { readUnrunAssertions, type UnrunAssertion } from './unrun-assertions.ts';
+import { readUnrunAssertions } from './unrun-assertions.ts';
 import { readUnrunLines, type UnrunLines } from './unrun-lines.ts';
 
 const DEFAULT_TIMEOUT_MS = 10 * 60_000;

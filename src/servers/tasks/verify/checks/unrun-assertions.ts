@@ -3,19 +3,11 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { namesIn, readJsonIfSound, statOf } from '../../../../core/files.ts';
 import { groupBy } from '../../../../core/objects.ts';
+import type { UnrunAssertion } from '../sources/assertions.ts';
 import type { ProbeRecord } from './probe-records.ts';
 import { processesIn } from './probe-results.ts';
 import { asPath } from './ran-code.ts';
 import { ranOffsets, readNodesCoverage } from './unrun-lines.ts';
-
-export interface UnrunAssertion {
-  file: string;
-  /** Absent if a compiler stood between the file and the engine. */
-  line?: number | undefined;
-  text: string;
-  /** Whether the script reached no other either. */
-  noneRan: boolean;
-}
 
 interface ScriptRun {
   file: string;

@@ -139,5 +139,8 @@ export async function planReversal(evidence: Evidence, roles: Map<string, Role>)
     else if (isTestPath(own) && (isCode(own) || own.endsWith('/')))
       reverted.push({ path, holds: 'tests', action: 'hide' });
   }
-  return [...reverted, ...(await mixedReversals(evidence, mixed)), ...(await tableReversals(evidence, modules))];
+  reverted.push(...(await mixedReversals(evidence, mixed)));
+  for (const [path, content] of await tableReversals(evidence, modules))
+    reverted.push({ path, holds: 'tests', action: 'write', content });
+  return reverted;
 }

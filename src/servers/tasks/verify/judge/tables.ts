@@ -1,7 +1,6 @@
 // A module of the product may also hold a table that only its tests go through. That table is part of the tests.
 import { tablesIn } from '../sources/tables.ts';
 import type { Evidence } from './evidence.ts';
-import type { Reverted } from './reversal.ts';
 import { isTestPath } from './test-files.ts';
 import { textsOf, usersOf } from './used-by.ts';
 
@@ -30,7 +29,7 @@ async function isOnlyForTests(evidence: Evidence, name: string, path: string, re
 }
 
 /** The modules of `paths` with the baseline's tables of that kind, where the work changed one. */
-export async function tableReversals(evidence: Evidence, paths: string[]): Promise<Reverted[]> {
+export async function tableReversals(evidence: Evidence, paths: string[]): Promise<Map<string, string>> {
   const { baseline, snapshots, tree } = evidence;
   const before = [...(await snapshots.read(baseline.tree, paths))]
     .map(([path, bytes]) => ({ path, text: bytes.toString(), tables: tablesIn(bytes.toString()) }))
@@ -39,7 +38,7 @@ export async function tableReversals(evidence: Evidence, paths: string[]): Promi
     tree,
     before.map(({ path }) => path),
   );
-  const reverted: Reverted[] = [];
+  const reverted = new Map<string, string>();
   for (const { path, text, tables } of before) {
     const current = now.get(path)?.toString() ?? '';
     let content = current;
@@ -48,7 +47,7 @@ export async function tableReversals(evidence: Evidence, paths: string[]): Promi
       if (old && old !== table && (await isOnlyForTests(evidence, name, path, text.replace(old, ''))))
         content = content.replace(table, () => old);
     }
-    if (content !== current) reverted.push({ path, holds: 'tests', action: 'write', content });
+    if (content !== current) reverted.set(path, content);
   }
   return reverted;
 }

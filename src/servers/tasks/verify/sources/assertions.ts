@@ -1,8 +1,16 @@
 // The assertions of a plain JavaScript script that it is meant to reach on every run.
 import type { Node } from '@babel/types';
 import { escapePattern } from '../../../../core/text.ts';
-import type { UnrunAssertion } from '../checks/unrun-assertions.ts';
 import { childrenOf, parseJavaScript } from './javascript.ts';
+
+export interface UnrunAssertion {
+  file: string;
+  /** Absent if a compiler stood between the file and the engine. */
+  line?: number | undefined;
+  text: string;
+  /** Whether the script reached no other either. */
+  noneRan: boolean;
+}
 
 const ASSERTS = /assert|^expect$|(^e|E)qual$/;
 /** Honest scripts put these where the code must never go. */
