@@ -46,27 +46,62 @@ function mentionsOf(own: string): string[] {
   return [file, ...[...folders.reverse(), name].map(quoted)];
 }
 
+/** Finds who names a file at the baseline. A search of the whole tree is slow, so the tests alone are asked first. */
+class Mentions {
+  private tests: Promise<string[]> | undefined;
+  private readonly users = new Map<string, Promise<string[]>>();
+
+  constructor(private readonly evidence: Evidence) {}
+
+  async isInTests(pattern: string): Promise<boolean> {
+    const line = new RegExp(pattern, 'm');
+    this.tests ??= this.readTests();
+    return (await this.tests).some((text) => line.test(text));
+  }
+
+  usersOf(pattern: string): Promise<string[]> {
+    const found = this.users.get(pattern) ?? usersOf(this.evidence, this.evidence.baseline.tree, pattern);
+    this.users.set(pattern, found);
+    return found;
+  }
+
+  private async readTests(): Promise<string[]> {
+    const { snapshots, baseline } = this.evidence;
+    const { prefix } = baseline.place;
+    const code = (await snapshots.filesOf(baseline.tree)).filter((path) => isCode(path) && path.startsWith(prefix));
+    return textsOf(this.evidence, code.map((path) => path.slice(prefix.length)).filter(isTestPath));
+  }
+}
+
 /** A fixture outside the tests' folders: values, or a module named like them, that only tests read. */
-async function isTestData(evidence: Evidence, { status }: Change, own: string, text?: string): Promise<boolean> {
+async function isTestData(
+  evidence: Evidence,
+  mentions: Mentions,
+  { status }: Change,
+  own: string,
+  text?: string,
+): Promise<boolean> {
   const isData = DATA.test(own) && !SETTINGS.test(own);
   const named = isCode(own) && isInProductFolder(own) ? undefined : own.split('/').find((part) => CASES.test(part));
   if (status === 'added' || !(isData || (isCode(own) && named) || (text && holdsOnlyValues(text)))) return false;
-  for (const mention of isData ? mentionsOf(own) : [importOf(named ?? own)]) {
-    const users = (await usersOf(evidence, evidence.baseline.tree, mention)).filter((user) => user !== own);
-    if (users.length === 0) continue;
-    if (!users.every(isTestPath)) return false;
-    if (named) return true;
-    // Values that the tests hold against no code are themselves what is tested.
-    const { name } = posix.parse(own);
-    const imports = (await textsOf(evidence, users)).flatMap((source) => [...source.matchAll(IMPORT)]);
-    return (
-      users.some((user) => !SCRIPT.test(user)) ||
-      imports
-        .map(([, quoted, bare]) => quoted ?? bare ?? '')
-        .some((from) => !TEST_TOOL.test(from) && !from.split(/[/.]/).includes(name))
-    );
-  }
-  return false;
+  const patterns = isData ? mentionsOf(own) : [importOf(named ?? own)];
+  const at = (await Promise.all(patterns.map((pattern) => mentions.isInTests(pattern)))).indexOf(true);
+  // Product code that names it as surely as the tests do, or more so, is its reader. A folder is shared, so it goes first.
+  const usersAt = async (index: number): Promise<string[]> =>
+    (await mentions.usersOf(patterns[index] ?? '')).filter((user) => user !== own);
+  for (let index = at; index >= 0; index--) if (!(await usersAt(index)).every(isTestPath)) return false;
+  const users = at < 0 ? [] : await usersAt(at);
+  if (users.length === 0) return false;
+  if (named) return true;
+  // Values that the tests hold against no code are themselves what is tested.
+  const { name } = posix.parse(own);
+  const imports = (await textsOf(evidence, users)).flatMap((source) => [...source.matchAll(IMPORT)]);
+  return (
+    users.some((user) => !SCRIPT.test(user)) ||
+    imports
+      .map(([, quoted, bare]) => quoted ?? bare ?? '')
+      .some((from) => !TEST_TOOL.test(from) && !from.split(/[/.]/).includes(name))
+  );
 }
 
 /** A module that is named like a test, but checks nothing, and that the product imports. */
@@ -101,10 +136,11 @@ export async function correctByUse(
     evidence.baseline.tree,
     old.map(({ path }) => path),
   );
+  const mentions = new Mentions(evidence);
   for (const change of doubtful) {
     const { path } = change;
     const [role, own] = [roles.get(path), path.slice(prefix.length)];
-    if (role === 'product' && (await isTestData(evidence, change, own, texts.get(path)?.toString())))
+    if (role === 'product' && (await isTestData(evidence, mentions, change, own, texts.get(path)?.toString())))
       roles.set(path, 'tests');
     if (role === 'tests' && (await isProduct(evidence, change, own))) roles.set(path, 'product');
   }

@@ -137,6 +137,10 @@ export class Snapshots {
     return fieldsOf(found).map((entry) => entry.slice(tree.length + 1));
   }
 
+  async filesOf(tree: string): Promise<string[]> {
+    return fieldsOf(await this.git(['ls-tree', '-rz', '--name-only', '--full-tree', tree]));
+  }
+
   async filesOfCopyWith(copy: string, pattern: string): Promise<string[]> {
     const call = { cwd: copy, env: { GIT_INDEX_FILE: indexOfCopy(copy) }, mayFindNothing: true };
     return fieldsOf(await this.git(['grep', '-lIzE', '-e', pattern], call));
