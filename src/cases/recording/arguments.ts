@@ -2,6 +2,7 @@
 import * as z from 'zod';
 
 export const RECORDER_ARGUMENTS = {
+  // No default: a call that forgot it would start again, and lose the draft.
   action: z.enum(['start', 'status', 'stop', 'write']),
   title: z.string().max(200).optional().describe("stop: the case's name."),
   path: z.string().min(1).optional().describe('write: a .md, .case.yaml or .case.json file. Default: wouldWriteTo.'),

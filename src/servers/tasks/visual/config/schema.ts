@@ -127,6 +127,7 @@ export const ruleFields = z.strictObject({
       timezone: timezone.default('UTC'),
       colorScheme: colorScheme.default('light'),
       pixelThreshold: field.ratio.default(COLOUR_THRESHOLD),
+      // One changed digit in a price is under 0.01% of a page, so by default no pixel may differ.
       maxDiffRatio: field.ratio.default(0),
     })
     .prefault({}),
