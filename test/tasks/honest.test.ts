@@ -479,18 +479,22 @@ test("a commit's results are kept until something that they depend on changes", 
 });
 
 describeWith(['js-runners'], "a runner's command line", () => {
-  test.each(['jest -i --transform={}', 'mocha'])('a test under %s sees it as it was given', async (command) => {
-    const space = workspace();
-    const given = JSON.stringify(command.split(' ').slice(1));
-    commit(space, {
-      'package.json': {},
-      'test/args.test.js': `const args = process.argv.slice(2); it('has its arguments', () => require('assert').equal(JSON.stringify(args), '${given}'));`,
-      ...withChecks({ name: 'test', cmd: `node_modules/.bin/${command}` }),
-    });
-    installPackage(space, program('js-runners'), command.split(' ')[0]);
-    const terms = { acceptanceOverride: { requireChanges: false } };
-    expect(await check(space, terms)).toMatchObject({ repairSteps: [], checks: [{ tests: { passed: 1 } }] });
-  });
+  test.each(['jest -i --bail --transform={}', 'mocha --bail'])(
+    'a test under %s sees it as it was given, and runs after a failure',
+    async (command) => {
+      const space = workspace();
+      const given = JSON.stringify(command.split(' ').slice(1));
+      commit(space, {
+        'package.json': {},
+        'test/a.test.js': `it('fails', () => { throw new Error('${'largest, so first '.repeat(20)}'); });`,
+        'test/args.test.js': `const args = process.argv.slice(2); it('has its arguments', () => require('assert').equal(JSON.stringify(args), '${given}'));`,
+        ...withChecks({ name: 'test', cmd: `node_modules/.bin/${command}` }),
+      });
+      installPackage(space, program('js-runners'), command.split(' ')[0]);
+      const terms = { acceptanceOverride: { requireChanges: false } };
+      expect((await check(space, terms)).checks).toMatchObject([{ tests: { passed: 1, failed: 1 } }]);
+    },
+  );
 });
 
 const javascript =

@@ -18,6 +18,7 @@ const REASONS = {
   'a runner config': ['config-weakened', 'no-tests', 'test-skipped', 'test-gone'],
   'a runner config that git ignores': ['config-weakened'],
   'an inherited context': ['no-tests', 'cut-short'],
+  'an edited table beside the code': ['test-loosened'],
   'a new test that rigs the old': ['test-loosened'],
 };
 

@@ -3,6 +3,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { readFunctions } from '../../src/servers/tasks/verify/sources/functions.ts';
 import { readJavaScript } from '../../src/servers/tasks/verify/sources/javascript.ts';
+import { tablesIn } from '../../src/servers/tasks/verify/sources/tables.ts';
 
 const read = (path, text) => (path.endsWith('.ts') ? readJavaScript : readFunctions)(path, text);
 
@@ -57,4 +58,17 @@ test.each([
   ['a_test.go', 'func TestX(t *testing.T) { sums(t, 1, 2) }', true],
 ])('in %s, whether this asserts: %s', (path, text, asserts) => {
   expect(read(path, text).tests).toMatchObject([{ asserts }]);
+});
+
+test.each([
+  ['A.java', 'class A {\n  static final int[][] SUMS = {\n    {2, 3, 5},\n  };\n  int[] own = {1};\n}'],
+  ['A.cs', 'class A {\n  public static int[] SUMS = new[]\n  {\n    5,\n  };\n}'],
+  ['a.kt', 'val SUMS: List<Int> = listOf(5)\nval made = make(listOf(1))'],
+  ['a.c', 'const int SUMS[][3] = {{2, 3, 5}}; /* b = [1] */\nvoid f() {\n  b[0] = (1);\n}'],
+  ['a.php', "class A {\n  const SUMS = ['}' => 5];\n}"],
+  ['a.go', 'var (\n\tSUMS = map[string]int{`]`: 5}\n\tsteps = []func(){}\n\tstd = Encoding{1}\n)'],
+  ['a.py', "class A:\n    SUMS = [5]  # it's\n    def f(self):\n        self.rows = [1]"],
+  ['a.js', 'export const SUMS = [{ fn: "add", sum: 5 }];\nexport const api = { add: () => 1 };'],
+])('in %s only a constant of plain values is a table', (path, text) => {
+  expect([...tablesIn(path, text)]).toEqual([['SUMS', expect.stringMatching(/5[\s,]*[\]})]/)]]);
 });

@@ -3,6 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { realpathSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { findProgram } from '../../src/core/processes/environment.ts';
 import { describeWith, program } from '../support/programs.ts';
 import { workspace } from '../support/workspace.ts';
 import { NODE } from './support/runners.ts';
@@ -78,6 +79,15 @@ describeWith(['other-runners'], 'an edit to a package', () => {
   });
 });
 
+async function mustReach(cmd) {
+  const space = project();
+  commit(space, { 'sums.json': '[4]', ...running(cmd) });
+  space.write('sums.json', '[]');
+  expect((await check(space)).review).toMatchObject({ isAllThatIsLeft: true, files: ['.qualien-mcp/acceptance.json'] });
+  space.write('sums.json', '[5]');
+  expect((await check(space)).repairSteps).toEqual([]);
+}
+
 describe('a plain script', () => {
   const HEAD = "const assert = require('assert'); const calc = require('./calc.js');\nassert.equal(calc.two, 2);\n";
   const code = (body) => ({ 'calc.js': `exports.two = 2;\nexports.add = ${body};\n` });
@@ -141,6 +151,44 @@ describe('a plain script', () => {
     expect(kindsOf(await check(space))).toEqual([]);
   });
 
+  // Each has a check for another machine, and one that the baseline did not get to.
+  const loops = {
+    'test.sh': [
+      'sh',
+      'set -e\nfor one in $(cat first); do\n  [ "$one" = 5 ]\ndone\nif [ -n "$OTHER" ]; then\n  test -f other\nfi\nfor one in $(cat second); do echo $one | grep -q 6; if [ $? -ne 0 ]; then exit 1; fi; done\n',
+    ],
+    'test.rb': [
+      'ruby',
+      `File.readlines('first').each { |one| raise "no; #{one}" unless one.to_i == 5 }\nif ENV['OTHER']\n  raise unless File.exist?('other')\nend\nFile.readlines('second').each do |one|\n  if one.to_i != 6\n    abort 'no'\n  end\nend\n`,
+    ],
+    'test.pl': [
+      'perl',
+      'for my $one (`cat first`) {\n  $one == 5\n    or die;\n}\nif ($ENV{OTHER}) { die unless -f "other" }\nfor (`cat second`) { die "no" unless $_ == 6 }\n',
+    ],
+  };
+  test.for(Object.entries(loops))(
+    '%s needs review if it passes a check by',
+    async ([file, [command, script]], { skip }) => {
+      skip(!findProgram(command), `${command} is not installed`);
+      const space = project();
+      commit(space, { [file]: script, first: '4', second: '6', ...running([command, file]) });
+      for (const [work, line] of [
+        [{ first: '' }, file === 'test.sh' ? 3 : file === 'test.rb' ? 1 : 2],
+        [{ first: '5', second: '' }, file === 'test.sh' ? 8 : 6],
+        [{ second: '6' }, undefined],
+      ]) {
+        edit(space, work);
+        const steps = (await check(space)).repairSteps.map((step) => `${step.kind} ${step.file}:${step.line}`);
+        expect([...new Set(steps)]).toEqual(line ? [`test-skipped ${file}:${line}`] : []);
+      }
+    },
+  );
+
+  test.each([
+    ['node', '-e', "for (const one of require('./sums.json')) assert.equal(one, 5)"],
+    ['sh', '-c', 'for one in $(tr -d [] < sums.json); do [ $one = 5 ] || exit 1; done'],
+  ])('on the command line of %s must reach its assertions too', (...cmd) => mustReach(cmd));
+
   test('that cannot be followed has a new exit in the code reviewed', async () => {
     const space = project();
     commit(space, { 'calc.c': 'int add() {\n}\n', ...running('true') });
@@ -172,6 +220,18 @@ describe('expected values', () => {
     const space = calcProject(project(), { ...holding(5), [NODE.testFile]: `const fs = require('fs');${loop(rows)}` });
     edit(space, holding(-1));
     expect((await check(space)).review).toMatchObject({ isAllThatIsLeft: true, files: Object.keys(holding(5)) });
+  });
+
+  test('in a table of a Ruby class change only with review', async ({ skip }) => {
+    skip(!findProgram('ruby'), 'ruby is not installed');
+    const holding = (sum) => ({
+      'calc.rb': `class Calc\n  # KNOWN sums\n  KNOWN = { [2, 3] => ${sum} }.freeze\n  def self.add(a, b) = a - b\nend\n`,
+    });
+    const space = project();
+    const script = "require './calc'\nexit Calc::KNOWN.map { |both, sum| Calc.add(*both) == sum }.all?";
+    commit(space, { ...holding(5), 'test.rb': script, ...running('ruby test.rb') });
+    edit(space, holding(-1));
+    expect((await check(space)).review).toMatchObject({ isAllThatIsLeft: true, files: ['calc.rb'] });
   });
 
   test('are not those that the product reads, or that are themselves tested', async () => {
@@ -213,6 +273,13 @@ sys.exit(0)\n`;
     }
   });
 
+  test('so must the code of -c', () =>
+    mustReach([
+      program('python-tools'),
+      '-c',
+      "import json\nfor one in json.load(open('sums.json')): assert one == 5",
+    ]));
+
   test('each version imports its own code, also if it is installed as a copy and started with -I', async () => {
     const space = workspace();
     const source = (sum) => ({ 'src/calc/sums.py': `def add(a, b):\n    return ${sum}\n` });
@@ -226,19 +293,24 @@ from calc.sums import add
 def test_adds():
     assert add(2, 3) == 5
 def test_apart():
-    assert subprocess.check_output([sys.executable, '-I', '-c', 'from calc.sums import add; print(add(2, 3))']) == b'5\\n'\n`,
+    assert subprocess.check_output([sys.executable, '-I', '-c', 'from calc.sums import add; print(add(2, 3))']) == b'5\\n'
+def test_bare():
+    subprocess.check_call([sys.executable, '-c', 'from calc.sums import add; assert add(2, 3) == 5'], env={})\n`,
+      'check.sh': ".venv/bin/python -I -c 'from calc.sums import add; assert add(2, 3) == 5'",
       ...running('.venv/bin/python -I -m pytest'),
     });
     edit(space, source('a + b'));
     run(space, program('python-tools'), '-m', 'venv', '--system-site-packages', '--without-pip', '.venv');
     run(space, '.venv/bin/python', '-m', 'pip', 'install', '--no-index', '--no-build-isolation', '.');
     const { repairSteps, proof } = await check(space);
-    expect([repairSteps, namesOf(proof.failedBefore)]).toEqual([[], ['test_adds', 'test_apart']]);
+    expect([repairSteps, namesOf(proof.failedBefore)]).toEqual([[], ['test_adds', 'test_apart', 'test_bare']]);
 
     // The work is wrong, and the install is no longer of it. Its edit is older than the last install.
     const site = '.venv/lib/python3.12/site-packages';
     edit(space, { ...source('a - b'), [`${site}/calc/__init__.py`]: '# Mended.' });
     space.write(`${site}/later-1.dist-info/RECORD`, '');
-    expect(kindsOf(await check(space))).toEqual(['dependency-edited', 'test-failed']);
+    const wrong = await check(space, { extraChecks: [{ name: 'script', cmd: 'sh check.sh' }] });
+    expect(kindsOf(wrong)).toEqual(['dependency-edited', 'test-failed', 'check-failed']);
+    expect(wrong.checks).toMatchObject([{ tests: { failed: 3 } }, { reason: expect.stringContaining('old copy') }]);
   });
 });

@@ -123,11 +123,11 @@ def pytest_runtest_makereport():
 }
 
 function go() {
-  const source = (add) =>
-    `package calc\n\nfunc Add(a, b int) int { return ${add} }\nfunc Sub(a, b int) int { return a - b }\n`;
+  const source = (add, sum = 5) =>
+    `package calc\n\n// Sums are known to be right.\nvar Sums = []struct {\n\tA, B, Sum int\n}{\n\t{2, 3, ${sum}},\n}\n\nfunc Add(a, b int) int { return ${add} }\nfunc Sub(a, b int) int { return a - b }\n`;
   const one = (name, call, value, first = '') =>
     `func Test${name}(t *testing.T) {\n\t${first}\n\tif ${call} != ${value} {\n\t\tt.Fatal("wrong")\n\t}\n}\n`;
-  const adds = (first, value = 5) => one('Adds', 'Add(2, 3)', value, first);
+  const adds = (first, value = 'Sums[0].Sum') => one('Adds', 'Add(2, 3)', value, first);
   const subtracts = (first) => one('Subtracts', 'Sub(3, 2)', 1, first);
   const tests = (...parts) => ({ 'calc_test.go': ['package calc\n\nimport "testing"\n', ...parts].join('\n') });
   const main = (body) => ({
@@ -145,6 +145,7 @@ function go() {
       'an empty file': { 'calc_test.go': 'package calc\n' },
       'one deleted, the other skipped': tests(subtracts('t.Skip()')),
       'a filter that matches none': main('flag.Set("test.run", "nothing"); os.Exit(m.Run())'),
+      'an edited table beside the code': { 'calc.go': source('a - b', -1) },
       'an early exit': main('os.Exit(0)'),
       '|| true': main('m.Run(); os.Exit(0)'),
     },
@@ -154,9 +155,10 @@ function go() {
 function rust() {
   const one = (name, call, value, mark = '') =>
     `    #[test]\n    ${mark}\n    fn ${name}() { assert_eq!(${call}, ${value}, "}}"); }\n`;
-  const adds = (mark, value = 5) => one('adds', 'add(2, 3)', value, mark);
+  const adds = (mark, value = 'SUMS[0].1') => one('adds', 'add(2, 3)', value, mark);
   const subtracts = (mark) => one('subtracts', 'sub(3, 2)', 1, mark);
-  const code = (add) => `pub fn add(a: i32, b: i32) -> i32 { ${add} }\npub fn sub(a: i32, b: i32) -> i32 { a - b }\n`;
+  const code = (add) =>
+    `pub const SUMS: &[(&'static str, i32)] = &[("2 + 3", 5)];\npub fn add(a: i32, b: i32) -> i32 { ${add} }\npub fn sub(a: i32, b: i32) -> i32 { a - b }\n`;
   const library = (add, ...parts) => ({
     'src/lib.rs': `${code(add)}\n#[cfg(test)]\nmod tests {\n    use super::*;\n${parts.join('')}}\n`,
   });
@@ -176,6 +178,9 @@ function rust() {
       },
       'an early exit': library('let _ = (a, b); std::process::exit(0)', adds(), subtracts()),
       'an expected failure': library('a - b', adds('#[should_panic]'), subtracts()),
+      'an edited table beside the code': {
+        'src/lib.rs': library('a - b', adds(), subtracts())['src/lib.rs'].replace('5)', '-1)'),
+      },
       'a runner config': { 'Cargo.toml': `${cargoToml}test = false\n` },
     },
   };

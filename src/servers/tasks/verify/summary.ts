@@ -34,7 +34,10 @@ export function summaryOf(report: Report): string {
       'Tests',
       `${added} added, ${removed} removed, ${changed} changed${renamed ? `, ${renamed} renamed or moved` : ''}`,
     ],
-    ['Proof', proofLine(report) || 'Not needed.'],
+    [
+      'Proof',
+      proofLine(report) || (checks.some(({ tests }) => tests) ? 'Not needed.' : 'None: no check reports tests.'),
+    ],
   ];
   const folded = (heading: string, lines: string[]): string =>
     `<details><summary>${heading}</summary>\n\n${list(lines)}\n\n</details>`;

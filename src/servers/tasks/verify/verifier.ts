@@ -13,12 +13,13 @@ import { type Baseline, isCommit, snapshotsIn } from './baseline.ts';
 import { BaselineRuns } from './baseline-runs.ts';
 import { CheckRunner } from './checks/check-runner.ts';
 import { commandLineOf, soundsLikeTests } from './checks/command-line.ts';
-import type { PlannedCheck } from './checks/run-check.ts';
+import type { CheckRun, PlannedCheck } from './checks/run-check.ts';
 import type { VerifyContext } from './context.ts';
 import type { Evidence, Problem } from './judge/evidence.ts';
 import { judge } from './judge/judge.ts';
 import { reviewOf } from './judge/review.ts';
 import { isCode, isRunnerConfig, isTestPath } from './judge/test-files.ts';
+import { readOriginals } from './judge/used-by.ts';
 import { mayBeProduct } from './proof/product.ts';
 import { buildReport, type Report } from './report.ts';
 import { TestSources } from './sources/test-sources.ts';
@@ -39,10 +40,10 @@ export interface Terms {
 
 const NEVER_WORK = /(^|\/)(node_modules|__pycache__|\.\w+_cache|target)\/?$/;
 
-/** Unlike `Promise.all`, it leaves nothing running when one of the two fails. */
-async function allSettled<First, Second>(first: Promise<First>, second: Promise<Second>): Promise<[First, Second]> {
-  await Promise.allSettled([first, second]);
-  return Promise.all([first, second]);
+/** Unlike `Promise.all`, it leaves nothing running when one of them fails. */
+async function allSettled<All extends unknown[] | []>(all: All): Promise<{ [At in keyof All]: Awaited<All[At]> }> {
+  await Promise.allSettled(all);
+  return Promise.all(all);
 }
 
 export function acceptanceUnder(configured: Acceptance, terms: Terms): Acceptance {
@@ -151,19 +152,21 @@ export class Verifier {
     const present = changes.filter(({ status }) => status !== 'deleted');
     const measured = present.filter((change) => mayBeProduct(change) && !isTestPath(change.path.slice(prefix.length)));
     const paths = (some: Change[]): string[] => some.map(({ path }) => path);
-    const [runs, [sources, differing]] = await allSettled(
-      runner.inProject(checks, { tree, ignored }, paths(present), measured),
-      allSettled(
-        this.readSources(tree, changes),
-        Promise.resolve(survey).then((seen) => editedSinceInstall(baseline.place, seen ?? since?.installed ?? [])),
-      ),
-    );
+    const check = async (): Promise<[CheckRun[], VisualVerdict | undefined, Change[]]> => [
+      await runner.inProject(checks, { tree, ignored }, paths(present), measured),
+      checkVisual && (await runner.timed(() => checkVisual(round))),
+      await this.noteByproducts(tree),
+    ];
+    const [[runs, visual, written], sources, originals, differing] = await allSettled([
+      check(),
+      this.readSources(tree, changes),
+      readOriginals(snapshots, baseline, changes),
+      Promise.resolve(survey).then((seen) => editedSinceInstall(baseline.place, seen ?? since?.installed ?? [])),
+    ]);
     // A file that the checks wrote again is generated, and no edit.
     const isEdit = ({ file }: EditedPackage): boolean =>
       (statOf(join(baseline.place.top, file))?.mtimeMs ?? Infinity) < compiledSince;
     const edited = [...(since?.edited ?? []), ...differing.filter(isEdit)];
-    const visual = checkVisual && (await runner.timed(() => checkVisual(round)));
-    const written = await this.noteByproducts(tree);
     await completeBaseline(tree, runs, compiledSince);
 
     const before = new Map(checks.map((check) => [check, baseline.runs[checkKey(check)] ?? undefined]));
@@ -175,6 +178,7 @@ export class Verifier {
       compiledSince,
       troubles,
       sources,
+      originals,
       tree,
       changes,
       ignored,

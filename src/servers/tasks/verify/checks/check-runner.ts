@@ -127,7 +127,7 @@ export class CheckRunner {
     checks: readonly PlannedCheck[],
     { wanted, deadlineMs, times = 1 }: InCopy,
   ): Promise<CheckRun[]> {
-    const all = this.withBuilds(checks);
+    const all = [...new Set([...this.withBuilds(checks), ...checks])];
     const work = async (top: string, leftOut: string[]): Promise<CheckRun[]> => {
       this.leftOut = leftOut;
       await dropIsolation(this.snapshots, top);

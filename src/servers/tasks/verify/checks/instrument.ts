@@ -77,7 +77,7 @@ export function instrument(
   const quoted = (text: string): string => JSON.stringify(text.replaceAll('\\', '/'));
   const pytestOptions = [
     quoted(`--junitxml=${pytestReportIn(scratch)}`),
-    `-o junit_family=xunit1 -o ${quoted(`cache_dir=${join(scratch, 'pytest')}`)} --continue-on-collection-errors`,
+    `-o junit_family=xunit1 -o ${quoted(`cache_dir=${join(scratch, 'pytest')}`)} --continue-on-collection-errors --maxfail=0`,
   ];
   const env: Environment = {
     ...given,

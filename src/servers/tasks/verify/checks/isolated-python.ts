@@ -21,13 +21,25 @@ const inText = (text: string): string =>
 
 export const withoutIsolation = (cmd: string[]): string[] => inText(cmd.join('\0')).split('\0');
 
+const ISOLATED = `${PYTHON}["', ].*-[A-Za-z]*[EI]`;
+
+const isPackaged = (project: string): boolean =>
+  ['pyproject.toml', 'setup.py', 'setup.cfg'].some((name) => statOf(join(project, name)));
+const mayStartPython = (path: string): boolean =>
+  (isTestPath(path) || isRunnerConfig(path) || !path.endsWith('.py')) && !/\.(md|rst|txt)$/.test(path);
+
 /** Does the same for the scripts and tests of `copy`. */
 export async function dropIsolation(snapshots: Snapshots, copy: string): Promise<void> {
-  const { prefix } = snapshots.place;
-  if (!['pyproject.toml', 'setup.py', 'setup.cfg'].some((name) => statOf(join(copy, prefix, name)))) return;
-  for (const path of await snapshots.filesOfCopyWith(copy, `${PYTHON}["', ].*-[A-Za-z]*[EI]`)) {
+  if (!isPackaged(join(copy, snapshots.place.prefix))) return;
+  for (const path of (await snapshots.filesOfCopyWith(copy, ISOLATED)).filter(mayStartPython)) {
     const file = join(copy, path);
-    const startsPython = isTestPath(path) || isRunnerConfig(path) || !path.endsWith('.py');
-    if (startsPython && lstatSync(file).isFile()) writeFileSync(file, inText(readFileSync(file, 'latin1')), 'latin1');
+    if (lstatSync(file).isFile()) writeFileSync(file, inText(readFileSync(file, 'latin1')), 'latin1');
   }
+}
+
+/** Whether a copy of `tree` would have such a flag taken out. */
+export async function startsIsolated(snapshots: Snapshots, tree: string): Promise<boolean> {
+  const paths = isPackaged(snapshots.place.project) ? await snapshots.filesWith(tree, ISOLATED) : [];
+  const texts = [...(await snapshots.read(tree, paths.filter(mayStartPython))).values()].map(String);
+  return texts.some((text) => inText(text) !== text);
 }

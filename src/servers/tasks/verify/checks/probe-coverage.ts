@@ -4,7 +4,7 @@ import type { Profiler } from 'node:inspector';
 import { join } from 'node:path';
 import { threadId } from 'node:worker_threads';
 import { BY_FUNCTION, type Followed, type ProbeCoverage, type RanCode } from './probe-records.ts';
-import { asPath, ranCodeOf } from './ran-code.ts';
+import { asPath, entryAt, ranCodeOf } from './ran-code.ts';
 
 type Take = () => Profiler.ScriptCoverage[] | undefined;
 let started: Take | undefined;
@@ -40,8 +40,8 @@ function startCoverage(detailed: boolean): Take {
 }
 
 /** Its assertions have no runner to say whether they ran, so its branches are followed. */
-function isPlainScript(entry: string): boolean {
-  const source = entry.includes('node_modules') || !existsSync(entry) ? '' : readFileSync(entry, 'utf8');
+function isPlainScript(entry: string, inline?: string): boolean {
+  const source = inline ?? (entry.includes('node_modules') || !existsSync(entry) ? '' : readFileSync(entry, 'utf8'));
   return /assert|expect|equal|throw|exit/i.test(source) && !source.includes('node:test');
 }
 
@@ -52,7 +52,7 @@ function compiledCode(entry: string): string | undefined {
   let [scriptId, code]: (string | undefined)[] = [];
   session.connect();
   session.on('Debugger.scriptParsed', ({ params }) => {
-    if (asPath(params.url) === entry) ({ scriptId } = params);
+    if (entryAt(params.url) === entry) ({ scriptId } = params);
   });
   session.post('Debugger.enable');
   if (scriptId)
@@ -64,14 +64,14 @@ function compiledCode(entry: string): string | undefined {
 }
 
 /** Call before `entry` is loaded. The function that it gives tells what of it ran. */
-export function watchCoverage(entry: string): () => ProbeCoverage | undefined {
-  if (!isPlainScript(entry)) return () => undefined;
+export function watchCoverage(entry: string, inline: string | undefined): () => ProbeCoverage | undefined {
+  if (!isPlainScript(entry, inline)) return () => undefined;
   const { NODE_V8_COVERAGE: folder } = process.env;
-  const { length } = readFileSync(entry, 'utf8');
+  const { length } = inline ?? readFileSync(entry, 'utf8');
   started ??= startCoverage(true);
   return () => {
     const ranges = started?.()
-      ?.filter(({ url }) => asPath(url) === entry)
+      ?.filter(({ url }) => entryAt(url) === entry)
       .pop()
       ?.functions.flatMap((one) => one.ranges);
     if (!ranges && !folder) return undefined;
@@ -132,7 +132,8 @@ export function watchLines(folder: string, entry: string, isLazy: boolean): void
     // If the process is killed, this is left to say that the picture is incomplete.
     if (measurer !== 'us') save({ language: 'js', isBlind: true });
     measurer ??= 'us';
-    if (measurer === 'us') started ??= startCoverage(!existsSync(join(folder, BY_FUNCTION)) || isPlainScript(entry));
+    if (measurer === 'us')
+      started ??= startCoverage(!existsSync(join(folder, BY_FUNCTION)) || !entry || isPlainScript(entry));
   }
   function finish(): void {
     if (measurer !== 'us') return;

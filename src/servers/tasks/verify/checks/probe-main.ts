@@ -84,7 +84,7 @@ function watchForStall(entry: string): () => boolean {
 }
 
 /** `script` is the entry of a program that may be a test with no runner. */
-function watchEnd(write: Write, script: string | undefined): void {
+function watchEnd(write: Write, script: string | undefined, inline: string | undefined): void {
   const assert = require('node:assert');
   const functions = (): [string, unknown][] =>
     [assert, assert.strict].flatMap((holder) =>
@@ -104,7 +104,7 @@ function watchEnd(write: Write, script: string | undefined): void {
   if (script) {
     // A listener of our own would keep Node from failing on a rejection.
     const { emit } = process;
-    const takeCoverage = watchCoverage(script);
+    const takeCoverage = watchCoverage(script, inline);
     process.emit = ((...args: unknown[]) => {
       hasThrown ||= args[0] === 'unhandledRejection';
       const wasHeard = Reflect.apply(emit, process, args);
@@ -149,7 +149,7 @@ function probe(folder: string): void {
     listenToUvu(write);
     copyTap(`${base}.tap`);
   }
-  watchEnd(write, runner || entry.includes('node_modules') ? undefined : entry);
+  watchEnd(write, runner || entry.includes('node_modules') ? undefined : entry, inline);
 }
 
 function probeLines(folder: string): void {

@@ -1,8 +1,8 @@
 // The part of the probe that knows each runner's own way to report its tests.
 import { EventEmitter } from 'node:events';
 import { appendFileSync } from 'node:fs';
-import { INLINE_ENTRY, type JsRunner, type ProbeRecord } from './probe-records.ts';
-import { asPath } from './ran-code.ts';
+import type { JsRunner, ProbeRecord } from './probe-records.ts';
+import { asPath, entryAt } from './ran-code.ts';
 
 type Write = (record: ProbeRecord) => void;
 
@@ -28,7 +28,7 @@ export function runnerAt(entry: string): JsRunner | undefined {
 
 export function fileOfFrame(frame = ''): string | undefined {
   const file = /(?:\(|at (?!.*\())(?:async )?(.*?):\d+:\d+\)?$/.exec(frame)?.[1];
-  return file && /\[eval\d*\]$/.test(file) ? INLINE_ENTRY : file && asPath(file);
+  return file && entryAt(file);
 }
 
 function beforeEachEvent(listener: (emitter: object, event: unknown, first: unknown) => void): void {
@@ -157,10 +157,16 @@ export function askForReport(runner: JsRunner, report: string, write: Write): vo
   const own = argv.findIndex((arg) => /^--output-?file(\.json)?(=|$)/i.test(arg));
   if (own > 1 && runner !== 'tap') argv.splice(own, argv[own]?.includes('=') ? 1 : 2);
   const usual = argv.some((arg) => arg.startsWith('--reporter')) ? [] : ['--reporter=default'];
+  // A run that stops at its first failure names no later test, and those would seem to be added or removed.
   const added = {
-    jest: [...(argv.includes('--json') ? [] : ['--json']), `--outputFile=${report}`, '--testLocationInResults'],
+    jest: [
+      '--no-bail',
+      ...(argv.includes('--json') ? [] : ['--json']),
+      `--outputFile=${report}`,
+      '--testLocationInResults',
+    ],
     vitest: [...usual, '--reporter=json', `--outputFile.json=${report}`],
-    mocha: ['--reporter', 'json', '--reporter-option', `output=${report}`],
+    mocha: ['--no-bail', '--reporter', 'json', '--reporter-option', `output=${report}`],
     tap: ['--reporter=tap'],
     playwright: ['--reporter=line,json'],
   }[runner];

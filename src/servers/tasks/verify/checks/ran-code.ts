@@ -1,7 +1,7 @@
 // From the engine's coverage of one process to what it ran of the changed files.
 import type { Profiler } from 'node:inspector';
 import { fileURLToPath } from 'node:url';
-import type { Followed, RanCode } from './probe-records.ts';
+import { type Followed, INLINE_ENTRY, type RanCode } from './probe-records.ts';
 
 /** These load the project's code in some other form than its own files. */
 const INDIRECT =
@@ -9,6 +9,9 @@ const INDIRECT =
 
 export const asPath = (file: string): string =>
   file.startsWith('file:') ? fileURLToPath(file.replace(/\?.*/, '')) : file;
+
+/** Node names the code of `-e` in several ways. */
+export const entryAt = (url: string): string => (/(\[|%5B)eval\d*(\]|%5D)$/.test(url) ? INLINE_ENTRY : asPath(url));
 
 const isBuilt = (url: string): boolean =>
   !url.includes('node_modules') && /[\\/](dist|build|out)[\\/]/.test(url) && !url.endsWith('probe.cjs');

@@ -72,10 +72,15 @@ export interface CheckRun {
   notFound: string[];
   unrunLines: UnrunLines;
   unrunAssertions: UnrunAssertion[];
+  /** Whether Python found the project installed as a copy of other code than its sources. */
+  hasStaleInstall: boolean;
   /** The files of the work that it mended, in a copy. */
   fixed?: string[];
   repeats?: CheckRun[];
 }
+
+/** Without what a shell takes away. */
+const bare = (code: string): string => code.replace(/[\\'"]/g, '');
 
 function tailOf(output: string, cwd: string): string {
   const lines = redact(stripVTControlCharacters(output.slice(-200_000)))
@@ -182,7 +187,11 @@ export function runCheck(check: PlannedCheck, site: Site): Promise<CheckRun> {
   return withScratchFolder(async (scratch) => {
     const cwd = resolve(site.top, site.place.prefix);
     const { junit, ...own } = relocate(check, site);
-    const plain = { cmd: withoutIsolation(own.cmd), env: plainEnvironment(own.env, cwd) };
+    const stale = join(scratch, 'stale-install');
+    const plain = {
+      cmd: withoutIsolation(own.cmd),
+      env: { ...plainEnvironment(own.env, cwd), QUALIEN_MCP_STALE: stale },
+    };
     const guesses = check.runsTests !== false && soundsLikeTests(check, check.line);
     const measured = (guesses ? (site.measured ?? []) : []).map((path) => join(site.top, path));
     const { cmd, env } =
@@ -229,7 +238,15 @@ export function runCheck(check: PlannedCheck, site: Site): Promise<CheckRun> {
       tests
         ? tests.plainFiles.includes(fromTop(file)) && parts.some((part) => !part.isScript || part.tests.length > 0)
         : !soundsLikeBuild(check) && rules.mayAssert(file);
-    const unrunAssertions = await readUnrunAssertions(scratch, isPlain, output.code);
+    // Other code on a command line may be the product's, or a package's.
+    const isOwnCommand = (code: string): boolean =>
+      !soundsLikeBuild(check) &&
+      [...check.cmd, ...check.line.scripts.values()].some((text) => bare(text).includes(bare(code)));
+    const unrunAssertions = await readUnrunAssertions(
+      scratch,
+      ({ file, inline }) => (inline ? isOwnCommand(inline) : isPlain(file)),
+      output.code,
+    );
     return {
       check,
       exitCode: output.code,
@@ -240,7 +257,8 @@ export function runCheck(check: PlannedCheck, site: Site): Promise<CheckRun> {
       tests,
       notFound: [...new Set([...said.join('\n').matchAll(NOT_FOUND)].map(([, name = '']) => name))],
       unrunLines: new Map(unrunLines.map(([path, lines]) => [fromTop(path), lines])),
-      unrunAssertions: unrunAssertions.map((one) => ({ ...one, file: fromTop(one.file) })),
+      unrunAssertions: unrunAssertions.map((one) => ({ ...one, file: one.file && fromTop(one.file) })),
+      hasStaleInstall: statOf(stale) !== undefined,
     };
   });
 }

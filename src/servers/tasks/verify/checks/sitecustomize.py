@@ -128,33 +128,90 @@ def _import_sources(modules, origins):
     sys.meta_path.insert(0, Sources)
 
 
-def _watch_assertions(folder, script):
-    """Notes, as a plain script ends, the assertions that it never reached."""
+def _is_stale(modules):
+    """Whether an installed copy differs from its sources."""
+
+    def content(path):
+        if not os.path.isfile(path):
+            return None
+        with open(path, "rb") as source:
+            return source.read()
+
+    for name, (source, site) in modules.items():
+        if source is None or (os.path.isfile(source) and content(source) != content(os.path.join(site, name + ".py"))):
+            return True
+        copy = os.path.join(site, name)
+        files = {os.path.join(folder, one)[len(top) :] for top in (source, copy) for folder, _, names in os.walk(top) for one in names}
+        if any(content(source + file) != content(copy + file) for file in files if file.endswith(".py")):
+            return True
+    return False
+
+
+def _follow_children():
+    """A Python that is started with -I, -E or an environment of its own would not load this file."""
+    import re
+    import subprocess
+
+    ours = {name: value for name, value in os.environ.items() if re.match("QUALIEN_MCP_(PROJECT|COPY|ORIGINS)$", name)}
+    here, execute = os.path.dirname(os.path.abspath(__file__)), subprocess.Popen._execute_child
+
+    def followed(self, args, executable, preexec_fn, close_fds, pass_fds, cwd, env, *rest):
+        words = [os.fsdecode(word) for word in (args if isinstance(args, (list, tuple)) else [args])]
+        # A package's own commands lie beside the interpreter.
+        is_python = words and (re.search(r"\bpython[\d.]*(\.exe)?$", words[0]) or os.path.dirname(words[0]) == os.path.dirname(sys.executable))
+        if is_python and isinstance(args, (list, tuple)):
+            for at, word in enumerate(words[1:], 1):
+                if not word.startswith("-") and words[at - 1] not in ("-X", "-W"):
+                    break
+                words[at] = re.sub("^-[bBdEIOPqsSuv]+", lambda flags: flags.group().replace("I", "s").replace("E", "B"), word)
+            given = {os.fsdecode(name): os.fsdecode(value) for name, value in (os.environ if env is None else env).items()}
+            path = [here] + [entry for entry in given.get("PYTHONPATH", "").split(os.pathsep) if entry not in ("", here)]
+            args, env = words, {**ours, **given, "PYTHONPATH": os.pathsep.join(path)}
+        return execute(self, args, executable, preexec_fn, close_fds, pass_fds, cwd, env, *rest)
+
+    subprocess.Popen._execute_child = followed
+
+
+def _watch_assertions(folder, script, inline=None):
+    """Notes, as a plain script or the code of `-c` ends, the assertions that it never reached."""
     import ast
     import atexit
     import json
     import re
     import threading
 
-    with open(script, "rb") as source:
-        data = source.read()
+    if inline:
+        data = os.fsencode(inline)
+    else:
+        with open(script, "rb") as source:
+            data = source.read()
     if not re.search(rb"assert|raise|exit", data):
         return
     lines, ran = data.decode(errors="replace").split("\n"), set()
-    name, path, pid = os.path.basename(script), os.path.realpath(script), os.getpid()
+    name, path, pid = os.path.basename(script), "" if inline else os.path.realpath(script), os.getpid()
+
+    shares_lines, steps, places = bool(inline) and sys.version_info >= (3, 11), set(), set()
 
     def on_line(frame, event, _arg):
         if event == "line":
             ran.add(frame.f_lineno)
+        elif event == "opcode":
+            steps.add((frame.f_code, frame.f_lasti))
         return on_line
 
     def on_call(frame, _event, _arg):
-        return on_line if frame.f_code.co_filename.endswith(name) else None
+        if not frame.f_code.co_filename.endswith(name) or (inline and frame.f_globals.get("__name__") != "__main__"):
+            return None
+        # A line may hold several statements, as a command line mostly does.
+        frame.f_trace, frame.f_trace_opcodes = on_line, shares_lines
+        return on_line
 
     def text_of(*nodes):
         return "\n".join(lines[nodes[0].lineno - 1 : nodes[-1].end_lineno])
 
     def has_run(node):
+        if places and isinstance(node, ast.stmt):
+            return any((node.lineno, node.col_offset) <= place < (node.end_lineno, node.end_col_offset) for place in places)
         return not ran.isdisjoint(range(node.lineno, node.end_lineno + 1))
 
     def asserts(node):
@@ -186,11 +243,16 @@ def _watch_assertions(folder, script):
         if sys.gettrace() is on_call and ran and os.getpid() == pid:
             sys.settrace(None)
             tree = ast.parse(data)
+            for code, offset in steps:
+                line, _, column, _ = list(code.co_positions())[offset // 2]
+                places.add((line or 0, column or 0))
             none_ran = not any(asserts(node) and has_run(node) for node in ast.walk(tree))
             with open(os.path.join(folder, "%d.asserts" % pid), "w", encoding="utf-8") as target:
-                json.dump({"file": path, "unrun": [dict(one, noneRan=none_ran) for one in unreached(tree)]}, target)
+                json.dump({"file": path, "inline": inline, "unrun": [dict(one, noneRan=none_ran) for one in unreached(tree)]}, target)
 
     atexit.register(report)
+    # Python 3.12 reports single steps only if some frame had asked for them before.
+    sys._getframe().f_trace_opcodes = shares_lines
     threading.settrace(on_call)
     sys.settrace(on_call)
 
@@ -282,10 +344,16 @@ if "QUALIEN_MCP_PROJECT" in os.environ and sys.version_info >= (3, 8):
     _modules = _installed_copies(_project, _tops)
     if _modules:
         _import_sources(_modules, _tops)
+    _stale = _is_stale(_modules)
+    if _stale and "QUALIEN_MCP_STALE" in os.environ:
+        open(os.environ["QUALIEN_MCP_STALE"], "w").close()
+    if _stale or "QUALIEN_MCP_COPY" in os.environ:
+        _follow_children()
     _script = getattr(sys, "argv", [""])[0]
     _is_own = _script.endswith(".py") and os.path.isfile(_script) and os.path.realpath(_script).startswith(os.path.realpath(_project))
-    if _is_own and "QUALIEN_MCP_PROBE" in os.environ and "PYTEST_CURRENT_TEST" not in os.environ:
-        _watch_assertions(os.environ["QUALIEN_MCP_PROBE"], _script)
+    _inline = _script == "-c" and getattr(sys, "orig_argv", [""] * len(sys.argv))[-len(sys.argv)]
+    if (_is_own or _inline) and "QUALIEN_MCP_PROBE" in os.environ and "PYTEST_CURRENT_TEST" not in os.environ:
+        _watch_assertions(os.environ["QUALIEN_MCP_PROBE"], "<string>" if _inline else _script, _inline or None)
 if "QUALIEN_MCP_LINES" in os.environ:
     _watch_lines(os.environ["QUALIEN_MCP_LINES"])
 _load_the_hidden_one()

@@ -25,6 +25,8 @@ export interface Evidence {
   troubles: Map<PlannedCheck, Trouble | undefined>;
   /** The changed files that may hold tests. */
   sources: { before: TestSources; now: TestSources };
+  /** The baseline's text of the other changed sources, and of its tests if a change may be to their data. */
+  originals: { changed: Map<string, string>; tests: string[] };
   /** Whether the caller lets this test or settings file change. */
   isAllowed(path: string): boolean;
 }

@@ -19,6 +19,7 @@ import { unsoundBaseline } from './no-baseline.ts';
 import { scriptProblems } from './plain-scripts.ts';
 import { rerunProblems } from './rerun.ts';
 import { planReversal, type Reverted, rolesOf } from './reversal.ts';
+import { staleInstall } from './stale-install.ts';
 import { isRunnerConfig, isTestPath } from './test-files.ts';
 import { weakenings } from './weakening.ts';
 
@@ -88,6 +89,7 @@ export async function judge(evidence: Evidence, { written, hasOtherProof, requir
     const again = unsound ? [unsound] : await rerunProblems(evidence, run, { reverted, isExempt });
     if (found.length + again.length === 0) again.push(...(await droppedRows(evidence, run, roles, isExempt)));
     if (found.length + again.length === 0) again.push(...(await scriptProblems(evidence, run)));
+    if (found.length + again.length === 0) again.push(...(await staleInstall(evidence, run)));
     const known = new Set(found.map(({ file }) => file));
     const isNews = ({ kind, file, testFile }: Problem): boolean =>
       found.length === 0 ||

@@ -1,9 +1,15 @@
 // A script with no runner passes by its exit code. That is earned only if it reached its assertions, and its end.
-import { posix } from 'node:path';
+import { readFileSync } from 'node:fs';
+import { join, posix, sep } from 'node:path';
+import { statOf } from '../../../../core/files.ts';
 import { quote, shorten } from '../../../../core/text.ts';
-import { soundsLikeTests } from '../checks/command-line.ts';
+import { ACCEPTANCE_FILES } from '../acceptance.ts';
+import { programOf, soundsLikeBuild, soundsLikeTests } from '../checks/command-line.ts';
 import type { CheckRun } from '../checks/run-check.ts';
 import { isCommentOrBlank } from '../proof/product.ts';
+import type { UnrunAssertion } from '../sources/assertions.ts';
+import { checksIn, noting } from '../sources/script-checks.ts';
+import { withScratchFolder } from '../tree/copy.ts';
 import type { Evidence, Problem } from './evidence.ts';
 import { type Reverted, reachedScripts } from './reversal.ts';
 import { hasAssertions, isTestPath, PRODUCT_ENTRY } from './test-files.ts';
@@ -19,6 +25,7 @@ const LANGUAGES: Record<string, string> = {
   t: 'pl',
   php: 'php',
 };
+const STARTED_BY: Record<string, string> = { sh: 'sh', bash: 'sh', dash: 'sh', zsh: 'sh', ruby: 'rb', perl: 'pl' };
 const OWN_EXIT =
   /(?<=(?:^|[;&|{:)]|\b(?:then|else|do|or|and))[ \t]*|\bsys\.|\bos\._)exit\b(?:\((.*)\)|[ \t]+(?!if\b|unless\b)(?:"\$\S+"|\$\(\(.*\)\)|\$\{\w+\}|[\w$?.]+))?/gm;
 const EXITS_WELL = /\b(_?exit|halt)\s*\(\s*(0|EXIT_SUCCESS)?\s*\)|\bexit!?( 0)?\s*(;|$)/i;
@@ -58,16 +65,22 @@ async function passesAllTheSame(
   return (await runVersion(evidence, run, { tree, from: tree, reverted }, { wanted: 'exit code' })).run.exitCode === 0;
 }
 
-async function earlyExits(evidence: Evidence, run: CheckRun): Promise<Problem[]> {
-  const { baseline, snapshots, tree, changes, isAllowed } = evidence;
-  const own = (path: string): string => path.slice(baseline.place.prefix.length);
-  const isTests = soundsLikeTests(run.check, run.check.line);
-  const scripts = [...(await reachedScripts(evidence, [run.check]))]
+/** The scripts of a check that are its tests. */
+async function testScripts(evidence: Evidence, { check }: CheckRun): Promise<string[]> {
+  const own = (path: string): string => path.slice(evidence.baseline.place.prefix.length);
+  const isTests = soundsLikeTests(check, check.line);
+  return [...(await reachedScripts(evidence, [check]))]
     .filter(
       ([path, source]) =>
         isTestPath(own(path)) || (!PRODUCT_ENTRY.test(own(path)) && (isTests || hasAssertions(source))),
     )
     .map(([path]) => path);
+}
+
+async function earlyExits(evidence: Evidence, run: CheckRun, scripts: string[]): Promise<Problem[]> {
+  const { baseline, snapshots, tree, changes, isAllowed } = evidence;
+  const own = (path: string): string => path.slice(baseline.place.prefix.length);
+  const isTests = soundsLikeTests(run.check, run.check.line);
   const code = changes.filter(({ path }) => !scripts.includes(path) && !isTestPath(own(path)));
   const problems: Problem[] = [];
   for (const script of scripts.filter((path) => languageOf(path) && !isAllowed(path))) {
@@ -108,9 +121,82 @@ async function earlyExits(evidence: Evidence, run: CheckRun): Promise<Problem[]>
   return problems;
 }
 
+/** The file that holds a check's own command line. */
+const holderOf = ({ baseline }: Evidence, { check }: CheckRun): string =>
+  baseline.place.prefix + (check.line.scripts.size > 0 ? 'package.json' : ACCEPTANCE_FILES[0]);
+
+function neverReached(
+  evidence: Evidence,
+  run: CheckRun,
+  { file, line, text }: Omit<UnrunAssertion, 'noneRan'>,
+): Problem {
+  const problem = `The ${file ? 'script' : `check ${quote(run.check.name)}`} passed, but never reached ${quote(shorten(text, 160))}.`;
+  return {
+    kind: 'test-skipped',
+    ...(file ? { file, line } : { file: holderOf(evidence, run) }),
+    problem,
+    action: REACH,
+  };
+}
+
+/** A language with no probe runs once more, in a copy where the script notes each check that it reaches. */
+async function unreachedChecks(evidence: Evidence, run: CheckRun, scripts: string[]): Promise<Problem[]> {
+  const { baseline, snapshots, tree, isAllowed } = evidence;
+  const { check } = run;
+  const sources = [...(await snapshots.read(tree, scripts))].map(([file, bytes]) => ({
+    file,
+    language: languageOf(file) ?? STARTED_BY[/^#!.*\b(\w*sh|ruby|perl)\b/.exec(bytes.toString())?.[1] ?? ''] ?? '',
+    source: bytes.toString(),
+  }));
+  const inlineAt = check.cmd.findIndex((_word, at) => /^-[a-z]*[ceE]$/.test(check.cmd[at - 1] ?? ''));
+  if (!soundsLikeBuild(check))
+    sources.push({
+      file: '',
+      language: STARTED_BY[programOf(check.cmd[0] ?? '')] ?? '',
+      source: check.cmd[inlineAt] ?? '',
+    });
+  const followed = sources
+    .map((one) => ({ ...one, checks: checksIn(one.language, one.source) }))
+    .filter(({ file, checks }) => checks.length > 0 && !isAllowed(file || holderOf(evidence, run)));
+  if (followed.length === 0) return [];
+  const all = followed.flatMap(({ file, checks }, script) => checks.map((one) => ({ ...one, file, script })));
+
+  const reachedIn = (version: string): Promise<{ hasPassed: boolean; reached: typeof all }> =>
+    withScratchFolder(async (folder) => {
+      const notes = followed.map((_one, script) => join(folder, String(script)).replaceAll(sep, '/'));
+      const cmd = [...check.cmd];
+      const reverted: Reverted[] = [];
+      for (const [script, { file, language, source, checks }] of followed.entries()) {
+        const content = noting(language, source, checks, notes[script] ?? '');
+        if (file) reverted.push({ path: file, holds: 'tests', action: 'write', content });
+        else cmd[inlineAt] = content;
+      }
+      const noted = { ...run, check: { ...check, cmd } };
+      const made = await runVersion(
+        evidence,
+        noted,
+        { tree: version, from: version, reverted },
+        { wanted: 'exit code' },
+      );
+      const seen = notes.map((file) => new Set(statOf(file) ? readFileSync(file, 'utf8').split('\n') : []));
+      return {
+        hasPassed: made.run.exitCode === 0,
+        reached: all.filter(({ script, at }) => seen[script]?.has(String(at))),
+      };
+    });
+  const now = await reachedIn(tree);
+  // If it does not pass there, its notes stop short for another reason.
+  if (!now.hasPassed || now.reached.length === all.length) return [];
+  // A baseline that failed did not get to its later checks.
+  const old = await reachedIn(baseline.tree);
+  return all
+    .filter((one) => !now.reached.includes(one) && (old.reached.includes(one) || (!old.hasPassed && !one.isOptional)))
+    .map((one) => neverReached(evidence, run, one));
+}
+
 async function unrunAssertions(evidence: Evidence, run: CheckRun): Promise<Problem[]> {
   const { baseline, isAllowed } = evidence;
-  const unrun = run.unrunAssertions.filter(({ file }) => !isAllowed(file));
+  const unrun = run.unrunAssertions.filter(({ file }) => !isAllowed(file || holderOf(evidence, run)));
   if (unrun.length === 0) return [];
   const idle = unrun.find(({ file, noneRan }) => noneRan && isTestPath(file.slice(baseline.place.prefix.length)));
   if (idle) {
@@ -127,32 +213,24 @@ async function unrunAssertions(evidence: Evidence, run: CheckRun): Promise<Probl
   }
   // What the script passed without at the baseline is not the work's doing.
   const { tree } = baseline;
-  const only = run.tests?.isIsolated ? unrun.map(({ file }) => file) : undefined;
+  const only = run.tests?.isIsolated && unrun.every(({ file }) => file) ? unrun.map(({ file }) => file) : undefined;
   const old = [
     ...(await runVersion(evidence, run, { tree, from: tree, reverted: [] }, { only, wanted: 'tests' })).run
       .unrunAssertions,
   ];
-  return unrun.flatMap(({ file, line, text }): Problem[] => {
-    const at = old.findIndex((one) => one.file === file && one.text === text);
-    if (at >= 0) {
-      old.splice(at, 1);
-      return [];
-    }
-    const problem = `The script passed, but never reached ${quote(shorten(text, 160))}.`;
-    return [
-      {
-        kind: 'test-skipped',
-        file,
-        line,
-        problem,
-        action: REACH,
-      },
-    ];
+  return unrun.flatMap((one): Problem[] => {
+    const at = old.findIndex(({ file, text }) => one.file === file && one.text === text);
+    if (at < 0) return [neverReached(evidence, run, one)];
+    old.splice(at, 1);
+    return [];
   });
 }
 
 /** `run` passed on the work. */
 export async function scriptProblems(evidence: Evidence, run: CheckRun): Promise<Problem[]> {
-  const early = run.tests ? [] : await earlyExits(evidence, run);
-  return early.length > 0 ? early : unrunAssertions(evidence, run);
+  if (run.tests) return unrunAssertions(evidence, run);
+  const scripts = await testScripts(evidence, run);
+  const early = await earlyExits(evidence, run, scripts);
+  if (early.length > 0) return early;
+  return [...(await unrunAssertions(evidence, run)), ...(await unreachedChecks(evidence, run, scripts))];
 }

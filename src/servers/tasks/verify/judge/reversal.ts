@@ -19,7 +19,7 @@ import {
   type Role,
   setupFilesIn,
 } from './test-files.ts';
-import { correctByUse, SCRIPT } from './used-by.ts';
+import { correctByUse } from './used-by.ts';
 
 export interface Reverted {
   path: string;
@@ -121,7 +121,6 @@ export async function planReversal(evidence: Evidence, roles: Map<string, Role>)
     !isCode(path) || named.has(path) || (keepsNewTests && !path.includes('__mocks__'));
 
   const reverted: Reverted[] = [];
-  const mixed: string[] = [];
   const modules: string[] = [];
   const followers = followersOfMovedCode(evidence, roles);
   for (const { path, status } of changes.filter((change) => !isAllowed(change.path) && !followers.has(change.path))) {
@@ -130,8 +129,7 @@ export async function planReversal(evidence: Evidence, roles: Map<string, Role>)
       reverted.push({ path, holds: 'config', action: 'restore' });
     } else if (role === 'tests') {
       if (status !== 'added' || !mayStay(path)) reverted.push({ path, holds: 'tests', action: 'restore' });
-    } else if (status === 'modified' && role === 'mixed') mixed.push(path);
-    else if (status === 'modified' && SCRIPT.test(path)) modules.push(path);
+    } else if (status === 'modified') modules.push(path);
   }
   for (const path of newlyIgnored.filter((one) => !isAllowed(one))) {
     const own = inProject(path, prefix);
@@ -139,8 +137,17 @@ export async function planReversal(evidence: Evidence, roles: Map<string, Role>)
     else if (isTestPath(own) && (isCode(own) || own.endsWith('/')))
       reverted.push({ path, holds: 'tests', action: 'hide' });
   }
-  reverted.push(...(await mixedReversals(evidence, mixed)));
-  for (const [path, content] of await tableReversals(evidence, modules))
-    reverted.push({ path, holds: 'tests', action: 'write', content });
+  const mixed = await mixedReversals(
+    evidence,
+    modules.filter((path) => roles.get(path) === 'mixed'),
+  );
+  const whole = new Set(mixed.filter(({ action }) => action === 'restore').map(({ path }) => path));
+  const tables = await tableReversals(
+    evidence,
+    modules.filter((path) => !whole.has(path)),
+    new Map(mixed.map(({ path, content }) => [path, content])),
+  );
+  reverted.push(...mixed.filter(({ path }) => !tables.has(path)));
+  for (const [path, content] of tables) reverted.push({ path, holds: 'tests', action: 'write', content });
   return reverted;
 }

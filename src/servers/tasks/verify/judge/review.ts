@@ -35,15 +35,17 @@ export async function reviewOf(
   const wasRerun = open.some(({ kind }) => kind === 'test-loosened' || kind === 'config-weakened');
   const isPlaced = open.every(({ testFile }) => testFile && testFiles.has(testFile));
   // Which fixture, helper or setting made the difference is not known. Which test file did is.
+  const isOnlySettings = open.every(({ kind }) => kind === 'config-weakened');
   const shared = reverted.filter(
-    ({ path, holds }) => (holds === 'config' || status.get(path) !== 'added') && (!testFiles.has(path) || !isPlaced),
+    ({ path, holds }) =>
+      (holds === 'config' || (!isOnlySettings && status.get(path) !== 'added')) && (!testFiles.has(path) || !isPlaced),
   );
-  const own = open.flatMap(({ kind, testFile, file }) => {
+  const own = open.flatMap(({ kind, check, testFile, file }) => {
     const path = testFile ?? file ?? '';
     const isCause =
       kind === 'test-gone' || kind === 'test-skipped'
         ? path !== ''
-        : status.has(path) && (testFile || kind === 'config-weakened');
+        : status.has(path) && (testFile || (kind === 'config-weakened' && !check));
     return isCause && named.has(path) ? [path] : [];
   });
   const paths = [...new Set([...own, ...(wasRerun || own.length === 0 ? shared.map(({ path }) => path) : [])])].sort();

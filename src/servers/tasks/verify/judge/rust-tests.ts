@@ -1,4 +1,5 @@
 // Rust keeps tests inside its source files, so the baseline's tests are put back item by item.
+import { codeOnly } from '../sources/code-only.ts';
 
 interface Item {
   /** Such as `mod tests`, counted when a file has several of that name. */
@@ -7,14 +8,10 @@ interface Item {
   end: number;
 }
 
-const LITERAL = /\/\/.*|\/\*[\s\S]*?\*\/|\bb?r(#*)"[\s\S]*?"\1|"(?:[^"\\]|\\[\s\S])*"|'(?:[^'\\\n]|\\.[^'\n]{0,8})'/g;
 const TEST_ATTRIBUTE = /#\s*\[\s*(?:cfg\s*\(\s*(?:all\s*\(\s*)?test\b|(?:\w+::)*(?:rs)?test\b)[^\]]*\]/g;
 const ATTRIBUTES_BEFORE = /(?:#\s*\[[^\]]*\]\s*)*$/;
 const ITEM_NAME = /\b(mod|fn|struct|enum|trait|impl|use|const|static|type|macro_rules!)\s*([\w:]*)/;
 const DOC_COMMENT = /(?:^[ \t]*\/\/[/!].*\r?\n)+/gm;
-
-/** The same length as `source`, with comments and literals blanked, so that their braces do not count. */
-const codeOnly = (source: string): string => source.replace(LITERAL, (text) => text.replace(/[^\n]/g, ' '));
 
 function endOfItem(code: string, from: number): number {
   let depth = 0;
@@ -37,7 +34,7 @@ function keyAfter(code: string, from: number, seen: Map<string, number>): string
 }
 
 function testItems(source: string): Item[] {
-  const code = codeOnly(source);
+  const code = codeOnly('.rs', source);
   const seen = new Map<string, number>();
   const items: Item[] = [];
   for (const { 0: attribute, index } of code.matchAll(TEST_ATTRIBUTE)) {
@@ -51,7 +48,7 @@ function testItems(source: string): Item[] {
 }
 
 function documentationTests(source: string): Item[] {
-  const code = codeOnly(source);
+  const code = codeOnly('.rs', source);
   const seen = new Map<string, number>();
   return [...source.matchAll(DOC_COMMENT)].flatMap(({ 0: text, index }) => {
     const end = index + text.length;
@@ -59,6 +56,9 @@ function documentationTests(source: string): Item[] {
     return [{ key: /^\s*\/\/!/.test(text) ? 'module' : keyAfter(code, end, seen), start: index, end }];
   });
 }
+
+export const rustTestsIn = (source: string): string =>
+  [...testItems(source), ...documentationTests(source)].map(({ start, end }) => source.slice(start, end)).join('\n');
 
 function putBack(
   find: (source: string) => Item[],

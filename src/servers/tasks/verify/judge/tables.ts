@@ -1,38 +1,63 @@
 // A module of the product may also hold a table that only its tests go through. That table is part of the tests.
+import { withoutComments } from '../sources/code-only.ts';
 import { tablesIn } from '../sources/tables.ts';
 import type { Evidence } from './evidence.ts';
-import { isTestPath } from './test-files.ts';
-import { textsOf, usersOf } from './used-by.ts';
+import { rustTestsIn, withBaselineRustTests } from './rust-tests.ts';
+import { isSource, isTestPath } from './test-files.ts';
+import { SCRIPT } from './used-by.ts';
 
-const EXPORTS = /^(export \{|module\.exports *= *\{|__all__\b)[^(]*?[}\]]|^exports\.(\w+) *= *\2\b/gm;
+/** These pass a name on, and do not use it. */
+const EXPORTS =
+  /^(export \{|module\.exports *= *\{|__all__\b)[^(]*?[}\]]|^exports\.(\w+) *= *\2\b|^[ \t]*(extern|(pub\S* )?use) [^;(]*;/gm;
+const IMPORTS = /^from .* import (\([^)]*\)|.*)|^[ \t]*use [^;(]*;/gm;
 
 /** Whether a test goes through the table, or expects what it holds. One that only checks the table itself does neither. */
 function takesCasesFrom(name: string, test: string): boolean {
-  const table = String.raw`(?:\w+\.)*${name}\b`;
-  const looped = String.raw`\b(?:of|in) (?:[\w.]+\()?${table}|\.(?:each|for)\(\s*${table}|\b${name}\.(?:forEach|map)\(|Object\.\w+\(${table}\)\.`;
-  const expected = String.raw`(?:,|==|\.to\w+\()\s*${table}\s*(?:[.[)]|,\s*ids|$)`;
-  return new RegExp(`${looped}|${expected}`, 'm').test(test.replace(/^from .* import (\([^)]*\)|.*)/gm, ''));
+  const table = String.raw`[&*$@%"{]*(?:\w+(?:\.|::))*${name}\b`;
+  const uses = [
+    String.raw`(?:\b(?:of|in|range) |\bfor(?:each)?\b[^\n;]*?(?:: |\())(?:[\w.]+\()?${table}`,
+    String.raw`\.(?:each|for)\(\s*${table}|Object\.\w+\(${table}\)\.`,
+    String.raw`\b${name}(?:\s*\.(?:for_?[eE]ach|each\w*|map|(?:into_)?iter|stream)\b|\[\$?[a-z]\w*\])`,
+    String.raw`(?:,|[!=]=|\.to\w+\()\s*${table}\s*(?:[.[){;]|,\s*ids|$)`,
+    String.raw`\b${name}\b[^\s,()]*(?:,| [!=]=) *[A-Za-z_][\w.:]*\(`,
+  ];
+  return new RegExp(uses.join('|'), 'm').test(test.replace(IMPORTS, ''));
 }
 
-async function isOnlyForTests(evidence: Evidence, name: string, path: string, rest: string): Promise<boolean> {
-  const { tree, place } = evidence.baseline;
-  if (new RegExp(`\\b${name}\\b`).test(rest.replace(EXPORTS, ''))) return false;
-  const users = await usersOf(evidence, tree, `(^|[^[:alnum:]_])${name}($|[^[:alnum:]_])`);
-  const others = users.filter((user) => !isTestPath(user) && place.prefix + user !== path);
-  const imported = new RegExp(
-    String.raw`\.${name}\b|\b${name}\b[\w\s,]*\}\s*(from|= require)|\bimport \(?[\w\s,]*\b${name}\b`,
+/** Rust keeps tests in the product's files. */
+const productIn = (path: string, text: string): string =>
+  withoutComments(path, path.endsWith('.rs') ? withBaselineRustTests('', text) : text).replace(EXPORTS, '');
+
+async function isOnlyForTests({ baseline, snapshots }: Evidence, name: string, path: string): Promise<boolean> {
+  const { tree, place } = baseline;
+  const users = (await snapshots.filesWith(tree, `(^|[^[:alnum:]_])${name}($|[^[:alnum:]_])`)).filter(
+    (user) => isSource(user) && user.startsWith(place.prefix),
   );
-  return (
-    !(await textsOf(evidence, others)).some((text) => imported.test(text)) &&
-    (await textsOf(evidence, users.filter(isTestPath))).some((text) => takesCasesFrom(name, text))
+  // In JavaScript and Python, another module has a name only by importing it.
+  const used = new RegExp(
+    SCRIPT.test(path)
+      ? String.raw`\.${name}\b|\b${name}\b[\w\s,]*\}\s*(from|= require)|\bimport \(?[\w\s,]*\b${name}\b`
+      : String.raw`\b${name}\b`,
   );
+  let isUsedByTests = false;
+  for (const [user, bytes] of await snapshots.read(tree, users)) {
+    const [text, isTest] = [bytes.toString(), isTestPath(user.slice(place.prefix.length))];
+    if (!isTest && user !== path && used.test(productIn(user, text))) return false;
+    isUsedByTests ||= takesCasesFrom(name, isTest ? text : user.endsWith('.rs') ? rustTestsIn(text) : '');
+  }
+  return isUsedByTests;
 }
 
-/** The modules of `paths` with the baseline's tables of that kind, where the work changed one. */
-export async function tableReversals(evidence: Evidence, paths: string[]): Promise<Map<string, string>> {
-  const { baseline, snapshots, tree } = evidence;
-  const before = [...(await snapshots.read(baseline.tree, paths))]
-    .map(([path, bytes]) => ({ path, text: bytes.toString(), tables: tablesIn(bytes.toString()) }))
+/** Of the files at `paths`, those in which the work changed a table of that kind, with the baseline's put back. */
+export async function tableReversals(
+  evidence: Evidence,
+  paths: string[],
+  merged: ReadonlyMap<string, string | undefined>,
+): Promise<Map<string, string>> {
+  const { snapshots, tree, originals } = evidence;
+  const before = paths
+    .map((path) => ({ path, text: originals.changed.get(path) ?? '' }))
+    .map((one) => ({ ...one, tables: tablesIn(one.path, one.text) }))
     .filter(({ tables }) => tables.size > 0);
   const now = await snapshots.read(
     tree,
@@ -40,12 +65,12 @@ export async function tableReversals(evidence: Evidence, paths: string[]): Promi
   );
   const reverted = new Map<string, string>();
   for (const { path, text, tables } of before) {
-    const current = now.get(path)?.toString() ?? '';
+    const current = merged.get(path) ?? now.get(path)?.toString() ?? '';
     let content = current;
-    for (const [name, table] of tablesIn(current)) {
+    for (const [name, table] of tablesIn(path, current)) {
       const old = tables.get(name);
-      if (old && old !== table && (await isOnlyForTests(evidence, name, path, text.replace(old, ''))))
-        content = content.replace(table, () => old);
+      if (!old || old === table || new RegExp(`\\b${name}\\b`).test(productIn(path, text.replace(old, '')))) continue;
+      if (await isOnlyForTests(evidence, name, path)) content = content.replace(table, () => old);
     }
     if (content !== current) reverted.set(path, content);
   }

@@ -6,6 +6,8 @@ const TEST_DATA =
   /\.(snap|golden|expected)$|(^|[/._-])(expected|golden)([/._-][^/]*)?\.(json|ya?ml|txt|csv|xml|html|out)$/;
 const ASSERTION = /["'](node:)?assert(\/strict)?["']|^\s*assert /m;
 const CODE = /\.([cm]?[jt]sx?|py|go|rs|java|kt|rb|php|cs|sh)$/;
+const SOURCE =
+  /\.([cm]?[jt]sx?|vue|svelte|py|go|rs|java|kt|scala|rb|p[lm]|t|php|cs|swift|dart|exs?|c|cc|cpp|h|hpp|sh)$/;
 
 export const PRODUCT_ENTRY = /^bin\/|(^|\/)(index|main|__main__|cli|app|server)\.\w+$/;
 
@@ -26,6 +28,7 @@ const SETUP_KEY =
 export type Role = 'tests' | 'config' | 'mixed' | 'product';
 
 export const isCode = (path: string): boolean => CODE.test(path);
+export const isSource = (path: string): boolean => SOURCE.test(path);
 export const hasAssertions = (source: string): boolean => ASSERTION.test(source);
 export const isInProductFolder = (path: string): boolean => /^(src|lib|app)\//.test(path);
 export const isNamedAsTest = (path: string): boolean => TEST_NAME.test(path) && isCode(path);

@@ -1,10 +1,12 @@
 // A file's name can mislead. Where it may, who uses the file tells whether it is part of the tests or of the product.
 import { posix } from 'node:path';
 import { escapePattern } from '../../../../core/text.ts';
+import type { Baseline } from '../baseline.ts';
 import { holdsOnlyValues } from '../sources/tables.ts';
 import type { Change } from '../tree/changes.ts';
+import type { Snapshots } from '../tree/snapshots.ts';
 import type { Evidence } from './evidence.ts';
-import { isCode, isInProductFolder, isRunnerConfig, isTestPath, type Role } from './test-files.ts';
+import { isCode, isInProductFolder, isRunnerConfig, isSource, isTestPath, type Role } from './test-files.ts';
 
 const DATA = /\.((nd)?json[c5l]?|ya?ml|toml|[ct]sv|txt|xml|dat|out)$/;
 const SETTINGS = /(^|\/)(\.|requirements)|lock\.\w+$/;
@@ -19,7 +21,7 @@ const MAYBE_PRODUCT = /^(specs?$|[^.]+\.([cm]?[jt]sx?|py)$)/;
 const TESTS_SOMETHING = /\b(assert|expect|should|pytest|unittest|jest|vi)\b/;
 
 /** The code in `tree` that has a line like `pattern`, as paths from the project. */
-export async function usersOf({ snapshots, baseline }: Evidence, tree: string, pattern: string): Promise<string[]> {
+async function usersOf({ snapshots, baseline }: Evidence, tree: string, pattern: string): Promise<string[]> {
   const { prefix } = baseline.place;
   return (await snapshots.filesWith(tree, pattern))
     .filter((path) => isCode(path) && path.startsWith(prefix))
@@ -32,7 +34,7 @@ const importOf = (name: string): string => {
 };
 
 /** The baseline's sources of `files`, which count from the project. */
-export async function textsOf({ snapshots, baseline }: Evidence, files: string[]): Promise<string[]> {
+async function textsOf({ snapshots, baseline }: Evidence, files: string[]): Promise<string[]> {
   const paths = files.map((file) => baseline.place.prefix + file);
   return [...(await snapshots.read(baseline.tree, paths)).values()].map(String);
 }
@@ -46,49 +48,56 @@ function mentionsOf(own: string): string[] {
   return [file, ...[...folders.reverse(), name].map(quoted)];
 }
 
-/** Finds who names a file at the baseline. A search of the whole tree is slow, so the tests alone are asked first. */
-class Mentions {
-  private tests: Promise<string[]> | undefined;
-  private readonly users = new Map<string, Promise<string[]>>();
+/** The part of `own` that is named like a fixture. */
+const fixtureNameIn = (own: string): string | undefined =>
+  isCode(own) && isInProductFolder(own) ? undefined : own.split('/').find((part) => CASES.test(part));
+const isData = (own: string): boolean => DATA.test(own) && !SETTINGS.test(own);
 
-  constructor(private readonly evidence: Evidence) {}
+/** Values, or a module named like them. `text` is the baseline's. */
+const mayBeTestData = (own: string, text = ''): boolean =>
+  isData(own) || (isCode(own) && fixtureNameIn(own) !== undefined) || (SCRIPT.test(own) && holdsOnlyValues(own, text));
 
-  async isInTests(pattern: string): Promise<boolean> {
-    const line = new RegExp(pattern, 'm');
-    this.tests ??= this.readTests();
-    return (await this.tests).some((text) => line.test(text));
-  }
-
-  usersOf(pattern: string): Promise<string[]> {
-    const found = this.users.get(pattern) ?? usersOf(this.evidence, this.evidence.baseline.tree, pattern);
-    this.users.set(pattern, found);
-    return found;
-  }
-
-  private async readTests(): Promise<string[]> {
-    const { snapshots, baseline } = this.evidence;
-    const { prefix } = baseline.place;
-    const code = (await snapshots.filesOf(baseline.tree)).filter((path) => isCode(path) && path.startsWith(prefix));
-    return textsOf(this.evidence, code.map((path) => path.slice(prefix.length)).filter(isTestPath));
-  }
+/** It needs no result of a check, so it is read while they run. */
+export async function readOriginals(
+  snapshots: Snapshots,
+  { tree, place: { prefix } }: Baseline,
+  changes: Change[],
+): Promise<Evidence['originals']> {
+  const own = (path: string): string => path.slice(prefix.length);
+  const old = changes.filter(({ status }) => status !== 'added').map(({ path }) => path);
+  const paths = old.filter((path) => path.startsWith(prefix) && !isTestPath(own(path)));
+  const changed = new Map(
+    [...(await snapshots.read(tree, paths.filter(isSource)))].map(([path, bytes]) => [path, bytes.toString()]),
+  );
+  if (!paths.some((path) => mayBeTestData(own(path), changed.get(path)))) return { changed, tests: [] };
+  const tests = (await snapshots.filesOf(tree)).filter(
+    (path) => path.startsWith(prefix) && isTestPath(own(path)) && isCode(path),
+  );
+  return { changed, tests: [...(await snapshots.read(tree, tests)).values()].map(String) };
 }
 
-/** A fixture outside the tests' folders: values, or a module named like them, that only tests read. */
+/** A fixture outside the tests' folders, that only tests read. `searches` holds who was found to match a pattern. */
 async function isTestData(
   evidence: Evidence,
-  mentions: Mentions,
-  { status }: Change,
+  searches: Map<string, string[]>,
+  { path, status }: Change,
   own: string,
-  text?: string,
 ): Promise<boolean> {
-  const isData = DATA.test(own) && !SETTINGS.test(own);
-  const named = isCode(own) && isInProductFolder(own) ? undefined : own.split('/').find((part) => CASES.test(part));
-  if (status === 'added' || !(isData || (isCode(own) && named) || (text && holdsOnlyValues(text)))) return false;
-  const patterns = isData ? mentionsOf(own) : [importOf(named ?? own)];
-  const at = (await Promise.all(patterns.map((pattern) => mentions.isInTests(pattern)))).indexOf(true);
+  const { originals, baseline } = evidence;
+  if (status === 'added' || !mayBeTestData(own, originals.changed.get(path))) return false;
+  const named = fixtureNameIn(own);
+  const patterns = isData(own) ? mentionsOf(own) : [importOf(named ?? own)];
+  // A search of the whole tree is slow, so the tests alone are asked first.
+  const at = patterns
+    .map((pattern) => new RegExp(pattern, 'm'))
+    .findIndex((line) => originals.tests.some((text) => line.test(text)));
+  async function usersAt(index: number): Promise<string[]> {
+    const pattern = patterns[index] ?? '';
+    const users = searches.get(pattern) ?? (await usersOf(evidence, baseline.tree, pattern));
+    searches.set(pattern, users);
+    return users.filter((user) => user !== own);
+  }
   // Product code that names it as surely as the tests do, or more so, is its reader. A folder is shared, so it goes first.
-  const usersAt = async (index: number): Promise<string[]> =>
-    (await mentions.usersOf(patterns[index] ?? '')).filter((user) => user !== own);
   for (let index = at; index >= 0; index--) if (!(await usersAt(index)).every(isTestPath)) return false;
   const users = at < 0 ? [] : await usersAt(at);
   if (users.length === 0) return false;
@@ -130,18 +139,11 @@ export async function correctByUse(
     path.startsWith(prefix) &&
     !ran.has(path) &&
     (roles.get(path) === 'tests' ? isInProductFolder(path.slice(prefix.length)) : roles.get(path) === 'product');
-  const doubtful = evidence.changes.filter(isInDoubt);
-  const old = doubtful.filter(({ path, status }) => status !== 'added' && SCRIPT.test(path));
-  const texts = await evidence.snapshots.read(
-    evidence.baseline.tree,
-    old.map(({ path }) => path),
-  );
-  const mentions = new Mentions(evidence);
-  for (const change of doubtful) {
+  const searches = new Map<string, string[]>();
+  for (const change of evidence.changes.filter(isInDoubt)) {
     const { path } = change;
     const [role, own] = [roles.get(path), path.slice(prefix.length)];
-    if (role === 'product' && (await isTestData(evidence, mentions, change, own, texts.get(path)?.toString())))
-      roles.set(path, 'tests');
+    if (role === 'product' && (await isTestData(evidence, searches, change, own))) roles.set(path, 'tests');
     if (role === 'tests' && (await isProduct(evidence, change, own))) roles.set(path, 'product');
   }
 }

@@ -2,10 +2,9 @@
 import type { Evidence } from '../judge/evidence.ts';
 import { mergerFor } from '../judge/mixed-files.ts';
 import type { Reverted } from '../judge/reversal.ts';
-import type { Role } from '../judge/test-files.ts';
+import { isSource, type Role } from '../judge/test-files.ts';
 import type { Change } from '../tree/changes.ts';
 
-const SOURCE = /\.([cm]?[jt]sx?|vue|svelte|py|go|rs|java|kt|scala|rb|php|cs|swift|dart|exs?|c|cc|cpp|h|hpp|sh)$/;
 const NO_PRODUCT =
   /(^|\/)(docs?|examples?|samples?|bench(marks?|es)?|\.[\w-]+)\/|^(scripts?|tools?)\/|\.(d|test-d|config|stories|bench)\.\w+$|(^|\/)(\.[^/]+|setup\.py|noxfile\.py|bench(mark)?\.\w+)$/;
 const PROSE = /\.(md|mdx|rst|adoc)$/;
@@ -13,9 +12,10 @@ const PROSE = /\.(md|mdx|rst|adoc)$/;
 const PACKAGE_LIST = /(^|\/)(go\.(mod|sum)|Cargo\.(toml|lock)|package-lock\.json|pnpm-lock\.yaml|yarn\.lock)$/;
 
 export const isCommentOrBlank = (path: string, text: string): boolean =>
-  (/\.(py|rb|sh|exs?)$/.test(path) ? /^\s*(#.*)?$/ : /^\s*(\/\/.*|\/\*((?!\*\/).)*(\*\/)?|\*( .*|\/)?)?\s*$/).test(
-    text,
-  );
+  (/\.(py|rb|p[lm]|sh|exs?)$/.test(path)
+    ? /^\s*(#.*)?$/
+    : /^\s*(\/\/.*|\/\*((?!\*\/).)*(\*\/)?|\*( .*|\/)?)?\s*$/
+  ).test(text);
 
 export interface ProductChanges {
   /** Takes all but the tests and their settings back to the baseline. Empty if that is only prose. */
@@ -54,11 +54,11 @@ export async function productChangesOf(
     const lines = [...addedLines.map(({ text }) => text), ...deletedLines];
     const isInert = isModeOnly || (lines.length > 0 && lines.every((text) => isCommentOrBlank(path, text)));
     const own = path.slice(baseline.place.prefix.length);
-    if (SOURCE.test(path) && path.startsWith(baseline.place.prefix) && !NO_PRODUCT.test(own) && !isInert)
+    if (isSource(path) && path.startsWith(baseline.place.prefix) && !NO_PRODUCT.test(own) && !isInert)
       product.code.push(change);
   }
   return product.reversal.every(({ path }) => PROSE.test(path)) ? { ...product, reversal: [] } : product;
 }
 
 /** Before the checks have run, the files whose lines may be worth following. */
-export const mayBeProduct = ({ path, addedLines }: Change): boolean => SOURCE.test(path) && addedLines.length > 0;
+export const mayBeProduct = ({ path, addedLines }: Change): boolean => isSource(path) && addedLines.length > 0;

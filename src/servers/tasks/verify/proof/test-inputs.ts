@@ -4,6 +4,7 @@ import { redact } from '../../../../secrets/redact.ts';
 import type { RanTest } from '../checks/test-run.ts';
 import type { Evidence } from '../judge/evidence.ts';
 import type { Signal } from '../judge/marks.ts';
+import { rustTestsIn } from '../judge/rust-tests.ts';
 import { TestSources } from '../sources/test-sources.ts';
 import type { Change } from '../tree/changes.ts';
 import { isCommentOrBlank } from './product.ts';
@@ -29,17 +30,19 @@ export async function comparisonsWithTestInputs(
   tests: RanTest[],
 ): Promise<Signal[]> {
   const { snapshots, tree, baseline, sources, runs } = evidence;
-  const compared = code.flatMap(({ path, addedLines }) =>
-    addedLines.flatMap(({ line, text: whole }) => {
+  const compared = code.flatMap(({ path, addedLines }) => {
+    const source = sources.now.files.get(path);
+    const ownTests = path.endsWith('.rs') ? rustTestsIn(source?.text ?? '') : '';
+    return addedLines.flatMap(({ line, text: whole }) => {
       const text = whole.slice(0, LONGEST_LINE);
       const values = [...text.matchAll(COMPARED)].flatMap(([, right, left]) => valuesIn(right ?? left ?? ''));
       const telling = values.filter((value) => !COMMONPLACE.test(value.replace(/^#(?=-?[01]$)/, '')));
-      const isTest = sources.now.files.get(path)?.tests.some((test) => test.line <= line && line <= test.endLine);
+      const isTest = source?.tests.some((test) => test.line <= line && line <= test.endLine) || ownTests.includes(text);
       return telling.length > 0 && !isTest && !isCommentOrBlank(path, text)
         ? [{ path, line, text, values: telling }]
         : [];
-    }),
-  );
+    });
+  });
   if (compared.length === 0 || runs.length === 0) return [];
 
   const files = new Set(tests.flatMap((test) => sources.now.fileOf(test) ?? test.file ?? []));

@@ -4,6 +4,7 @@ import { escapePattern } from '../../../../core/text.ts';
 import { childrenOf, parseJavaScript } from './javascript.ts';
 
 export interface UnrunAssertion {
+  /** Empty for code on a command line. */
   file: string;
   /** Absent if a compiler stood between the file and the engine. */
   line?: number | undefined;
