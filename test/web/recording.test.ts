@@ -7,7 +7,6 @@ import { describeWith } from '../support/programs.ts';
 import { Workspace } from '../support/workspace.ts';
 import { explorer } from './support/explorer.ts';
 import { startShop } from './support/shop.ts';
-import { WEB } from './support/site.ts';
 
 const LONG = { timeout: 280_000 };
 
@@ -18,7 +17,7 @@ describeWith(['chromium'], 'on a shop', () => {
   afterAll(() => space.dispose());
   beforeAll(async () => {
     shop = await startShop(space);
-    space.configure({ ...WEB, playwright: { enabled: true } });
+    space.configure({ web: { browser: { testIdAttribute: 'data-qa' } }, playwright: { enabled: true } });
     gateway = await connect(space);
     it = explorer(gateway.call);
     const flows = {
@@ -81,10 +80,22 @@ describeWith(['chromium'], 'on a shop', () => {
         await it.type('textbox "Bio"', 'Likes tea');
         await it.click('button "Save"');
       },
+      async chore() {
+        await it.open(`${shop.url}/chores`);
+        await it.type('textbox "Chore title"', 'Dust shelves', { submit: true });
+        await it.click('button "Finish"');
+        await it.click('checkbox "Weekly"');
+        await it.click('button "Delete"');
+      },
+      async contact() {
+        await it.open(`${shop.url}/contact`);
+        await it.type('textbox "Letter"', 'Dear shop');
+        await it.click('button "Post"');
+      },
     };
     shop.isRecording = true;
     // First, so that the note's id is its author's too.
-    for (const name of ['api', 'order', 'listed', 'search', 'notes', 'shift', 'motto', 'profile'])
+    for (const name of ['api', 'order', 'listed', 'search', 'notes', 'shift', 'motto', 'profile', 'chore', 'contact'])
       stopped[name] = await it.record(name, flows[name], `cases/${name}.case.yaml`);
     shop.isRecording = false;
   }, LONG.timeout);
@@ -98,13 +109,13 @@ describeWith(['chromium'], 'on a shop', () => {
   test('the cases pass twice, and hold no id, time, address or beacon of the recording', LONG, async () => {
     // One worker, since the shop has one motto.
     const { stdout, code } = await run(space, ['--repeat', '2'], LONG);
-    expect([code, stdout]).toEqual([0, expect.stringContaining('16 passed')]);
+    expect([code, stdout]).toEqual([0, expect.stringContaining('20 passed')]);
     for (const { ok, steps } of Object.values(stopped)) {
       expect(ok).toBe(true);
       expect(JSON.stringify(steps.filter((step) => !step.read))).not.toMatch(
         /input-\d|[\da-f]{8}-|\d{4}|just now|collect|Free returns|Gift cards|New mugs|127\.0/,
       );
-      expect(steps.length).toBeLessThan(20);
+      expect(steps.length).toBeLessThan(30);
     }
     expect(stopped.order).toMatchObject({ baseUrl: shop.url, vars: { gift_message: 'Happy birthday ${unique}' } });
     expect(stopped.listed.steps.at(-1).http.url).toMatch(/^\/api\/orders\/\$\{\w+\.found\}$/);
@@ -126,9 +137,13 @@ describeWith(['chromium'], 'on a shop', () => {
     expect(space.audit()).toContainEqual(expect.objectContaining({ tool: 'web__request', via: 'qe__record_case' }));
   });
 
-  test('only a save that nothing reads back gets a warning', () => {
-    const warned = Object.keys(stopped).filter((name) => /a lost save/.test(stopped[name].warnings));
-    expect(warned).toEqual(['profile']);
+  test("a target goes by the project's own test id attribute", () => {
+    expect(stopped.chore.steps).toContainEqual(expect.objectContaining({ click: { testId: 'finish' } }));
+  });
+
+  test('only a save that no page shows, even when it is loaded anew, gets a warning', () => {
+    const warned = Object.keys(stopped).filter((name) => /a lost save|if it were lost/.test(stopped[name].warnings));
+    expect(warned).toEqual(['contact']);
   });
 
   /** The recorded case, which gives up sooner. */
@@ -146,6 +161,11 @@ describeWith(['chromium'], 'on a shop', () => {
       ['swallowed', 'notes', /\$not.*Buy milk/],
       ['rejected', 'listed', /Expected alt "Confirmed" within css "tr" with the text "Get well soon \w+" to show/],
       ['swallowed', 'motto', /api\/motto[\s\S]*motto: expected "Tea for all \w+"/],
+      ['swallowed', 'profile', /Expected.*Bio.*"Likes tea \w+"/],
+      ['lost title', 'chore', /Dust shelves \w+/],
+      ['lost state', 'chore', /Expected.*Status: Done/],
+      ['lost weekly', 'chore', /Expected.*Weekly.*checked/],
+      ['swallowed', 'chore', /\$not.*Dust shelves/],
       ['empty', 'search', /Expected text "Tea pot" to show/],
       ['unfiltered', 'search', /\$not.*Blue mug/],
       ['swallowed', 'api', /expected 404, found 200/],
@@ -157,7 +177,7 @@ describeWith(['chromium'], 'on a shop', () => {
     beforeAll(async () => {
       for (const [index, [bug, name]] of BREAKS.entries()) {
         const text = impatient(name)
-          .replace(shop.url, await shop.withBug(bug))
+          .replaceAll(shop.url, await shop.withBug(bug))
           .replace(/^ {2}- expectRequest:.*bodyContains.*\n(?! {4}timeoutMs)/m, '$&    timeoutMs: 500\n');
         space.write(`broken/${index}.case.yaml`, text);
       }
@@ -187,7 +207,8 @@ describeWith(['chromium'], 'on a shop', () => {
   });
 
   test('prove finds the write that nothing reads back, adds the check, and then finds no miss', LONG, async () => {
-    space.write('weak.case.yaml', `# The bio.\n${textIn(space, 'cases/profile.case.yaml')}`);
+    const [weak] = textIn(space, 'cases/profile.case.yaml').split(/^ {2}- open: \/profile\n {4}newTab/m);
+    space.write('weak.case.yaml', `# The bio.\n${weak}`);
     const first = await cli('prove', 'weak.case.yaml', '--write', '--reporter', 'html', '--out', 'proof');
     expect(textIn(space, 'proof/report.html')).toMatch(/1 of 1 failed[\s\S]*is swallowed.*reload.*>Missed<.*>Caught</s);
     expect(first.stdout).toMatch(/^Each case will run several times/);
@@ -261,7 +282,7 @@ describeWith(['chromium'], 'on a shop', () => {
       });
       expect(textIn(space, 'old.case.yaml')).toBe(
         before
-          .replace('name: Bio', 'name: About you')
+          .replaceAll('name: Bio', 'name: About you')
           .replace('name: Save', 'name: Apply')
           .replace('[ Save,', '[ Apply,'),
       );

@@ -57,9 +57,19 @@ async function navigate(
   });
 }
 
-export function open(session: Session, args: Timed & { url: string }, signal: AbortSignal): Promise<object> {
+export async function open(
+  session: Session,
+  args: Timed & { url: string; newTab?: boolean | undefined },
+  signal: AbortSignal,
+): Promise<object> {
   const url = resolveAddress(args.url, session.start.baseUrl);
   session.start.redactor.learnFromUrl(url.href);
+  if (args.newTab) {
+    await session.settle(signal);
+    const limits = { timeoutMs: ACTION_MS, signal, needsPage: false };
+    session.tabs.goTo(await session.read(limits, ({ page }) => page.context().newPage()));
+    await session.start.prepareTab?.();
+  }
   return navigate(session, args, signal, showUrl(url), (page, limits) => page.goto(url.href, limits), false);
 }
 

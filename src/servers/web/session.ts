@@ -37,6 +37,8 @@ export interface SessionStart {
   readonly readsBodies: boolean;
   /** Gives a context that has this state, and its current page. */
   open(options: BrowserOptions, state: StorageState): Promise<{ context: BrowserContext; page: Page }>;
+  /** Is awaited between opening a tab and loading its first page. */
+  prepareTab?(): Promise<unknown> | undefined;
 }
 
 export class Session {

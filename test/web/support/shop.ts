@@ -85,6 +85,33 @@ const PAGES = {
     <script>api('GET', '/motto').then((shop) => { shown.textContent = shop.motto; });
     for (const path of ${JSON.stringify(WITH_EFFECT)}) api('GET', path);
     keep.onclick = () => api('PUT', '/motto', { motto: motto.value }).then(() => { shown.textContent = motto.value; });</script>`,
+  // It draws from its own memory, also after a change of route, and its API takes no cookies.
+  '/chores': () => `<h1>Chores</h1><div id="view"></div>
+    <script>let chores;
+    const send = (method, id, body) => fetch('/api/chores/' + id, { method, headers: { authorization: 'Bearer shop' }, body: JSON.stringify(body) }).then((answer) => answer.json());
+    const draw = onhashchange = () => {
+      const chore = chores.find(({ id }) => location.hash === '#/chore/' + id);
+      view.innerHTML = chore
+        ? '<h2>' + text(chore.title) + '</h2><p>Status: ' + chore.state + '</p><button data-qa="finish" data-testid="other">Finish</button>' +
+          '<label><input type="checkbox" id="weekly"' + (chore.weekly ? ' checked' : '') + '> Weekly</label><button id="drop">Delete</button>'
+        : '<input id="chore" aria-label="Chore title"><ul>' + chores.map(({ title }) => '<li>' + text(title)).join('') + '</ul>';
+      const change = (part) => send('PATCH', chore.id, part).then(() => { Object.assign(chore, part); draw(); });
+      view.onkeydown = async ({ key, target }) => {
+        if (key !== 'Enter') return;
+        const made = { title: target.value, state: 'Open' };
+        chores.push({ ...made, id: (await send('POST', '', made)).id });
+        location.hash = '#/chore/' + chores.at(-1).id;
+      };
+      view.onclick = ({ target }) => {
+        if (target.dataset.qa) change({ state: 'Done' });
+        if (target.id === 'weekly') change({ weekly: target.checked });
+        if (target.id === 'drop') send('DELETE', chore.id).then(() => { chores.splice(chores.indexOf(chore), 1); location.hash = '#/'; });
+      };
+    };
+    send('GET', '').then((all) => { chores = all; draw(); });</script>`,
+  '/contact':
+    () => `<h1>Contact</h1><textarea id="letter" aria-label="Letter"></textarea><button id="post">Post</button><p role="status" id="said"></p>
+    <script>post.onclick = () => api('POST', '/letters', { letter: letter.value }).then(() => { said.textContent = 'Sent'; });</script>`,
   '/plain': () => '<p>Welcome</p><button>Nothing</button>',
 };
 
@@ -92,6 +119,7 @@ export async function startShop(space) {
   const shop = { bug: '', orders: new Map(), notes: [{ id: 1, title: 'Water the plants' }], bio: '', published: 0 };
   shop.shifts = [{ id: 1, job: 'Night round', hours: 2.5, kind: 'Driving' }];
   shop.effects = [];
+  shop.chores = [];
   let lastId = 1;
   const answerTo = (route, id, body, bug) => {
     if (route === 'POST orders') {
@@ -121,7 +149,15 @@ export async function startShop(space) {
     if (route === 'GET motto' && id === 'lease') return { accessToken: randomUUID() };
     if (route === 'GET motto') return { motto: shop.motto ?? '' };
     if (route === 'PUT motto' && bug !== 'swallowed') shop.motto = body.motto;
-    if (route === 'PUT profile') shop.bio = body.bio;
+    if (route === 'GET chores') return shop.chores;
+    if (route === 'POST chores') {
+      shop.chores.push({ ...body, ...(bug === 'lost title' && { title: '' }), id: ++lastId });
+      return { id: lastId };
+    }
+    const chore = shop.chores.find((one) => one.id === Number(id));
+    if (route === 'PATCH chores' && bug !== `lost ${Object.keys(body)}`) Object.assign(chore ?? {}, body);
+    if (route === 'DELETE chores' && bug !== 'swallowed') shop.chores = shop.chores.filter((one) => one !== chore);
+    if (route === 'PUT profile' && bug !== 'swallowed') shop.bio = body.bio;
     if (route === 'POST publish') shop.published++;
     return {};
   };

@@ -73,12 +73,13 @@ export class WebLease implements Lease {
     this.server =
       needs.playwrightTool === undefined ? undefined : new PlaywrightServer(rig, needs.playwrightTool, meta);
     const { baseUrl } = rig.qe.cases;
+    let untilTapped: (() => Promise<unknown>) | undefined;
     const open = async (
       options: BrowserOptions,
       given: StorageState,
     ): Promise<{ context: BrowserContext; page: Page }> => {
       const opened = await (this.server ? this.join(this.server, given) : this.newContext(options, given));
-      if (tap) await tapPages(opened.context, tap, [baseUrl, ...rig.qe.allowedOrigins]);
+      if (tap) untilTapped = await tapPages(opened.context, tap, [baseUrl, ...rig.qe.allowedOrigins]);
       return opened;
     };
     this.session = new Session({
@@ -87,6 +88,7 @@ export class WebLease implements Lease {
       headers,
       state: state as StorageState | undefined,
       open,
+      prepareTab: () => untilTapped?.(),
       readsBodies: needs.readsBodies,
     });
     SESSIONS.set(this.id, this.session);

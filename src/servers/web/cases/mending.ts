@@ -13,11 +13,12 @@ import { untilQuiet } from '../checks.ts';
 import { ACTION_MS, NAVIGATION_MS } from '../options.ts';
 import type { Session } from '../session.ts';
 
+/** Gives the wait for a new tab's tap, which is put in as the tab opens. */
 export async function tapPages(
   context: BrowserContext,
   tap: Tap,
   homes: readonly (string | undefined)[],
-): Promise<void> {
+): Promise<() => Promise<unknown>> {
   if (context.browser()?.browserType().name() !== 'chromium')
     throw new UserError('`prove` needs Chromium or Chrome. Run it with one of those.');
   const tapPage = async (page: Page): Promise<void> => {
@@ -33,8 +34,12 @@ export async function tapPages(
     });
     await protocol.send('Fetch.enable', { patterns: TAPPED as never });
   };
-  context.on('page', (page) => tapPage(page).catch((error: unknown) => page.isClosed() || log.bug(error)));
+  let newest: Promise<unknown> = Promise.resolve();
+  context.on('page', (page) => {
+    newest = tapPage(page).catch((error: unknown) => page.isClosed() || log.bug(error));
+  });
   await Promise.all(context.pages().map(tapPage));
+  return () => newest;
 }
 
 /** With `isAfresh` the page is loaded again, unless that would send a form again. */

@@ -12,7 +12,7 @@ const history = (go: string): StepKind => ({ tool: 'history', value: FLAG, fixed
 
 export const WEB_STEPS: ReadonlyMap<string, StepKind> = new Map<string, StepKind>([
   ['http', { tool: 'request', value: ARGUMENTS, isPolled: true, hasNoScreen: true, files: ['file'] }],
-  ['open', { tool: 'open', value: 'url', beside: ['timeoutMs'] }],
+  ['open', { tool: 'open', value: 'url', beside: ['newTab', 'timeoutMs'] }],
   ['back', history('back')],
   ['forward', history('forward')],
   ['reload', history('reload')],

@@ -125,7 +125,10 @@ export function toPlaywright(step: PlannedCall, scope: StepScope): Code {
     throw new UserError('"expectError" cannot be kept on a browser or HTTP call. Use "match" or "expect".');
   // The `page` fixture is only the first tab.
   const changesTab = everyStep(scope.plan).some(
-    (one) => one.kind === 'call' && one.info.use === 'web' && /^(tab|close_tab)$/.test(one.info.name),
+    (one) =>
+      one.kind === 'call' &&
+      one.info.use === 'web' &&
+      (/^(tab|close_tab)$/.test(one.info.name) || 'newTab' in one.args),
   );
   const page = changesTab ? 'app.page' : 'page';
   const locator = (target: unknown, isShown?: boolean): Code | undefined => {

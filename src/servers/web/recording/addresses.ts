@@ -1,6 +1,7 @@
 // Addresses, without the parts that the app makes up.
 import { idsIn } from '../../../cases/recording/lasting.ts';
 import type { OwnValues } from '../../../cases/recording/own-values.ts';
+import { escapeReferences } from '../../../cases/references.ts';
 import type { JsonObject } from '../../../core/objects.ts';
 import { escapePattern, percentDecoded, wordsOf } from '../../../core/text.ts';
 
@@ -41,6 +42,11 @@ export function requestPattern(url: string, own: OwnValues): string {
   const end = parts.findLastIndex((part) => !isPassing(part)) + 1;
   const start = parts.slice(0, end).findLastIndex(isPassing) + 1;
   return `/${parts.slice(Math.max(start, end - 2), end).join('/')}`;
+}
+
+/** What `expectRequest` is given to find a request. */
+export function requestAddress({ method, url }: { method: string; url: string }, own: OwnValues): JsonObject {
+  return { method, urlPattern: escapeReferences(requestPattern(url, own)) };
 }
 
 export function withoutPaging(url: string): string {

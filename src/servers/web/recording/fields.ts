@@ -93,19 +93,18 @@ export class Fields {
     );
   }
 
-  /** All that was typed or picked since the last save. */
-  get entered(): string[] {
-    return this.pending.flatMap(({ state }) => ('value' in state ? state.value : []));
-  }
-
-  /** The boxes that were ticked or cleared since the last save. */
-  get boxes(): Entry[] {
-    return this.pending.filter(({ state }) => 'checked' in state);
+  /** All that was typed, picked or ticked since the last save, but for a search. */
+  get entered(): Entry[] {
+    return this.pending.filter(({ description }) => description.role !== 'searchbox');
   }
 
   /** A saved box whose own name is among the texts that are checked has been shown. */
   confirm(texts: readonly string[]): void {
     for (const entry of this.saved) if (texts.includes(entry.description.name)) this.confirmed.add(entry);
+  }
+
+  confirmEntry(entry: Entry): void {
+    this.confirmed.add(entry);
   }
 
   isConfirmed(entry: Entry): boolean {

@@ -9,20 +9,19 @@ import { type Finding, outcomeOf, restlessPlaces } from '../../../cases/recordin
 import type { Recording } from '../../../cases/recording/surface-recorder.ts';
 import { escapeReferences, mapTexts } from '../../../cases/references.ts';
 import { asObject, type JsonObject } from '../../../core/objects.ts';
-import { quote, wordsOf } from '../../../core/text.ts';
+import { wordsOf } from '../../../core/text.ts';
 import { holdsWords } from '../../../core/words.ts';
 import { WAIT_MS } from '../options.ts';
 import type { Session } from '../session.ts';
-import { expectedAddress, requestPattern, routeOf, searchIn } from './addresses.ts';
-import { carriedBy } from './boxes.ts';
+import { expectedAddress, requestAddress, routeOf, searchIn } from './addresses.ts';
 import { CleanUp } from './clean-up.ts';
 import { noteDownload } from './download.ts';
 import { noteFaults, withoutComplaints } from './faults.ts';
-import { type Entry, Fields } from './fields.ts';
+import { Fields } from './fields.ts';
 import { madeIds } from './made-ids.ts';
-import { readBack } from './read-back.ts';
+import type { OwnSteps } from './own-steps.ts';
 import { rowChecks } from './rows.ts';
-import { Unread } from './unread.ts';
+import { Saves } from './saves.ts';
 import type { Look } from './watcher.ts';
 
 const MOST_REQUESTS = 2;
@@ -57,6 +56,8 @@ export interface Act {
 /** What the next action does with something that this one brought into view, if it uses any. */
 export type Sequel = 'types' | 'acts' | undefined;
 
+export const isRemoval = (words: string): boolean => wordsOf(words).some((word) => REMOVAL.test(word));
+
 /** Only what would break the pattern is escaped, so that a variable can take a plain value's place. */
 const repeated = (text: string, times: number): string =>
   Array(times)
@@ -85,6 +86,7 @@ function conditionsOf(findings: Finding[]): JsonObject[] {
 
 export class Outcomes {
   readonly fields: Fields;
+  readonly saves: Saves;
   private readonly acts: Act[] = [];
   private readonly restless = new Set<string>();
   /** "route value", for each value that a page from the server was checked for. */
@@ -95,18 +97,14 @@ export class Outcomes {
   /** Words that the app has put into its fields by itself, such as the id of a new record. */
   private readonly prefilled = new Set<string>();
   private readonly provisional: (() => void)[] = [];
-  /** Each box that was saved, with the action that did it and that action's requests. */
-  private readonly boxes: { box: Entry; act: Act; writes: PageRequest[] }[] = [];
   private readonly cleanUp = new CleanUp();
-  private readonly unread = new Unread();
-  /** The tick before the first action that saved anything. */
-  private untouchedUntil: number | undefined;
+  private readonly recording: Recording;
+  private readonly session: Session;
 
-  constructor(
-    private readonly recording: Recording,
-    private readonly session: Session,
-  ) {
-    this.fields = new Fields(recording.own);
+  constructor(steps: OwnSteps) {
+    [this.recording, this.session] = [steps.recording, steps.session];
+    this.fields = new Fields(steps.recording.own);
+    this.saves = new Saves(steps, this.fields);
   }
 
   /** Words that last though they may not look it. */
@@ -135,14 +133,12 @@ export class Outcomes {
     const isAccepted = writes.some(({ response }) => (response?.status ?? 0) < 400);
     // The page after a login tells of the app's other data, and not of anything that was saved.
     const hasWritten = isAccepted && !(hasLeft && this.fields.isLogin);
-    const removes =
-      writes.some(({ method }) => method === 'DELETE') || wordsOf(act.words).some((word) => REMOVAL.test(word));
+    const removes = writes.some(({ method }) => method === 'DELETE') || isRemoval(act.words);
     this.cleanUp.note({
       ...{ before, after, removes, hasSaved: isAccepted, hasLoaded: hasLeft || loadedAt >= 0 },
       steps: [...(act.lead ?? []), ...act.steps],
     });
-    const entered = this.fields.entered;
-    if (isAccepted) for (const box of this.fields.boxes) this.boxes.push({ box, act, writes });
+    const { entered } = this.fields;
     if (isAccepted) this.fields.save(before, after, removes);
     else if (hasLeft) this.fields.abandon();
     const errorPages = noteFaults(this.session, this.recording, kind === 'open' || loadedAt >= 0);
@@ -156,13 +152,10 @@ export class Outcomes {
       hasLeft,
       sent.every(({ isNavigation }) => isNavigation),
     );
-    if (hasWritten) this.untouchedUntil ??= act.from;
     // An app with no server makes its ids by itself.
     const isMaker = hasWritten || (kind === 'commit' && sent.length === 0);
     const reads =
-      isMaker || (this.untouchedUntil !== undefined && kind !== 'enter')
-        ? madeIds(before, after, isMaker, this.recording)
-        : [];
+      isMaker || (this.saves.hasBegun && kind !== 'enter') ? madeIds(before, after, isMaker, this.recording) : [];
     const route = routeOf(after.url);
     const keyOf = (value: string): string =>
       this.fields.accounts.has(value) || route.split('/').includes(value) ? value : `${route} ${value}`;
@@ -281,38 +274,30 @@ export class Outcomes {
       else act.steps.splice(at + 1, 0, step);
       this.recording.links.learnShown(step, id, about);
     }
-    this.unread.note(isFromServer, [findings, row.checks, states]);
-    if (!hasWritten || isFromServer || removes || level === 'minimal') return;
-    const reading = await readBack(writes, entered, this.untouchedUntil ?? 0, this.session, this.recording);
-    act.tail.push(...reading);
-    if (reading.length === 0) this.unread.add(entered.find((value) => own.isUnique(value)));
+    // A notice or a heading tells of the moment, and not of what is kept.
+    const notices = [...soon.blocks, ...after.blocks].filter((block) => block.kind === 'notice');
+    const isState = ({ text, as }: Finding): boolean =>
+      as !== 'heading' && !notices.some((notice) => notice.text.includes(text));
+    const each = (some: Finding[]): JsonObject[] => some.flatMap((one) => conditionsOf([one]));
+    const lasting = [
+      ...each(findings.filter((one) => one.isGone || isState(one)).map(({ stays: _inNotice, ...one }) => one)),
+      ...row.checks,
+      ...states,
+    ];
+    await this.saves.note({
+      ...{ act, to: after.url, hasLoaded: loadedAt >= 0, hasWritten, lasting },
+      writes: isAccepted ? writes : [],
+      texts: findings.map(({ text }) => text),
+      entered: removes ? [] : entered,
+      shown: kind === 'enter' ? [] : [...lasting, ...each(findings.filter(({ as }) => as === 'heading'))],
+    });
   }
 
   /** The recording is over. */
   end(): void {
     const { recording } = this;
     recording.ifFailed.push(...this.cleanUp.steps(recording));
-    if (recording.level === 'minimal') return;
-    recording.warnings.push(...this.unread.warnings);
-    for (const { box, act, writes } of this.boxes.filter((one) => !this.fields.isConfirmed(one.box))) {
-      const { description, state, step } = box;
-      const [sent] = writes.flatMap((request) => {
-        const carried = carriedBy(request, description, 'checked' in state && state.checked, act.steps.includes(step));
-        return carried ? { request, carried } : [];
-      });
-      const cure = sent
-        ? 'The case checks that it is sent, and would not notice if the server lost it.'
-        : 'See that the case checks what it changed.';
-      recording.warnings.push(`No page showed the box ${quote(description.name)} again. ${cure}`);
-      if (!sent) continue;
-      const { request, carried } = sent;
-      const bodyContains = escapeReferences(carried.bodyContains);
-      // The check before it has seen the request go, so one for an absence has nothing to wait for.
-      const more = carried.absent ? { absent: true, timeoutMs: 1 } : {};
-      act.steps.push(...this.requestCheck(request), {
-        expectRequest: { ...this.addressOf(request), bodyContains, ...more },
-      });
-    }
+    this.saves.end((request) => this.requestCheck(request));
   }
 
   /** Puts a check of each request after the action that sent it. False if none is left to check. */
@@ -346,11 +331,8 @@ export class Outcomes {
     if (this.expected.has(request)) return [];
     this.expected.add(request);
     const status = request.response?.status ?? 0;
-    return [{ expectRequest: { ...this.addressOf(request), status: status < 400 ? { min: 200, max: 399 } : status } }];
-  }
-
-  private addressOf({ method, url }: PageRequest): JsonObject {
-    return { method, urlPattern: escapeReferences(requestPattern(url, this.recording.own)) };
+    const address = requestAddress(request, this.recording.own);
+    return [{ expectRequest: { ...address, status: status < 400 ? { min: 200, max: 399 } : status } }];
   }
 
   /** The states of the control that the action has changed. */

@@ -12,6 +12,7 @@ import { messageOf } from '../../../core/errors.ts';
 import { stringifyJson } from '../../../core/json.ts';
 import { type JsonObject, ownValue } from '../../../core/objects.ts';
 import { isInside } from '../../../core/paths.ts';
+import { wordsOf } from '../../../core/text.ts';
 import { withDeadline } from '../../../core/waiting.ts';
 import { holdsWords } from '../../../core/words.ts';
 import { currentTabIn } from '../cases/attach.ts';
@@ -20,7 +21,8 @@ import { ACTIONS, type Action, giveFiles } from './actions.ts';
 import { routeOf } from './addresses.ts';
 import { asCallTranscript, targetsIn } from './as-call.ts';
 import { found, hasEffect, lastingValue, waitFor } from './looks.ts';
-import { type Act, Outcomes, type Sequel } from './outcomes.ts';
+import { type Act, isRemoval, Outcomes, type Sequel } from './outcomes.ts';
+import type { OwnSteps } from './own-steps.ts';
 import { isNewSince, LOOK_MS, type Look, type Watcher } from './watcher.ts';
 
 /** A longer list of requests was a glance, and no look at one. */
@@ -28,6 +30,8 @@ const MOST_LOOKED_AT = 5;
 
 /** How many levels up the tree a field's own instructions lie, at most. */
 const PROMPT_LEVELS = 2;
+
+const LEAVING = /\b(log|sign) ?(out|off)\b/;
 
 function isPrompted(value: string, place: string, blocks: readonly Block[]): boolean {
   const around = `${place.split('/').slice(0, -PROMPT_LEVELS).join('/')}/`;
@@ -53,9 +57,10 @@ export class PageRecorder {
   constructor(
     private readonly recording: Recording,
     private readonly watcher: Watcher,
+    steps: OwnSteps,
   ) {
     const { tabs } = watcher.session;
-    this.outcomes = new Outcomes(recording, watcher.session);
+    this.outcomes = new Outcomes(steps);
     this.oldTabs = new Set(tabs.all.filter((page) => page !== tabs.current));
   }
 
@@ -86,6 +91,11 @@ export class PageRecorder {
     // A page that has been left took it along.
     act.before.shown?.dispose().catch(() => {});
     return after;
+  }
+
+  /** Loads anew the pages whose saves nothing has shown yet. A failure costs those checks, and no others. */
+  async confirmSaves(): Promise<void> {
+    await this.outcomes.saves.confirm().catch((error: unknown) => warnOfBlindness(this.recording, error));
   }
 
   get isOpen(): boolean {
@@ -128,6 +138,13 @@ export class PageRecorder {
     const isNamed = named.length === targets.length && named.every(Boolean);
     const scene = { recording, named: named as Named[], kept: outcomes.kept, dialog: tabs.dialog?.message() };
     const [first] = scene.named;
+    const said = `${first?.description.name ?? ''} ${call.args.url ?? ''}`;
+    const mayUndo =
+      [tool, call.args.action].includes('close') ||
+      (use === 'acts' && isRemoval(said)) ||
+      LEAVING.test(wordsOf(said).join(' ')) ||
+      named.some((one) => one && outcomes.saves.unread.isHeldBy(one.target, before?.entries ?? []));
+    if (mayUndo) await this.confirmSaves();
     const action =
       tool === 'tabs'
         ? this.tabAction(call.args)

@@ -23,6 +23,9 @@ const GENERIC = /^(api|rest|ajax|json|v\d+|index|php)$/;
 export const partsOf = (url: string): string[] => url.replace(/^\w+:\/\/[^/]*/, '').split(/[/?&=#]/);
 
 const isActing = (text: string): boolean => ACTING.test(wordsOf(text).join(' '));
+/** To ask for this address again may have an effect, or would put a secret into the case. */
+export const mayAct = (url: string): boolean =>
+  isActing(partsOf(url).join(' ')) || [...new URL(url).searchParams].some(([name, value]) => holdsSecret(name, value));
 const isId = (part = ''): boolean => /^\d+$/.test(part) || idsIn(part).length > 0;
 const pathOf = (url: string): string[] => new URL(url).pathname.split('/').filter(Boolean);
 const nounOf = (part: string): string =>
@@ -80,8 +83,7 @@ function isPlainRead(request: PageRequest, home: string): boolean {
     isForApp(request, [home]) &&
     new URL(url).origin === home &&
     headerValue(headers, 'authorization') === undefined &&
-    ![...new URL(url).searchParams].some(([name, value]) => holdsSecret(name, value)) &&
-    !isActing(partsOf(url).join(' '))
+    !mayAct(url)
   );
 }
 

@@ -11,6 +11,7 @@ import { settlesWithin, withDeadline } from '../../../core/waiting.ts';
 import { isPlaywright } from '../cases/playwright.ts';
 import { asCallTranscript, todoFor } from './as-call.ts';
 import { httpTranscript } from './http.ts';
+import { OwnSteps, webKeyOf } from './own-steps.ts';
 import { PageRecorder, warnOfBlindness } from './page-recorder.ts';
 import { LOOK_MS, Watcher } from './watcher.ts';
 
@@ -28,6 +29,7 @@ class BrowserRecorder implements SurfaceRecorder {
     if (isPlaywright(info) && info.server === (this.joined?.server ?? info.server)) return this.inTurn(call);
     // A request or a query may use what the page has just made.
     if (this.joined?.page?.isOpen) await this.bounded(this.joined.page.close());
+    if (!call.isRead) await this.joined?.page?.confirmSaves();
     if (info.use === 'web') return httpTranscript(recording, call);
     if (info.use === 'chrome-devtools' && /"\w*uid":/i.test(stringifyJson(args)))
       return { steps: () => [todoFor(recording, call)] };
@@ -37,6 +39,7 @@ class BrowserRecorder implements SurfaceRecorder {
   async flush(): Promise<void> {
     const { page, watcher } = this.joined ?? {};
     if (page?.isOpen) await this.bounded(page.close());
+    await page?.confirmSaves();
     page?.end();
     await watcher?.server.detach();
   }
@@ -67,7 +70,7 @@ class BrowserRecorder implements SurfaceRecorder {
   private async join({ name, info }: SeenCall): Promise<PageRecorder | undefined> {
     const { recording } = this;
     // Without it, a case could not run browser steps.
-    if (!recording.context.servers().some(({ use, state }) => use === 'web' && state !== 'disabled')) return undefined;
+    if (webKeyOf(recording) === undefined) return undefined;
     const isFirst = !this.joined;
     this.joined ??= { server: info.server, watcher: new Watcher(recording, name) };
     const { watcher } = this.joined;
@@ -84,7 +87,11 @@ class BrowserRecorder implements SurfaceRecorder {
       );
       return undefined;
     }
-    this.joined.page ??= new PageRecorder(recording, watcher);
+    if (this.joined.page) return this.joined.page;
+    const steps = new OwnSteps(recording, watcher.session);
+    // Any step gives the session the web server's settings, such as the attribute that holds test ids.
+    await steps.take('mark', {}, true);
+    this.joined.page = new PageRecorder(recording, watcher, steps);
     return this.joined.page;
   }
 }

@@ -39,7 +39,7 @@ const typing = (name: 'fill' | 'type'): StepTool =>
 export const ACTION_TOOLS: StepTool[] = [
   stepTool({
     name: 'open',
-    input: z.strictObject({ url: z.string().min(1), timeoutMs }),
+    input: z.strictObject({ url: z.string().min(1), newTab: z.boolean().optional(), timeoutMs }),
     effect: 'write',
     run: async (args, session, signal) => (await import('../navigation.ts')).open(session, args, signal),
   }),

@@ -128,7 +128,7 @@ export class WebApp implements Api.App {
     await this.refuseFaults('ending').finally(() => this.opened?.stubs.clear(this.opened.context));
   }
 
-  open(url: string, options: Api.Timed = {}): Done {
+  open(url: string, options: Options<'open', 1> = {}): Done {
     return this.step(`open ${url}`, () => open(this.session, { url: plain(url), ...options }, NEVER));
   }
 

@@ -94,7 +94,7 @@ export interface App {
   /** Waits for the requests that the page has under way. */
   settle(): Promise<void>;
 
-  open(url: string, options?: Timed): Promise<Answer>;
+  open(url: string, options?: Timed & { newTab?: boolean }): Promise<Answer>;
   back(options?: Timed): Promise<Answer>;
   forward(options?: Timed): Promise<Answer>;
   reload(options?: Timed): Promise<Answer>;
