@@ -26,10 +26,10 @@ export default async function (stage) {
   await stage.stopGateway();
   stage.show(readFileSync(join(stage.project, CASE), 'utf8'));
 
-  stage.step('Prove it. The page shows a note that the server never got, so a check is missing, and is added');
-  assert.equal(await stage.cli(['prove', CASE, '--write']), 1);
+  stage.step('Prove it: break its requests one at a time, and see that it notices each');
+  assert.equal(await stage.cli(['prove', CASE]), 0);
 
-  stage.step('The case is now red on a build that stores nothing');
+  stage.step('The case is red on a build that stores nothing');
   flags.push('--forgetful');
   assert.equal(await stage.cli(['run', CASE]), 1);
 
