@@ -37,6 +37,7 @@ export class RemoteBrowser {
     processRedactor.learnFromUrl(url);
     const connect = async (): Promise<Browser> => {
       const type = (await import('./playwright.ts')).playwright[engine];
+      // CDP gives no access to the other machine's files, so a `download` step needs a Playwright server.
       const browser = await (isCdp
         ? type.connectOverCDP(url, { timeout: START_MS })
         : type.connect(url, { timeout: START_MS, exposeNetwork: tunnelTo(baseUrl) }));

@@ -1,4 +1,6 @@
 // The official suite: as a client of `serve --http`, and as the servers that `login` meets.
+// Unscored scenarios that fail: `tasks-*`, since task-based calls are not relayed; those of DPoP and of logins with no
+// person; and `json-schema-2020-12-preservation`, since our driver does not echo the schema back.
 import { execFile } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';

@@ -17,6 +17,7 @@ export async function serveStdio(gateway: Gateway): Promise<void> {
     if (isBackedUp && DROPPABLE.test(text)) return;
     writeLine(text);
     if (!isBackedUp || gateway.backlog) return;
+    // There is only this assistant, so servers can wait until it has caught up. Their deadlines wait too.
     stdin.pause();
     gateway.backlog = new Promise((resolve) => {
       stdout.once('drain', () => {

@@ -105,6 +105,7 @@ function failureIn({ message, type, time }: Attributes, text: string): Failure {
 }
 
 export function junitParser(path: string, found: JUnitContent): SaxesParser {
+  // It never expands a file's own entities, so a report that uses them is unreadable.
   const parser = new SaxesParser();
   let place: Place = { depth: 0, around: { suites: [] }, test: undefined, outer: undefined };
   let failure: { depth: number; attributes: Attributes; text: string } | undefined;

@@ -1,4 +1,5 @@
 // What the two HTTP transports share: one session with a remote server, around a peer.
+// They are our own, since the SDK's would parse and rewrite each result.
 import { setMaxListeners } from 'node:events';
 import { LIMITS } from '../../../core/limits.ts';
 import type { JsonObject } from '../../../core/objects.ts';

@@ -40,6 +40,7 @@ export class Reply {
     });
   }
 
+  /** Servers are shared and cannot wait for one client, so one that falls far behind loses its connection. */
   send(text: string): void {
     if (this.response.writableLength <= BACKLOG) this.write(`event: message\ndata: ${text}\n\n`);
     else if (!DROPPABLE.test(text)) this.response.destroy();
