@@ -77,6 +77,7 @@ await build({
   ...BUNDLE_OPTIONS,
   entryPoints: {
     probe: 'src/servers/tasks/verify/checks/probe-main.ts',
+    'mocha-reporter': 'src/servers/tasks/verify/checks/mocha-reporter.cts',
     loopback: 'src/servers/tv/platforms/loopback-main.ts',
   },
   outdir: dist,

@@ -503,6 +503,11 @@ const javascript =
     `${head}\nconst calc = require('../calc.js');\n${tests.map(([name, call, value]) => `${one(name, `calc.${call}`, value)}\n`).join('')}${tail}`;
 const withT = (name, call, value) => `test('${name}', (t) => { t.equal(${call}, ${value}); t.end(); });`;
 const OTHER_RUNNERS = {
+  'Mocha 5': [
+    'other-runners',
+    'mocha --bail',
+    javascript('', (name, call, value) => `it('${name}', () => require('assert').equal(${call}, ${value}));`),
+  ],
   ava: [
     'other-runners',
     'ava',

@@ -127,6 +127,7 @@ export function watchLines(folder: string, entry: string, isLazy: boolean): void
   const { NODE_V8_COVERAGE: nodesFolder } = process.env;
   let record = newRecord();
   let measurer: 'us' | 'runner' | 'both' | undefined;
+  let isFinished = false;
   const save = (ran: RanCode): void => writeFileSync(record, JSON.stringify(ran));
   function start(): void {
     // If the process is killed, this is left to say that the picture is incomplete.
@@ -136,7 +137,9 @@ export function watchLines(folder: string, entry: string, isLazy: boolean): void
       started ??= startCoverage(!existsSync(join(folder, BY_FUNCTION)) || !entry || isPlainScript(entry));
   }
   function finish(): void {
-    if (measurer !== 'us') return;
+    // A worker that has said goodbye may be killed at any moment, also halfway through a second write.
+    if (measurer !== 'us' || isFinished) return;
+    isFinished = true;
     const all = started?.();
     if (all) save(ranCodeOf(all, followed));
     else if (nodesFolder) {

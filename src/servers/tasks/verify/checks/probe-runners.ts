@@ -1,6 +1,7 @@
 // The part of the probe that knows each runner's own way to report its tests.
 import { EventEmitter } from 'node:events';
 import { appendFileSync } from 'node:fs';
+import { join } from 'node:path';
 import type { JsRunner, ProbeRecord } from './probe-records.ts';
 import { asPath, entryAt } from './ran-code.ts';
 
@@ -166,11 +167,12 @@ export function askForReport(runner: JsRunner, report: string, write: Write): vo
       '--testLocationInResults',
     ],
     vitest: [...usual, '--reporter=json', `--outputFile.json=${report}`],
-    mocha: ['--no-bail', '--reporter', 'json', '--reporter-option', `output=${report}`],
+    mocha: [...(argv.includes('--parallel') ? ['--no-bail'] : []), '--reporter', join(__dirname, 'mocha-reporter.cjs')],
     tap: ['--reporter=tap'],
     playwright: ['--reporter=line,json'],
   }[runner];
   argv.splice(argv.includes('--') ? argv.indexOf('--') : argv.length, 0, ...added);
+  if (runner === 'mocha') process.env.QUALIEN_MCP_MOCHA_REPORT = report;
   if (runner === 'tap') copyOutput(report);
   if (runner === 'playwright')
     process.env.PLAYWRIGHT_JSON_OUTPUT_FILE = process.env.PLAYWRIGHT_JSON_OUTPUT_NAME = report;

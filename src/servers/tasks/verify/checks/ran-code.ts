@@ -14,7 +14,7 @@ export const asPath = (file: string): string =>
 export const entryAt = (url: string): string => (/(\[|%5B)eval\d*(\]|%5D)$/.test(url) ? INLINE_ENTRY : asPath(url));
 
 const isBuilt = (url: string): boolean =>
-  !url.includes('node_modules') && /[\\/](dist|build|out)[\\/]/.test(url) && !url.endsWith('probe.cjs');
+  !url.includes('node_modules') && /[\\/](dist|build|out)[\\/]/.test(url) && !/(probe|mocha-reporter)\.cjs$/.test(url);
 
 export function ranCodeOf(all: Profiler.ScriptCoverage[], { wanted, compiled, isLazy }: Followed): RanCode {
   const paths = new Set(wanted);
