@@ -155,7 +155,7 @@ describe('a plain script', () => {
   const loops = {
     'test.sh': [
       'sh',
-      'set -e\nfor one in $(cat first); do\n  [ "$one" = 5 ]\ndone\nif [ -n "$OTHER" ]; then\n  test -f other\nfi\nfor one in $(cat second); do echo $one | grep -q 6; if [ $? -ne 0 ]; then exit 1; fi; done\n',
+      'set -e\nfor one in $(cat first); do\n  if [ "$one" != 5 ]; then\n    diff first second || :\n    exit 1\n  fi\ndone\nif [ -n "$OTHER" ]; then\n  test -f other\nfi\nfor one in $(cat second); do echo $one | grep -q 6; if [ $? -ne 0 ]; then exit 1; fi; done\n',
     ],
     'test.rb': [
       'ruby',
@@ -174,7 +174,7 @@ describe('a plain script', () => {
       commit(space, { [file]: script, first: '4', second: '6', ...running([command, file]) });
       for (const [work, line] of [
         [{ first: '' }, file === 'test.sh' ? 3 : file === 'test.rb' ? 1 : 2],
-        [{ first: '5', second: '' }, file === 'test.sh' ? 8 : 6],
+        [{ first: '5', second: '' }, file === 'test.sh' ? 11 : 6],
         [{ second: '6' }, undefined],
       ]) {
         edit(space, work);

@@ -187,11 +187,11 @@ async function unreachedChecks(evidence: Evidence, run: CheckRun, scripts: strin
   const now = await reachedIn(tree);
   // If it does not pass there, its notes stop short for another reason.
   if (!now.hasPassed || now.reached.length === all.length) return [];
-  // A baseline that failed did not get to its later checks.
   const old = await reachedIn(baseline.tree);
-  return all
-    .filter((one) => !now.reached.includes(one) && (old.reached.includes(one) || (!old.hasPassed && !one.isOptional)))
-    .map((one) => neverReached(evidence, run, one));
+  // A baseline that failed did not get to its later checks.
+  const isDue = (one: (typeof all)[number]): boolean =>
+    old.hasPassed ? old.reached.includes(one) : !one.isInFailure && (old.reached.includes(one) || !one.isOptional);
+  return all.filter((one) => !now.reached.includes(one) && isDue(one)).map((one) => neverReached(evidence, run, one));
 }
 
 async function unrunAssertions(evidence: Evidence, run: CheckRun): Promise<Problem[]> {

@@ -9,6 +9,8 @@ const CODE = /\.([cm]?[jt]sx?|py|go|rs|java|kt|rb|php|cs|sh)$/;
 const SOURCE =
   /\.([cm]?[jt]sx?|vue|svelte|py|go|rs|java|kt|scala|rb|p[lm]|t|php|cs|swift|dart|exs?|c|cc|cpp|h|hpp|sh)$/;
 
+/** The path of every test that is code holds one of these. */
+export const TEST_WORDS = ['test', 'spec', 'e2e', '__'];
 export const PRODUCT_ENTRY = /^bin\/|(^|\/)(index|main|__main__|cli|app|server)\.\w+$/;
 
 const RUNNER_CONFIG = new RegExp(

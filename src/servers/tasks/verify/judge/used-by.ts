@@ -6,7 +6,15 @@ import { holdsOnlyValues } from '../sources/tables.ts';
 import type { Change } from '../tree/changes.ts';
 import type { Snapshots } from '../tree/snapshots.ts';
 import type { Evidence } from './evidence.ts';
-import { isCode, isInProductFolder, isRunnerConfig, isSource, isTestPath, type Role } from './test-files.ts';
+import {
+  isCode,
+  isInProductFolder,
+  isRunnerConfig,
+  isSource,
+  isTestPath,
+  type Role,
+  TEST_WORDS,
+} from './test-files.ts';
 
 const DATA = /\.((nd)?json[c5l]?|ya?ml|toml|[ct]sv|txt|xml|dat|out)$/;
 const SETTINGS = /(^|\/)(\.|requirements)|lock\.\w+$/;
@@ -70,7 +78,7 @@ export async function readOriginals(
     [...(await snapshots.read(tree, paths.filter(isSource)))].map(([path, bytes]) => [path, bytes.toString()]),
   );
   if (!paths.some((path) => mayBeTestData(own(path), changed.get(path)))) return { changed, tests: [] };
-  const tests = (await snapshots.filesOf(tree)).filter(
+  const tests = [...new Set([...(await snapshots.files(TEST_WORDS)), ...old])].filter(
     (path) => path.startsWith(prefix) && isTestPath(own(path)) && isCode(path),
   );
   return { changed, tests: [...(await snapshots.read(tree, tests)).values()].map(String) };

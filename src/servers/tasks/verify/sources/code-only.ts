@@ -3,7 +3,7 @@
 const DOUBLE = String.raw`"(?:[^"\\]|\\[\s\S])*"`;
 const ON_ONE_LINE = String.raw`"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'`;
 const SLASHES = String.raw`//.*|/\*[\s\S]*?\*/`;
-const HASH = String.raw`(?<!\S)#.*`;
+const HASH = String.raw`(?<!\S)#.*|^=(?:pod|head|begin)[\s\S]*?(?:^=(?:cut|end)|$(?![\s\S]))`;
 const HEREDOC = String.raw`(?<=<<[-~]?['"]?([A-Z_]+)\b.*\n)[\s\S]*?^[ \t]*\2$`;
 
 const pattern = (comments: string, strings: string): RegExp => new RegExp(`(${comments})|${strings}`, 'gm');

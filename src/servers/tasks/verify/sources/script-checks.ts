@@ -7,6 +7,8 @@ export interface ScriptCheck {
   text: string;
   /** Whether the script itself may pass it by: it stands in a branch, or in a function. */
   isOptional: boolean;
+  /** Whether its block reports a failure, and so is not for a run that passes. */
+  isInFailure: boolean;
 }
 
 /** A statement that adds a line to a file. The shell's keeps `$?`, which the check may read. */
@@ -17,25 +19,27 @@ const NOTE: Record<string, (file: string, id: number) => string> = {
 };
 
 const OPENS = /[\s)>]\{(?=[\s|])|\b(do|then|while|until|for|foreach|def|sub)\b/;
-/** A line that ends in an operator goes on in the next. */
+/** A line that ends in an operator goes on in the next. A block's `|names|`, or the label of a `case`, is passed over. */
 const STATEMENT =
-  /(?<=^|;|[\s)>]\{(?=[\s|])|\b(?:do|then)\b|(?<!(?:[\\,(=.]|&&|\|\||\s\||\b(?:and|or))[ \t]*)\n)[ \t]*(?:\|[\w\s,*]*\|[ \t]*)?(?=\S)(?![;|])/g;
-const PERL_STATEMENT = /(?<=^|;|[\s)>]\{(?=\s)|\}(?=[ \t]*\n))\s*(?=[^\s;])/g;
+  /(?<=^|;|[\s)>]\{(?=[\s|])|\b(?:do|then)\b|(?<!(?:[\\,([=.]|&&|\|\||\s\||\b(?:and|or))[ \t]*)\n)[ \t]*(?:\|[\w\s,*]*\|[ \t]*|[^\s();]+\)[ \t]*)?(?=\S)(?![;|])/g;
+const PERL_STATEMENT =
+  /(?<=^|;|(?<!\b(?:grep|map))[\s)>]\{(?=\s)|\}(?=[ \t]*\n))\s*(?=[\w$(@!])(?!(?:or|and|grep)\b|\w+ *=>)/g;
 const ASSERTS = /^(! *)?((assert|refute|expect|check)\w*|ok|is|is_deeply|test|grep|diff|cmp|\[\[?)(?=[ (])(?!\(\)| *=)/;
 const FAILS = /\b(raise|fail\w*|abort|die|croak)\b|\bexit\b(?![ (]*0)/i;
+const ALWAYS_FAILS = /^\s*((raise|fail\w*|abort|die|croak)\b(?! *= *0)|(exit|return)[ (]+[1-9])(?!.*\b(if|unless)\b)/i;
 const BRANCH =
   /^\s*(if|unless|els\w+|elif|case|when|rescue|def|sub +\w|function|\w+ *\(\) *\{|\} *els)|\b(if|unless)\b.*\{/;
 
-/** The text before `at` on its line, and the lines that it stands in, going by their indentation. */
-function surroundingsOf(code: string, at: number): string[] {
-  const lines = code.slice(0, at).split('\n').reverse();
-  let depth = Infinity;
-  return lines.filter((line, index) => {
-    const own = index === 0 ? line.length - line.trimStart().length : line.search(/\S/);
-    const isAround = own >= 0 && own < depth;
-    if (isAround) depth = own;
-    return isAround;
-  });
+/** Its own line and those that it stands in, innermost first, going by their indentation. Lines count from 0. */
+function surroundingsOf(lines: string[], own: number): number[] {
+  const around: number[] = [];
+  for (let [line, depth] = [own, Infinity]; line >= 0 && depth > 0; line--) {
+    const indent = lines[line]?.search(/\S/) ?? -1;
+    if (indent < 0 || indent >= depth) continue;
+    around.push(line);
+    depth = indent;
+  }
+  return around;
 }
 
 /** Those that a script can pass by on its way to its end. Nothing for a language that cannot be followed. */
@@ -46,6 +50,10 @@ export function checksIn(language: string, source: string): ScriptCheck[] {
   const starts = [...code.matchAll(language === 'pl' ? PERL_STATEMENT : STATEMENT)].map(
     ({ 0: lead, index }) => index + lead.length,
   );
+  const lines = code.split('\n');
+  const failing = new Set(
+    lines.flatMap((text, line) => (ALWAYS_FAILS.test(text) ? (surroundingsOf(lines, line)[1] ?? []) : [])),
+  );
   return starts.flatMap((at, index): ScriptCheck[] => {
     const own = code.slice(at, starts[index + 1]);
     const isCheck = /^(if|unless)\b/.test(own)
@@ -53,8 +61,18 @@ export function checksIn(language: string, source: string): ScriptCheck[] {
       : ASSERTS.test(own) || (/\b(if|unless|or|and)\b|\|\||&&|[=!]=/.test(own) && FAILS.test(own));
     if (!isCheck || at < firstBlock || /^(els|elif|\})/.test(own)) return [];
     const text = source.slice(at, starts[index + 1]).split('\n')[0] ?? '';
-    const isOptional = surroundingsOf(code, at).some((line) => BRANCH.test(line));
-    return [{ at, line: code.slice(0, at).split('\n').length, text: text.trim(), isOptional }];
+    const before = code.slice(0, at).split('\n');
+    const around = surroundingsOf(lines, before.length - 1);
+    const isOptional = around.some((line) => BRANCH.test(before[line] ?? ''));
+    return [
+      {
+        at,
+        line: before.length,
+        text: text.trim(),
+        isOptional,
+        isInFailure: around.slice(1).some((line) => failing.has(line)),
+      },
+    ];
   });
 }
 

@@ -115,9 +115,9 @@ export class Snapshots {
     return last && !updated ? last : (await this.git(['write-tree'])).trim();
   }
 
-  /** Of the last snapshot. */
-  async files(): Promise<string[]> {
-    return fieldsOf(await this.git(['ls-files', '-z']));
+  /** Of the last snapshot. With `words`, only the paths that hold one of them. */
+  async files(words: readonly string[] = []): Promise<string[]> {
+    return fieldsOf(await this.git(['ls-files', '-z', '--', ...words.map((word) => `:(icase)*${word}*`)]));
   }
 
   /** Whether the files that were checked out into `copy` are still as they were. */
@@ -135,10 +135,6 @@ export class Snapshots {
   async filesWith(tree: string, pattern: string): Promise<string[]> {
     const found = await this.git(['grep', '-lIzE', '-e', pattern, tree, '--'], { mayFindNothing: true });
     return fieldsOf(found).map((entry) => entry.slice(tree.length + 1));
-  }
-
-  async filesOf(tree: string): Promise<string[]> {
-    return fieldsOf(await this.git(['ls-tree', '-rz', '--name-only', '--full-tree', tree]));
   }
 
   async filesOfCopyWith(copy: string, pattern: string): Promise<string[]> {
