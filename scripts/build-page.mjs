@@ -24,7 +24,19 @@ async function compile(file) {
     minify: true,
     // A profile names our frame counter.
     jsc: {
-      minify: { mangle: { toplevel: true, reserved: ['qualienCountFrame'] }, compress: false },
+      minify: {
+        mangle: { toplevel: true, reserved: ['qualienCountFrame'] },
+        compress: {
+          defaults: false,
+          conditionals: true,
+          booleans: true,
+          join_vars: true,
+          sequences: true,
+          if_return: true,
+          dead_code: true,
+          unused: true,
+        },
+      },
       target: 'es5',
       loose: true,
       assumptions: { iterableIsArray: true },

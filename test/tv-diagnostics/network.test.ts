@@ -149,6 +149,7 @@ test.each([
 ])('with a worker that %s, a request is absent only if it would be heard', async (_how, isWaiting, reply, warning) => {
   const rig = await rigOnStandIn({
     'Runtime.evaluate': () => ({ result: { value: 0 } }),
+    'Runtime.callFunctionOn': () => ({ result: { value: '[[]]' } }),
     'Target.setAutoAttach'(emit) {
       const targetInfo = { type: 'worker', url: 'http://app/beacons.js' };
       emit('Target.attachedToTarget', { sessionId: 'one', targetInfo, waitingForDebugger: isWaiting });

@@ -5,6 +5,7 @@ import { connectRemote, portOf } from '../../examples/tv-app/remote.mjs';
 import { record } from '../cases/support/remotes.ts';
 import { describeWith } from '../support/programs.ts';
 import { serveHttp } from '../support/web.ts';
+import { sightOf } from './support/covered.ts';
 import { coverWith } from './support/covers.ts';
 import { DESKTOP, sharedRig } from './support/rig.ts';
 
@@ -80,6 +81,74 @@ describeWith(['chromium'], "a tester's job", () => {
     }
   });
 
+  test('a video that plays under an unreadable cover is recorded by its numbers', async () => {
+    await rig.openHtml(`<video id="film" src="/film.webm" width="300" muted loop></video>${buttons('Play')}
+      <iframe style="position: fixed; inset: 0; width: 100%; height: 100%" tabindex="-1"></iframe>
+      <script>onclick = () => film.play()</script>`);
+    const remote = await connectRemote(portOf(rig.space.path('profile')));
+    const play = () => remote.tap('ENTER').then(() => rig.tv('wait_for', { video: { position: { min: 0.6 } } }));
+    const { steps, warnings } = await record(rig, play, { relaunch: false });
+    remote.close();
+    expect(warnings.join()).toMatch(/Only its time is checked/);
+    const reload = { launch: { reload: true } };
+    expect((await run(reload, ...steps.slice(1))).message).toBeUndefined();
+    const stuck = await run(reload, { eval: 'film.playbackRate = 0' }, steps.at(-2), {
+      ...steps.at(-1),
+      timeoutMs: 300,
+    });
+    expect(stuck.message).toMatch(/position/);
+  });
+
+  test('a WebGL canvas whose context has been collected does not pass for empty', async () => {
+    await rig.openHtml(`<p>Films</p><canvas id="over" style="position: fixed; inset: 0"></canvas><script>
+      { const gl = over.getContext('webgl'); gl.clearColor(0, 0, 0, 1); gl.clear(gl.COLOR_BUFFER_BIT); }</script>`);
+    await rig.value('for (let n = 0; n < 3e6; n++) window.litter = [n]');
+    expect(await sightOf(rig, 'Films')).toBe('unsure');
+  });
+
+  test('a focus that is covered is not reached, unless it only stands for what shows', async () => {
+    const full = 'position: fixed; inset: 0; width: 100%; height: 100%';
+    const opaque = `<div style="${full}; background: #000"></div>`;
+    const twin = '<p style="position: relative">Amber</p>';
+    await rig.openHtml(
+      `${buttons('Amber', 'Brave')}<div id="over"></div><script>onclick = () => { chosen = 1 }</script>`,
+    );
+    for (const [cover, holds, style = ''] of [
+      [`<div style="${full}; background: #000a"></div>`, true],
+      ['<div style="position: fixed; left: 0; top: 0; width: 80px; height: 36px; background: #000"></div>', true],
+      [`<iframe style="${full}"></iframe>`, false],
+      [
+        `<dialog style="border: 0" data-draw="showModal(), all[0].className = 'focused'"></dialog><style>::backdrop { background: #000 }</style>`,
+        false,
+      ],
+      [opaque + twin, true, 'width: 1px; padding: 0; border: 0'],
+      [opaque + twin, true, 'position: relative; z-index: -1'],
+      [twin + opaque, false, 'position: relative; z-index: -1'],
+      [opaque + twin, false],
+    ]) {
+      await rig.value(`all[0].className = ''; ${coverWith(cover)}; all[0].style.cssText = '${style}'; all[0].focus()`);
+      expect((await rig.tv('wait_for', { focusText: 'Amber', timeoutMs: 0 })).ok, cover + style).toBe(holds);
+    }
+    const covered = await rig.tv('goto', { text: 'Brave', select: true, deadlineMs: 2000 });
+    expect(covered).toMatchObject({ ok: false, reason: 'covered' });
+    expect(await rig.value('window.chosen')).toBe(null);
+  });
+
+  test('no request is called absent that AVPlay may have sent', async () => {
+    await rig.openHtml(`<script>let state = 'NONE';
+      webapis = { avplay: { getState: () => state, open() { state = 'IDLE'; }, close() { state = 'NONE'; } } }</script>`);
+    const absent = async (file, request) => {
+      const play = { eval: `webapis.avplay.open('http://127.0.0.1:1/${file}'), webapis.avplay.close()` };
+      await rig.tv('state');
+      return (await run({ networkMark: true }, play, { expectRequest: { ...request, absent: true, timeoutMs: 0 } }))
+        .message;
+    };
+    expect(await absent('ad.mp4', { urlPattern: '/ad.' })).toMatch(/AVPlay fetches outside the page.*ad\.mp4/);
+    expect(await absent('film.m3u8', { urlPattern: '/ad.' })).toMatch(/AVPlay/);
+    expect(await absent('film.m3u8', { urlPattern: '/beacon', method: 'POST' })).toBeUndefined();
+    expect(await absent('film.mp4', { urlPattern: '/ad.' })).toBeUndefined();
+  });
+
   test('kbps limits the line, until the throttle ends', async () => {
     rig.pages.set('/large', 'x'.repeat(30_000));
     await rig.openHtml('<p>Page</p>');
@@ -115,6 +184,20 @@ describeWith(['chromium'], "a tester's job", () => {
     await rig.tv('goto', { text: 'Settings' });
     const answer = await rig.tv('goto', { text: 'Subtitles', thisScreen: true });
     expect(answer).toMatchObject({ ok: true, presses: 1 });
+  });
+
+  test('a search waits at each tab, and enters it', async () => {
+    await rig.openHtml(`<div style="display: flex"><div id="tabs">${['Films', 'Channels', 'Shows', 'Help'].map((tab) => `<p>${tab}</p>`).join('')}</div>
+      <div id="list" style="margin-left: 50px"></div></div><script>var tab = tabs.firstChild, at = tab, timer, first = 0;
+      var draw = () => { list.innerHTML = [1, 2, 3].map((n) => '<p>' + tab.textContent + ' ' + (first + n) + '</p>').join(''); };
+      onkeydown = ({ keyCode }) => {
+        var next = { 37: tab, 38: at.previousSibling, 39: list.firstChild, 40: at.nextSibling }[keyCode];
+        if (!next && keyCode === 40 && at.parentNode === list && first === 0) first++, draw(), next = list.lastChild;
+        if (!next) return;
+        at.className = ''; (at = next).className = 'focused'; clearTimeout(timer);
+        if (at.parentNode === tabs && at !== tab) timer = setTimeout(() => { tab = at; first = 0; draw(); }, 800);
+      }; at.className = 'focused'; draw();</script>`);
+    expect(await rig.tv('goto', { text: 'Channels 4', maxSteps: 30 }, { timeout: 80_000 })).toMatchObject({ ok: true });
   });
 
   test('a folded menu is headed for by the labels that it hides', async () => {

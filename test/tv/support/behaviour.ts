@@ -1,6 +1,7 @@
 // What every engine must do, and how it must say what it cannot.
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { serveHttp } from '../../support/web.ts';
 import { testCovers } from './covered.ts';
 import { LANTERN } from './rig.ts';
 
@@ -201,6 +202,39 @@ export function behaviour(
   });
 
   if (!isOnlyKeys) testCovers(rig, engine);
+
+  keyless('clearData leaves no database, no cookie, and nothing that the app saves as it leaves', async () => {
+    const api = await serveHttp(rig.space, ({ url, headers }, response) => {
+      if (url === '/login') response.setHeader('set-cookie', 'session=1; HttpOnly; Path=/');
+      if (url === '/logout') response.setHeader('set-cookie', 'session=; Max-Age=0; Path=/');
+      response.end(`isOut = ${url === '/logout'}; cookie = ${JSON.stringify(headers.cookie ?? '')}`);
+    });
+    await rig.openHtml(`<script src="${api}/me"></script><script>var found = { cookie: cookie, saved: localStorage.saved || '' };
+      onpagehide = onunload = function () { localStorage.saved = 'yes'; };
+      var opening = indexedDB.open('shop', 1), isNew = false;
+      opening.onupgradeneeded = function () { isNew = true; opening.result.createObjectStore('films'); };
+      opening.onsuccess = function () { found.indexed = !isNew; };
+      if (!window.openDatabase) found.sql = false;
+      else openDatabase('shop', '', '', 9).transaction(function (work) {
+        work.executeSql('CREATE TABLE films (id)', [], function () { found.sql = false; }, function () { found.sql = true; });
+      });</script><script src="${api}/login"></script><button id="go">Go</button><script>go.focus()</script>`);
+    const stored = () => rig.tv('wait_for', { expression: '"indexed" in found && "sql" in found' });
+    await stored();
+    const kept = async (clearData) => {
+      await rig.tv('launch', { reload: true, clearData });
+      await stored();
+      return rig.value('found');
+    };
+    expect(await kept()).toMatchObject({ cookie: 'session=1', saved: 'yes', indexed: true });
+    if (engine === 'webkit-538') {
+      expect(await rig.failure('launch', { reload: true, clearData: true })).toMatch(
+        /remove the HttpOnly cookie session/,
+      );
+      await rig.value(`document.body.appendChild(document.createElement('script')).src = '${api}/logout'`);
+      await rig.tv('wait_for', { expression: 'window.isOut' });
+    }
+    expect(await kept(true)).toEqual({ cookie: '', saved: '', indexed: false, sql: false });
+  });
 
   test('goto finds its own way, and type confirms a field', async () => {
     await rig.openLantern();

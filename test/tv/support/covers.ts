@@ -49,6 +49,7 @@ export function coversFrom(cdn) {
   const inline = (inside) => svg(inside, `${STRETCHED} style="${FULL}"`);
   const canvas = (draw) => `<canvas style="${FULL};width:300px;height:150px" data-draw="${draw}"></canvas>`;
   const after = (style) => `<style>#over::after { content: ""; ${FULL}; ${style} }</style>`;
+  const spot = (style) => styled(`left:600px;top:300px;width:50px;height:50px;${style}`);
   const webkit = (answer) => ({ 'webkit-538': answer });
   return [
     ...['solid.png', 'top.png', 'solid.jpeg', 'solid.gif'].map((file) => [image(file), 'hidden']),
@@ -74,6 +75,14 @@ export function coversFrom(cdn) {
     [styled('background:rgba(0,0,0,.8)').repeat(2), 'hidden'],
     [after('background:#000'), 'hidden'],
     [after('background:#000;top:50%'), 'shown'],
+    [spot('box-shadow:0 0 40px 2000px #000'), 'hidden'],
+    [spot('box-shadow:0 0 0 2000px rgba(0,0,0,.7)'), 'shown'],
+    [spot('left:0;top:0;width:200px;height:90px;box-shadow:0 0 0 2000px #000'), 'shown'],
+    [spot('outline:2000px solid #000'), 'hidden'],
+    [styled('border:200px solid #000'), 'hidden'],
+    [styled('border:20px solid #000'), 'shown'],
+    [styled('box-shadow:inset 0 0 0 200px #000'), 'hidden'],
+    [after('width:0;height:0;border:200px solid #000'), 'hidden'],
     [inline('<rect width="9" height="9"/>'), 'hidden'],
     [inline(SQUARE), 'hidden', webkit('unsure')],
     [inline('<path d="M9 0v9H0z"/>'), 'shown', webkit('unsure')],
@@ -81,8 +90,8 @@ export function coversFrom(cdn) {
     [inline(FADE), 'shown'],
     [canvas("getContext('2d').fillRect(0, 0, 300, 150)"), 'hidden'],
     [canvas("getContext('2d').fillRect(150, 0, 150, 150)"), 'shown'],
-    [canvas("getContext('2d')"), 'shown', { 'chromium-56': 'unsure' }],
-    [canvas('width'), 'shown', { 'chromium-56': 'unsure' }],
+    [canvas("getContext('2d')"), 'shown'],
+    [canvas('width'), 'shown'],
     [`<iframe src="${cdn}/page" style="${FULL}"></iframe>`, 'unsure'],
   ];
 }

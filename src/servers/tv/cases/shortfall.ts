@@ -63,6 +63,7 @@ const SHORTFALLS: Record<string, Shortfall> = {
       !isToldByState && asObject(actual).warning !== warning && asObject(actual).warning,
       !isToldByState && actual !== undefined && `Found ${show(actual)}.`,
       state !== undefined && screenInWords(asObject(state), show),
+      isToldByState && asObject(actual).cause,
       value !== undefined && `Its value is ${show(value)}.`,
       warning,
     );

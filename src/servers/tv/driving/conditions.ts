@@ -11,6 +11,7 @@ import { lookAtVideo, videoState } from './video.ts';
 
 const VIDEO_GAP_MS = 400;
 const UNSURE = 'It lies under a picture, canvas or frame that cannot be read, and so may or may not show.';
+const COVERED = 'Something covers it, so a viewer cannot see it.';
 
 export interface Look {
   holds: boolean;
@@ -77,11 +78,13 @@ function expression(code: string): Probe {
   };
 }
 
-function focus(target: Target): Probe {
+export function focus(target: Target): Probe {
   return {
     async look(app) {
       const { isTarget, focus: found, warning } = await app.sample(target);
-      return { holds: isTarget, actual: { focus: found, warning } };
+      const shows = !isTarget || !!app.profile.focusExpression || (await app.page.app.focusShows(app.markup));
+      const cause = shows ? undefined : shows === null ? UNSURE : COVERED;
+      return { holds: isTarget && !cause, actual: { focus: found, warning, cause } };
     },
   };
 }

@@ -46,9 +46,11 @@ export async function goto(request: Request, call: DeviceCall): Promise<object> 
   const usual = direction ? LIMITS.walk : LIMITS.seek;
   const limits = { maxSteps: request.maxSteps ?? usual.maxSteps, deadlineMs: request.deadlineMs ?? usual.deadlineMs };
   const walker = new Walker(app);
-  const arrival = direction
+  const giveUpAt = performance.now() + limits.deadlineMs;
+  const { target: found, ...end } = direction
     ? { ...(await walker.walk({ ...limits, direction, target })), target }
     : await new Seeker(app, walker, request.thisScreen).seek(target, limits);
+  const arrival = await walker.inSight(end, found, giveUpAt - performance.now());
   const { element } = request;
   const answer = {
     ok: !arrival.reason,
@@ -61,5 +63,5 @@ export async function goto(request: Request, call: DeviceCall): Promise<object> 
   };
   if (!answer.ok || !request.select) return answer;
   const hasDot = [...(answer.focus?.text ?? '')].length === 1 ? await watchForDot(app) : undefined;
-  return { ...answer, ...(await select(app, walker.remote, arrival.target)), isMasked: await hasDot?.() };
+  return { ...answer, ...(await select(app, walker.remote, found)), isMasked: await hasDot?.() };
 }

@@ -7,7 +7,8 @@ import type { Page } from '../protocol/page.ts';
 import type { Session } from '../session.ts';
 import { App } from './app.ts';
 import { awaitBoot } from './boot.ts';
-import { addressFor, clearData } from './lifecycle.ts';
+import { clearData } from './clear-data.ts';
+import { addressFor } from './lifecycle.ts';
 
 const RELOAD_MS = 30_000;
 
@@ -84,7 +85,7 @@ async function reach(
       { timeoutMs: RELOAD_MS, pauseMs: 25, signal },
     );
     const url = addressFor(session, shown.url, link, params);
-    if (request.clearData) notes.warning = await clearData(page);
+    if (request.clearData) notes.warning = await clearData(page, session.collectors.network.after(0));
     await reload(session, page, signal, url);
   };
   if (canStart && !request.attach && !request.reload) return start();

@@ -8,10 +8,6 @@ import type { DeviceCall } from '../tools/define.ts';
 
 const CHANGE_MS = 10_000;
 const IS_HIDDEN = '!!(document.hidden || document.webkitHidden)';
-/** All that an engine with no Storage domain lets a page remove. */
-const CLEAR = `localStorage.clear(); sessionStorage.clear(); document.cookie.split(';').forEach(function (cookie) {
-  ['/', location.pathname].forEach(function (path) { document.cookie = cookie.split('=')[0] + '=; max-age=0; path=' + path; });
-})`;
 
 /** The tab that stands in front of each suspended app. */
 const covers = new WeakMap<Page, unknown>();
@@ -56,15 +52,6 @@ export async function lifecycle(
     hidden: !isHidden,
     warning: `After ${CHANGE_MS / 1000} s the page is still ${isHidden ? 'visible. This device may not be able to suspend an app' : 'hidden'}.`,
   };
-}
-
-/** Of the app's own origin only. Says what may be left. */
-export async function clearData(page: Page): Promise<string | undefined> {
-  const { origin } = new URL((await page.app.about()).url);
-  await page.evaluate(CLEAR);
-  const wanted = { origin: origin === 'null' ? 'file://' : origin, storageTypes: 'all' };
-  if (await page.connection.attempt('Storage.clearDataForOrigin', wanted)) return undefined;
-  return 'This engine lets us clear only web storage and the cookies that scripts can see. Databases and other cookies remain.';
 }
 
 /** The address of a hosted app with these parameters, or of any app with this link. */

@@ -78,7 +78,7 @@ export async function pickFromMenu(app: App, request: MenuRequest): Promise<obje
     maxSteps: 2 * items.length,
     deadlineMs: PICK_MS,
   };
-  const arrival = await walker.walk(route);
+  const arrival = await walker.inSight(await walker.walk(route), route.target);
   const reached = await answer(!arrival.reason, { item: items[menuIndex], items, ...explainStop(arrival, route) });
   return arrival.reason || !request.select
     ? reached

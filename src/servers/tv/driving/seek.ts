@@ -5,6 +5,7 @@ import type { Bearings, Sample, Target } from '../page/api.ts';
 import { ReloadedError } from '../protocol/errors.ts';
 import type { App } from './app.ts';
 import { awaitLoading } from './loading.ts';
+import { TAB_MS, Tabs } from './tabs.ts';
 import { type Arrival, CONFIRM_MS, type Limits, type Stop, type Walker } from './walk.ts';
 
 /** An app that has been prompt answers an arrow within this time, or not at all. */
@@ -15,8 +16,6 @@ const MOST_DEAD_ENDS = 3;
 const SHORT_LIST = 8;
 /** A list with no end must not keep us from the others. */
 const LONGEST_RUN = 120;
-/** A tab shows its screen within this time of getting the focus. */
-const TAB_MS = 2000;
 const RANK = { DOWN: 0, UP: 1, RIGHT: 2, LEFT: 3 };
 
 /** An item that has had the focus. */
@@ -28,7 +27,19 @@ interface Place {
   returns: Map<Direction, Place>;
   /** The arrows that were pressed here to get nearer to a sighting. */
   pursued: Set<string>;
+  /** It is a tab, with a screen of its own. */
+  isTab?: boolean;
 }
+
+/** An arrow that is yet to be tried, and how many more steps the way there may take. */
+interface Goal {
+  place: Place;
+  direction: Direction;
+  stepsLeft: number;
+}
+
+const isTried = ({ leads, returns, at }: Place, direction: Direction): boolean =>
+  leads.has(direction) || returns.has(direction) || at.turningKeys.includes(direction);
 
 const isVertical = (direction: Direction): boolean => direction === 'UP' || direction === 'DOWN';
 
@@ -53,6 +64,7 @@ class Chart {
   /** The list to which a way out of a list leads. */
   private readonly links = new Map<string, string>();
   private readonly deadEnds = new Map<string, Set<Place>>();
+  private goal: Goal | undefined;
   private run: { direction: Direction; length: number } | undefined;
 
   /** `staysHere`: it does not move along a menu to explore, since that may switch the screen. */
@@ -66,6 +78,7 @@ class Chart {
 
   note(from: Place, direction: Direction, at: Bearings): void {
     const isNew = !this.places.has(at.key);
+    if (isNew) this.goal = undefined;
     const { group, ends } = from.at;
     const to = this.placeOf(at);
     const hasLeft = at.group !== group;
@@ -104,21 +117,29 @@ class Chart {
 
   /** Towards the nearest arrow that may show something new. With `group`, only along that list. */
   explore(here: Place, group?: string): Direction | undefined {
-    let best: { direction: Direction; cost: number } | undefined;
-    for (const [place, { first, steps }] of routesFrom(here)) {
+    const routes = routesFrom(here);
+    const { goal } = this;
+    // What is nearest depends on where the focus is, so a choice at each step could go to and fro for ever.
+    if (goal && routes.has(goal.place) && !isTried(goal.place, goal.direction)) {
+      if (goal.stepsLeft-- > 0) return routes.get(goal.place)?.first ?? goal.direction;
+      // The arrows no longer lead where they did.
+      goal.place.leads.set(goal.direction, null);
+    }
+    let best: (Goal & { cost: number }) | undefined;
+    for (const [place, { steps }] of routes) {
       for (const direction of DIRECTIONS) {
-        if (place.leads.has(direction) || place.returns.has(direction) || place.at.turningKeys.includes(direction))
-          continue;
+        if (isTried(place, direction)) continue;
         if (group !== undefined && (place.at.group !== group || place.at.isRow === isVertical(direction))) continue;
         if (group !== undefined && place.at.ends.includes(direction)) continue;
         const goesOn = place === here && this.run?.direction === direction && (place.at.isCut || place.at.size === 0);
         const isKnown = this.links.has(`${place.at.group} ${direction}`) && place.at.ends.includes(direction);
         const detour = steps / 50 + (place.at.group === here.at.group ? 0 : 2);
-        const cost = goesOn && !isKnown ? -1 : this.costOf(place.at, direction) + detour;
-        if (cost < (best?.cost ?? Infinity)) best = { direction: first ?? direction, cost };
+        const cost = goesOn && !isKnown ? -1 : this.costOf(place, direction) + detour;
+        if (cost < (best?.cost ?? Infinity)) best = { place, direction, cost, stepsLeft: 2 * steps + SHORT_LIST };
       }
     }
-    return best?.direction;
+    this.goal = best;
+    return best && (routes.get(best.place)?.first ?? best.direction);
   }
 
   routeTo(here: Place, there: Place): Direction | undefined {
@@ -136,11 +157,14 @@ class Chart {
   }
 
   /** Scrolling comes first, then the ways out of a list, and last the items of a menu, which may switch the screen. */
-  private costOf({ group, size, ends, isRow, isCut }: Bearings, direction: Direction): number {
+  private costOf({ at, isTab }: Place, direction: Direction): number {
+    const { group, size, ends, isRow, isCut } = at;
     const isExit = ends.includes(direction);
     const rank = RANK[direction];
     if (this.staysHere && !isExit && !isCut) return Infinity;
     const isKnown = this.links.has(`${group} ${direction}`);
+    // A tab's screen can be entered only while the tab is open.
+    if (isTab && isExit && isKnown) return 19;
     if (isRow && isKnown && isVertical(direction) && this.leadsToUnswept(group, direction)) return 5.5;
     if (this.done.has(`${group} ${direction} ${isExit}`)) return size <= SHORT_LIST ? 100 + rank : Infinity;
     if (!isExit) return !isCut ? 30 + rank : isRow || isVertical(direction) ? 2 + rank : 22;
@@ -182,6 +206,8 @@ export class Seeker {
     let last: { from: Place; direction: Direction } | undefined;
     let partial: Place | undefined;
     let hasWaited = false;
+    let hasSwitched = false;
+    const tabs = new Tabs(app);
 
     for (let steps = 0; ; ) {
       const isUnsure = performance.now() - this.missedAt < app.session.pace.boundMs;
@@ -194,7 +220,8 @@ export class Seeker {
       const at = await this.bearings(sample, wanted);
       if (at && last) this.chart.note(last.from, last.direction, at);
       const here = at && this.chart.placeOf(at);
-      last = undefined;
+      if (here && hasSwitched) here.isTab = true;
+      [last, hasSwitched] = [undefined, false];
       if (here && takesPart && !partial && (await app.sample(loose)).isTarget) partial = here;
 
       let direction = here && this.chart.pursue(here, takesPart && (!partial || target === loose));
@@ -205,6 +232,7 @@ export class Seeker {
           continue;
         }
       }
+      const isExploring = !direction && !partial;
       if (!here) direction = blindKeys.shift();
       else if (!partial) direction ??= this.chart.explore(here);
       else if (target === loose) direction ??= this.chart.routeTo(here, partial) ?? this.chart.explore(here);
@@ -213,7 +241,11 @@ export class Seeker {
       if (direction && steps++ >= maxSteps) return end('maxSteps');
       if (direction) {
         last = here ? { from: here, direction } : undefined;
-        sample = await this.step(direction, sample, target, at, giveUpAt);
+        const [way, from] = [direction, sample];
+        const move = (): Promise<Sample> => this.step(way, from, target, at, giveUpAt);
+        if (isExploring && at && !at.ends.includes(way))
+          ({ sample, hasSwitched } = await tabs.around(move, at, target, giveUpAt));
+        else sample = await move();
         // More of a list may be on its way.
         const hasStopped = performance.now() - this.missedAt < CONFIRM_MS;
         if (hasStopped && (await awaitLoading(app, giveUpAt, wanted)))

@@ -4,12 +4,16 @@ import { type Direction, keyOf, OPPOSITE } from '../keys.ts';
 import type { Sample, Target } from '../page/api.ts';
 import { ReloadedError } from '../protocol/errors.ts';
 import type { App } from './app.ts';
+import { focus, waitUntil } from './conditions.ts';
 import { awaitLoading } from './loading.ts';
 import { PROMPT_MS } from './pace.ts';
 import { type Reaction, Remote } from './remote.ts';
 
 /** Focus that only passes over the target, on its way to a remembered tile, has left by then. */
 export const CONFIRM_MS = 80;
+
+/** A splash screen or a spinner has gone by then. */
+const COVER_MS = 10_000;
 
 export interface Limits {
   maxSteps: number;
@@ -21,7 +25,7 @@ export interface Route extends Limits {
   target: Target;
 }
 
-export type Stop = 'stuck' | 'notFound' | 'wrapped' | 'maxSteps' | 'deadline' | 'noFocus';
+export type Stop = 'stuck' | 'notFound' | 'wrapped' | 'maxSteps' | 'deadline' | 'noFocus' | 'covered';
 
 export interface Arrival {
   sample: Sample;
@@ -94,6 +98,13 @@ export class Walker {
     return { ...echo, wasTarget: second.sample.isTarget };
   }
 
+  /** A target that is covered has not been reached. */
+  async inSight(arrival: Arrival, target: Target, leftMs = COVER_MS): Promise<Arrival> {
+    if (arrival.reason) return arrival;
+    const patience = { timeoutMs: Math.min(COVER_MS, leftMs), intervalMs: 100, stableMs: 0 };
+    return (await waitUntil(this.app, focus(target), patience)).ok ? arrival : { ...arrival, reason: 'covered' };
+  }
+
   async walk({ direction, target, maxSteps, deadlineMs }: Route): Promise<Arrival> {
     const giveUpAt = performance.now() + deadlineMs;
     let sample = await this.firstSample(target);
@@ -141,6 +152,7 @@ export function explainStop(
     maxSteps: `The target was not reached in ${route.maxSteps} steps. Call again, or raise maxSteps.`,
     deadline: `The target was not reached in ${route.deadlineMs} ms. The last key may still take effect.`,
     noFocus: sample.warning,
+    covered: 'The target got the focus, but something covers it, so a viewer cannot see it.',
   };
   return reason
     ? { reason, warning: sentences(trouble, notes[reason]), seen: seen.slice(-30).map((text) => text.slice(0, 32)) }

@@ -15,6 +15,8 @@ const COOKIES_MS = 2000;
 /** The requests that an assertion looks at: those after the tick `from`. */
 export interface Window {
   from: number;
+  /** The time of that tick. */
+  at: number;
   since: 'mark' | 'launch' | 'call';
 }
 
@@ -80,7 +82,7 @@ export class NetworkLog implements Collector {
     this.isStarting = true;
     this.lateAttachBefore = this.last.lateAttach;
     // A mark that has served belongs to an earlier run of the app.
-    if (this.marked?.isUsed) this.marked = { from: this.tick, since: 'launch', isUsed: true };
+    if (this.marked?.isUsed) this.marked = { from: this.tick, at: Date.now(), since: 'launch', isUsed: true };
   }
 
   /** Old engines keep cookies out of the headers, and a URL or a body can still repeat one. */
@@ -110,18 +112,18 @@ export class NetworkLog implements Collector {
   }
 
   mark(): void {
-    this.marked = { from: this.tick, since: 'mark', isUsed: false };
+    this.marked = { from: this.tick, at: Date.now(), since: 'mark', isUsed: false };
   }
 
   /** The window of an assertion that began at the tick `calledAt`. */
   window(calledAt: number): Window {
-    if (!this.marked) return { from: calledAt, since: 'call' };
+    if (!this.marked) return { from: calledAt, at: Date.now(), since: 'call' };
     this.marked.isUsed = true;
     return this.marked;
   }
 
   /** Why requests may be missing from `window`. */
-  lossIn({ from, since }: Window): string | undefined {
+  lossIn({ from, since }: Omit<Window, 'at'>): string | undefined {
     const { drop, reconnect, lateAttach } = this.last;
     if (drop > from) return `The ring of ${KEPT} requests dropped some from this window. Set the mark later.`;
     const [gap = this.lastUnheard.tick > from ? this.lastUnheard : undefined] = this.unheard;

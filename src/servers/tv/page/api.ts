@@ -100,6 +100,8 @@ export interface Bearings {
   size: number;
   isRow: boolean;
   isCut: boolean;
+  /** All that it says, if it is one short line of words, whose items may be tabs. */
+  menu?: string | undefined;
   /** The arrows in whose direction the list has no more items. */
   ends: string[];
   turningKeys: string[];
@@ -210,6 +212,15 @@ export interface PlaybackHistory {
   stalledMs: number | null;
   /** The sum of its jumps, in seconds. */
   seekedBy: number;
+}
+
+/** An address that a player was given. */
+export interface Source {
+  kind: 'avplay' | 'licence' | 'element';
+  /** Empty if it is not known. */
+  url: string;
+  /** Since it was last in use. */
+  agoMs: number;
 }
 
 /** A module that needs objects which the app keeps to itself. The host hands it all of them. */
@@ -326,6 +337,8 @@ export interface PageModules {
         ageMs: number | null;
       };
       sample(markup: Markup, target: Target): Sample;
+      /** Null under a cover that may or may not hide it. */
+      focusShows(markup: Markup): boolean | null;
       screen(markup: Markup): Screen;
       menu(markup: Markup): Menu;
       count(target: Target, withCovered?: boolean): Count;
@@ -347,9 +360,16 @@ export interface PageModules {
       watch(): void;
       dispose(): void;
       history(): PlaybackHistory | null;
+      sources(): Source[];
       read(): Playback | 'none' | 'unsupported';
     };
-  pictures: PictureFiles;
+  pictures: PictureFiles & { nudge(isOn: boolean): void };
+  storage: {
+    /** Takes the names of IndexedDB and Web SQL databases. */
+    clear(indexed: string[], sql: string[]): void;
+    /** What is not gone yet. */
+    left(): string[];
+  };
   writing: Adopter & { read(): Writing };
   stubs: {
     set(stubs: PageStub[]): void;

@@ -27,6 +27,7 @@ type Way = Sighting['ways'][number];
 const WAYS: Way[] = ['UP', 'DOWN', 'LEFT', 'RIGHT'];
 const MOST_CANDIDATES = 40;
 const MOST_LEVELS = 8;
+const MOST_TABS = 12;
 
 /** The elements that say some or all of `text`. No style is read for this, so that it is quick on a large page. */
 function saying(text: string, root: Element): Element[] {
@@ -140,7 +141,7 @@ export function groupOf(item: Element): string {
 }
 
 /** What tells an item from the others, also after its list has scrolled or been drawn anew. */
-function keyOf(item: Element): string {
+function keyOf(item: Element, group: string): string {
   const { own, siblings } = siblingsOf(item);
   const content = contentOf(item).replace(CLOCK, '');
   // Pictures with no text are twins only if they are the same, as placeholders are.
@@ -148,7 +149,7 @@ function keyOf(item: Element): string {
   const twins = siblings
     .slice(0, siblings.indexOf(own))
     .filter((one) => one.textContent === own.textContent && (look === undefined || contentOf(one) === look));
-  return `${groupOf(item)}|${content}|${twins.length}`;
+  return `${group}|${content}|${twins.length}`;
 }
 
 export function bearings(markup: Markup, target: Target): Bearings | null {
@@ -158,14 +159,24 @@ export function bearings(markup: Markup, target: Target): Bearings | null {
   const ways = siblings.filter((one) => one !== own && isDrawn(one)).map((one) => offsets(own, one));
   const leadsOn = (way: Way): boolean => ways.some((both) => both.indexOf(way) >= 0);
   const isRow = ways.length > 0 && !leadsOn('UP') && !leadsOn('DOWN');
+  const isColumn = ways.length > 0 && !leadsOn('LEFT') && !leadsOn('RIGHT');
+  const isBeyond = siblings.some((one) => isDrawn(one) && !isOnScreen(one));
+  const isMenu =
+    (isRow || isColumn) &&
+    !isBeyond &&
+    siblings.length <= MOST_TABS &&
+    siblings.filter((one) => squeeze(one.textContent).length === 1).length <= siblings.length / 2;
+  // A menu that unfolds can hide or show the heading above it.
+  const group = isMenu && isColumn ? pathOf(parentOf(own) as Element) : groupOf(focused);
   return {
-    key: keyOf(focused),
+    key: keyOf(focused, group),
     // Two tabs can show their lists in one place.
-    group: `${groupOf(focused)}|${classesOf(focused)[0] ?? ''}`,
+    group: `${group}|${classesOf(focused)[0] ?? ''}`,
     size: siblings.length,
     isRow,
     ends: WAYS.filter((way) => !leadsOn(way)),
-    isCut: siblings.length > 7 || siblings.some((one) => isDrawn(one) && !isOnScreen(one)),
+    isCut: siblings.length > 7 || isBeyond,
+    menu: isMenu ? squeeze(siblings.map((one) => one.textContent).join(' ')).slice(0, 2000) : undefined,
     turningKeys: turningKeys(focused),
     sightings: sightingsOf(target, focused),
   };

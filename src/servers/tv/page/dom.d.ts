@@ -137,6 +137,7 @@ interface Shape extends Element {
 
 interface Document extends Scope {
   readonly title: string;
+  cookie: string;
   readonly readyState: string;
   readonly body: Element | null;
   readonly documentElement: Element;
@@ -156,7 +157,18 @@ interface Document extends Scope {
   execCommand(command: string, showUi: boolean, value?: string): boolean;
 }
 
-interface Style {
+type Borders = {
+  readonly [Name in `border${'Left' | 'Top' | 'Right' | 'Bottom' | ''}${'Width' | 'Style' | 'Color'}`]?: string;
+};
+
+interface Style extends Borders {
+  readonly borderTopLeftRadius?: string;
+  readonly boxShadow?: string;
+  readonly boxSizing?: string;
+  readonly outlineColor?: string;
+  readonly outlineOffset?: string;
+  readonly outlineStyle?: string;
+  readonly outlineWidth?: string;
   readonly display: string;
   readonly content?: string;
   readonly backgroundImage: string;
@@ -222,11 +234,27 @@ interface WeakTable<Value> {
   set(key: object, value: Value): void;
 }
 
+interface Storage {
+  getItem(key: string): string | null;
+  setItem(key: string, value: string): void;
+  removeItem(key: string): void;
+  clear(): void;
+}
+
+interface SqlWork {
+  executeSql(
+    sql: string,
+    values?: unknown[],
+    onRows?: (work: SqlWork, result: { rows: { length: number; item(at: number): { name: string } } }) => void,
+  ): void;
+}
+
 interface Window extends EventTarget {
   readonly document: Document;
+  readonly frameElement?: Element | null;
   readonly innerWidth: number;
   readonly innerHeight: number;
-  readonly location: { readonly href: string };
+  readonly location: { readonly href: string; readonly pathname: string };
   readonly navigator: { readonly userAgent: string };
   readonly KeyboardEvent: new (type: string, init: object) => Event;
   readonly WeakMap?: new <Value>() => WeakTable<Value>;
@@ -234,10 +262,16 @@ interface Window extends EventTarget {
   readonly WebGLRenderingContext?: unknown;
   readonly webapis?: { avplay?: AvPlay };
   readonly tizen?: { tvinputdevice?: Record<string, unknown> };
-  readonly sessionStorage: {
-    getItem(key: string): string | null;
-    setItem(key: string, value: string): void;
-    removeItem(key: string): void;
+  readonly localStorage: Storage;
+  readonly sessionStorage: Storage;
+  readonly indexedDB?: { deleteDatabase(name: string): EventTarget };
+  openDatabase?(
+    name: string,
+    version: string,
+    title: string,
+    size: number,
+  ): {
+    transaction(run: (work: SqlWork) => void, onError: () => void, onDone: () => void): void;
   };
   eval(code: string): unknown;
   getComputedStyle(element: Element, part?: string): Style | null;

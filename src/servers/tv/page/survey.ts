@@ -2,11 +2,11 @@
 import type { Block, Observation } from '../../../cases/recording/observation.ts';
 import type { Markup, PictureReader } from './api.ts';
 import { canvasRoot, sceneCanvas } from './canvas.ts';
-import { ancestorsOf, areAlike, contains, isOwn, matches, tagOf } from './elements.ts';
+import { ancestorsOf, areAlike, childrenOf, contains, isOwn, matches, tagOf } from './elements.ts';
 import { findFocus } from './focus.ts';
 import type Pictures from './modules/pictures.ts';
 import type { Picture } from './paint/pictures.ts';
-import { isInWord, partsOf, readable } from './text.ts';
+import { isInWord, namesOf, partsOf, readable } from './text.ts';
 import { cut, squeeze } from './text-match.ts';
 import { styleOf } from './visibility.ts';
 
@@ -17,6 +17,10 @@ const DIMMING = 0.25;
 /** A box is looked at in this many places, and is hidden if nearly all of them are. */
 const [COLUMNS, ROWS, NEARLY_ALL] = [10, 5, 0.9];
 const MOST_BLOCKS = 300;
+/** What lies on the focused item and is at most this many times as large is its poster, preview or larger self. */
+const OWN_COVER = 3;
+/** A focused element that is narrower, in pixels, is not meant to be seen. */
+const SPECK = 4;
 const NOTICE = /toast|snack|notif|alert|banner-message/i;
 
 let pictures: typeof Pictures;
@@ -118,7 +122,7 @@ class Survey {
   readonly covers: Cover[] = [];
   /** Of the elements that were asked about. */
   readonly paints: (Paint & { opacity: number })[] = [];
-  private readonly screen: Rect;
+  readonly screen: Rect;
   private serial = 0;
 
   constructor(
@@ -130,15 +134,18 @@ class Survey {
     const { innerWidth, innerHeight } = root.ownerDocument.defaultView;
     const clip = { left: 0, top: 0, right: innerWidth, bottom: innerHeight };
     this.screen = clip;
-    this.visit(root, { clip, outerClip: clip, opacity: 1, stack: [], layer: [0, 0], place: root.tagName });
+    // A script can put an overlay beside the body.
+    for (const top of tagOf(root) === 'BODY' ? childrenOf(root.ownerDocument.documentElement) : [root])
+      this.visit(top, { clip, outerClip: clip, opacity: 1, stack: [], layer: [0, 0], place: top.tagName });
   }
 
   /** False if what is painted over it hides nearly all of it. A text can be hidden by a child of its own element. */
-  shows(paint: Paint, isText = false): Shows {
+  shows(paint: Paint, isText = false, counts?: (cover: Cover) => boolean): Shows {
     const { element, box } = paint;
     const isOver = (cover: Cover): boolean =>
       hasArea(overlap(cover.box, box)) &&
       isAbove(cover, paint) &&
+      (!counts || counts(cover)) &&
       (isText || !contains(element, cover.element)) &&
       (cover.isPart || !contains(cover.element, element));
     const over = this.covers.filter(isOver);
@@ -175,20 +182,34 @@ class Survey {
     order: () => number[],
     part?: Rect,
   ): void {
-    const picture = opacity >= OPAQUE && element !== this.canvas ? pictures.pictureOf(element, style, part) : undefined;
-    const box = picture && overlap(picture.box, clip);
-    if (!box || !hasArea(box)) return;
-    const kind = { isWholeScreen: false, isPart: !!part, isFaded: opacity < 1, isDeaf: style.pointerEvents === 'none' };
-    this.covers.push({ element, box, order: order(), alpha: opacity, alphaAt: picture.alphaAt, ...kind });
+    if (opacity < OPAQUE) return;
+    const add = ({ box: whole, alphaAt }: Picture, place: number[], isDeaf: boolean): void => {
+      const box = overlap(whole, clip);
+      const kind = { isWholeScreen: false, isPart: !!part, isFaded: opacity < 1, isDeaf };
+      if (hasArea(box)) this.covers.push({ element, box, order: place, alpha: opacity, alphaAt, ...kind });
+    };
+    const picture = element === this.canvas ? undefined : pictures.pictureOf(element, style, part);
+    if (picture) add(picture, order(), style.pointerEvents === 'none');
+    for (const edge of pictures.edgesOf(element, style, part))
+      add(
+        edge,
+        order()
+          .slice(0, -1)
+          .concat(edge.isOutline ? Number.MAX_VALUE : 0),
+        true,
+      );
   }
 
   /** Only one that is taken out of the flow can lie over something. */
   private visitPart(element: Element, name: string, outer: Context): void {
     const style = element.ownerDocument.body && element.ownerDocument.defaultView.getComputedStyle(element, name);
-    if (!style || /^(none|normal|)$/.test(style.content ?? '') || !/absolute|fixed/.test(style.position)) return;
+    const isBackdrop = name === '::backdrop';
+    if (!style || !/absolute|fixed/.test(style.position)) return;
+    if (!isBackdrop && /^(none|normal|)$/.test(style.content ?? '')) return;
     if (style.display === 'none' || style.visibility !== 'visible') return;
     const isFixed = style.position === 'fixed';
-    const order = (): number[] => outer.stack.concat(parseInt(style.zIndex, 10) || 0, ++this.serial, ++this.serial);
+    const z = isBackdrop ? Number.MAX_VALUE : parseInt(style.zIndex, 10) || 0;
+    const order = (): number[] => outer.stack.concat(z, ++this.serial, ++this.serial);
     const box = pictures.partBox(style, isFixed ? undefined : outer.origin);
     this.addPicture(
       element,
@@ -207,7 +228,9 @@ class Survey {
     const { position, overflowX, overflowY } = style;
     const isMoved = (style.transform ?? style.webkitTransform ?? 'none') !== 'none';
     const own = position === 'fixed' ? this.screen : position === 'absolute' ? outer.outerClip : outer.clip;
-    const z = tagOf(element) === 'DIALOG' ? Number.MAX_VALUE : parseInt(style.zIndex, 10);
+    const isOnTop = tagOf(element) === 'DIALOG' || element.getAttribute('popover') !== null;
+    if (isOnTop && position === 'fixed') this.visitPart(element, '::backdrop', outer);
+    const z = isOnTop ? Number.MAX_VALUE : parseInt(style.zIndex, 10);
     const isApart = /transform|opacity/.test(style.willChange ?? '') || style.isolation === 'isolate';
     const isContext = z * 0 === 0 || isMoved || isApart || position === 'fixed' || opacity < outer.opacity;
     const layer = isContext || position !== 'static' ? [z || 0, ++this.serial] : outer.layer;
@@ -277,11 +300,16 @@ function isOnLike(element: Element, item: Element[]): boolean {
   return item.every(isLike) && (!!element.ownerDocument.body || Math.abs(ratio() - 1) < 0.25);
 }
 
+interface Sight {
+  surveys: Survey[];
+  showsInPage(paint: Paint): Shows;
+}
+
 /** The page and a canvas framework's scene, each of which can cover the other. */
-function surveysOf(asked: Element[] = []): { surveys: Survey[]; showsInPage(line: Line): Shows } {
+export function sightOf(asked: Element[] = []): Sight {
   const [root, canvas] = [canvasRoot(), sceneCanvas()];
   const page = document.body ? new Survey(document.body, canvas ? asked.concat(canvas) : asked, canvas) : undefined;
-  const scene = root && new Survey(root);
+  const scene = root && new Survey(root, asked);
   const surveys = [page, scene].filter(Boolean) as Survey[];
   const paint = page?.paints.filter(({ element }) => element === canvas)[0];
   // A scene does not show if its canvas does not.
@@ -356,8 +384,10 @@ function blocksOf(
 }
 
 /** All of it, however much. `possible` also has what lies under a cover that may or may not hide it. */
-export function blocksOnScreen(markup: Markup): { shown: Block[]; possible: Block[] } {
-  const { surveys, showsInPage } = surveysOf();
+export function blocksOnScreen(
+  markup: Markup,
+  { surveys, showsInPage } = sightOf(),
+): { shown: Block[]; possible: Block[] } {
   const found = surveys
     .map((survey) => blocksOf(survey, markup, showsInPage))
     .reduce((some, more) => some.concat(more), []);
@@ -367,8 +397,8 @@ export function blocksOnScreen(markup: Markup): { shown: Block[]; possible: Bloc
   };
 }
 
-export function observe(markup: Markup): Observation {
-  const blocks = blocksOnScreen(markup).shown.slice(0, MOST_BLOCKS);
+export function observe(markup: Markup, sight?: Sight): Observation {
+  const blocks = blocksOnScreen(markup, sight).shown.slice(0, MOST_BLOCKS);
   for (const block of blocks) {
     block.isWhole = block.text.length <= 300;
     block.text = cut(block.text, 300);
@@ -377,12 +407,45 @@ export function observe(markup: Markup): Observation {
 }
 
 /** For each of these elements of the page, whether it shows through what lies over it. */
-export function showing(elements: Element[]): Shows[] {
+export function showing(elements: Element[], sight?: Sight): Shows[] {
   if (!document.body || !elements.some((one) => one.ownerDocument.body)) return elements.map(() => true);
-  const survey = surveysOf(elements).surveys[0] as Survey;
+  const survey = (sight ?? sightOf(elements)).surveys[0] as Survey;
   const painted = survey.paints.map(({ element }) => element);
   return elements.map((element) => {
     const paint = survey.paints[painted.indexOf(element)];
     return !paint || survey.shows(paint);
   });
+}
+
+const both = (one: Shows, other: Shows): Shows => (one === false || other === false ? false : one && other);
+
+/** Whether a person can see the focused element, or what it stands for. */
+export function focusShows(element: Element, given?: Sight): Shows {
+  const { body, defaultView } = element.ownerDocument;
+  const frame = defaultView.frameElement;
+  const { surveys, showsInPage } = frame
+    ? { surveys: [new Survey(body as Element, [element])], showsInPage: () => showing([frame])[0] as Shows }
+    : (given ?? sightOf([element]));
+  const survey = surveys[body ? 0 : surveys.length - 1] as Survey;
+  const paint = survey.paints.filter((one) => one.element === element)[0];
+  const box = paint?.box;
+  const isProxy =
+    !paint ||
+    !box ||
+    Math.min(box.right - box.left, box.bottom - box.top) < SPECK ||
+    (!!body && paint.order.some((step) => step < 0));
+  const showsLine = (line: Line): Shows => both(survey.shows(line, !!body), showsInPage(line));
+  if (isProxy) {
+    // The app draws the focus elsewhere. All that can be told is whether its words show.
+    const names = namesOf(element);
+    const twins = survey.lines.filter((line) => names.indexOf(line.text) >= 0 && !contains(element, line.element));
+    return twins.length === 0 || twins.some(showsLine);
+  }
+  const hasText = survey.lines.some((line) => contains(element, line.element));
+  const largestOwn = Math.min(OWN_COVER * areaOf(box), (areaOf(box) + areaOf(survey.screen)) / 2);
+  // An app that draws on a canvas can keep its focus on elements beneath that.
+  const mayDrawIt = ({ element: one, alphaAt }: Cover): boolean =>
+    tagOf(one) === 'CANVAS' && (!hasText || pictures.isUnknown(alphaAt?.(box.left + 1, box.top + 1)));
+  const counts = (cover: Cover): boolean => areaOf(cover.box) >= largestOwn && !mayDrawIt(cover);
+  return both(survey.shows(paint, false, counts), showsInPage(paint));
 }

@@ -17,7 +17,7 @@ import {
 import { findFocus } from './focus.ts';
 import { USUAL_MARKS } from './marks.ts';
 import { playbackHistory } from './playback.ts';
-import { readPlayer, tracksOf } from './players.ts';
+import { mainVideo, readPlayer, tracksOf } from './players.ts';
 import { rowLabel } from './rows.ts';
 import { sample } from './sample.ts';
 import { sceneName, scenesOf, shownPopups } from './screen.ts';
@@ -139,7 +139,7 @@ function popupLayer(popup: Element, markup: Markup): Layer {
   return { name: cut(textOf(popup), 200).replace(CLOCK, ''), selector: hasLastingId ? `#${id}` : found };
 }
 
-function playerNow(): View['player'] {
+function playerNow(isCovered: (element?: Element) => true | undefined): View['player'] {
   const player = readPlayer();
   const history = playbackHistory();
   if (typeof player === 'string' || !history || !player.currentTime) return undefined;
@@ -147,19 +147,28 @@ function playerNow(): View['player'] {
   return {
     isPlaying: !player.paused && !player.ended,
     isPaused: player.paused && !player.ended,
-    hasPicture: player.width !== 0 && player.visible !== false,
+    hasPicture: player.width !== 0 && player.visible !== false && !isCovered(mainVideo()),
     seekedBy: history.seekedBy,
     audio,
     subtitles,
   };
 }
 
-export function viewOf({ markup, focusExpression }: RecorderSetup, last: View | undefined): View {
-  const player = playerNow();
+/** `covered` are the elements that the last survey did not find to show. No check of them would hold. */
+export function viewOf({ markup, focusExpression }: RecorderSetup, last: View | undefined, covered: Element[]): View {
+  const isCovered = (element?: Element): true | undefined => covered.indexOf(element as Element) >= 0 || undefined;
+  const player = playerNow(isCovered);
+  const focus = focusExpression ? focusedOnCanvas(focusExpression) : focusedInDom(markup, last?.focus ?? null);
+  if (focus && !focusExpression)
+    focus.isCovered = covered.length > 0 ? isCovered(findFocus(markup).element) : undefined;
   return {
-    focus: focusExpression ? focusedOnCanvas(focusExpression) : focusedInDom(markup, last?.focus ?? null),
-    scenes: scenesOf(markup).map((scene) => ({ name: sceneName(scene, markup), selector: selectorOf(scene) })),
-    popups: shownPopups(markup).map((popup) => popupLayer(popup, markup)),
+    focus,
+    scenes: scenesOf(markup).map((scene) => ({
+      name: sceneName(scene, markup),
+      selector: selectorOf(scene),
+      isCovered: isCovered(scene),
+    })),
+    popups: shownPopups(markup).map((popup) => ({ ...popupLayer(popup, markup), isCovered: isCovered(popup) })),
     isPlaying: player?.isPlaying ?? false,
     player,
   };

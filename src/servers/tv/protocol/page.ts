@@ -10,6 +10,7 @@ import type { TvRequest } from '../network/request.ts';
 import { CANVASES, type Outcome, type PageModules, type Reading, type UnreadPicture } from '../page/api.ts';
 import type { Connection } from './connection.ts';
 import { PageError, ProtocolError, ReloadedError } from './errors.ts';
+import { layeredCanvases } from './layers.ts';
 
 type ModuleName = keyof PageModules;
 type Remote<Module> = {
@@ -22,11 +23,12 @@ const INVOKE = `function (name, json) {
   return JSON.stringify([this[name].apply(this, JSON.parse(json)), this.usePictures ? this.unreadPictures() : []]);
 }`;
 /** Their answer depends on what pictures hide, and they change nothing, so they are called again once that is known. */
-const SEEING = ['observe', 'findText', 'count', 'hasScene', 'read'];
+const SEEING = ['observe', 'findText', 'count', 'hasScene', 'focusShows', 'read'];
 const MOST_PICTURE_ROUNDS = 4;
 const PICTURE_READERS: ModuleName[] = ['app', 'video', 'recorder'];
 const USE_PICTURES = 'function (pictures) { this.usePictures(pictures); return "[]"; }';
 const ADOPT_CONTEXTS = 'function () { this.adoptContexts.apply(this, arguments); return "[]"; }';
+const ADOPT_LAYERS = 'function () { return JSON.stringify([this.adoptLayers.apply(this, arguments)]); }';
 const CONTEXTS = ['CanvasRenderingContext2D', 'WebGLRenderingContext', 'WebGL2RenderingContext', 'GPUCanvasContext'];
 /** WebKit 538 never answers a request of 64 KB. */
 const PIECE_LENGTH = 50_000;
@@ -60,6 +62,7 @@ export class Page {
   private readonly handles = new Map<ModuleName, Promise<string>>();
   private readonly searches = new WeakMap<Promise<string>, { count: number; nextAt: number }>();
   private lastTicket = 0;
+  private offer: Promise<void> | undefined;
 
   constructor(
     readonly connection: Connection,
@@ -212,11 +215,25 @@ export class Page {
     await pictures.learnPicture(picture.key, reading, isFinal);
   }
 
-  /** Hands the page its canvases' contexts, or none if the engine is too old to list them. */
-  private async offerContexts(): Promise<void> {
+  /** One at a time, since the engine has one switch for telling of its layers. */
+  private offerContexts(): Promise<void> {
+    this.offer ??= this.findContexts().finally(() => {
+      this.offer = undefined;
+    });
+    return this.offer;
+  }
+
+  /** Hands the page its canvases' layers and contexts, as far as the engine can list them. */
+  private async findContexts(): Promise<void> {
     const objectGroup = `contexts-${++this.lastTicket}`;
     const lists: JsonObject[] = [];
     try {
+      const layered = await layeredCanvases(
+        this.connection,
+        objectGroup,
+        this.module('pictures', { once: true }).nudge,
+      );
+      if (layered && !(await this.callOn(await this.handleOf('pictures'), ADOPT_LAYERS, layered))) return;
       for (const name of CONTEXTS) {
         const { objectId } = await this.run('Runtime.evaluate', {
           expression: `window.${name} && ${name}.prototype`,

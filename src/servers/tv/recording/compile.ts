@@ -205,6 +205,8 @@ class Compiler implements Compiled {
     const ofFocus = this.isAdrift || (steps && isWalk && !changesLayout(gesture)) ? [] : focusExpectation(gesture);
     const ofTurn = isWalk ? [] : turnExpectation(gesture);
     const ofPlayer = playerExpectations(gesture);
+    if (ofPlayer.some(({ expect }) => asObject(asObject(expect).video).paused === false))
+      this.warnings.push('A video played, but its picture could not be seen. Only its time is checked.');
     const readsText = !isWalk && (steps ?? key) !== undefined && ofTurn.length + ofPlayer.length === 0;
     const ofText = readsText ? this.findings.checksFor(gesture, isPassage, ofFocus.length > 0) : [];
     const isChecked = ({ expect }: JsonObject): boolean => {
@@ -255,7 +257,9 @@ class Compiler implements Compiled {
     const target = taps.length <= MOST_STEPS ? targetOf(end, passed) : undefined;
     if (!target) {
       this.warnings.push(
-        `Nothing singles out ${quote(end.text)}, so it is reached by counting presses. Give it a data-testid.`,
+        end.isCovered
+          ? `Something covered ${quote(end.text)}, so it is reached by counting presses.`
+          : `Nothing singles out ${quote(end.text)}, so it is reached by counting presses. Give it a data-testid.`,
       );
       this.add(merged(counted()));
       if (this.level !== 'minimal') this.add(focusExpectation(whole));

@@ -7,6 +7,8 @@ import { expectation, patienceFor } from './waits.ts';
 
 /** A scene that went again sooner was only a transition. */
 const LASTING_MS = 1000;
+/** A video that is asked to play and never does stays short of this position. */
+const BEGUN_S = 0.1;
 
 type Consequence = (gesture: Gesture) => JsonObject[];
 
@@ -17,6 +19,7 @@ function patience({ at, views }: Gesture, holds: (view: View) => boolean): numbe
 }
 
 const hasName = (layers: Layer[], { name }: Layer): boolean => layers.some((other) => other.name === name);
+const inSight = (layers: Layer[]): Layer[] => layers.filter(({ isCovered }) => !isCovered);
 const countOf = (layers: Layer[], { selector }: Layer): number =>
   layers.filter((other) => other.selector === selector).length;
 
@@ -28,9 +31,9 @@ function sceneWaits(gesture: Gesture): JsonObject[] {
   const isTelling = ({ name }: Layer): boolean =>
     name !== '' && !before.some((old) => `${old.name} ${old.selector}`.toLowerCase().includes(name.toLowerCase()));
   return [
-    ...opened.map((scene) => ({
+    ...inSight(opened).map((scene) => ({
       wait: isTelling(scene) ? { scene: scene.name } : { selector: scene.selector },
-      timeoutMs: patience(gesture, ({ scenes }) => hasName(scenes, scene)),
+      timeoutMs: patience(gesture, ({ scenes }) => hasName(inSight(scenes), scene)),
     })),
     ...closed.map((scene) => ({
       wait: { selectorGone: scene.selector },
@@ -58,6 +61,7 @@ const popups: Consequence = (gesture) => {
   const conditions = [...now, ...before].flatMap((popup): [JsonObject, number][] => {
     const [was, is] = [countOf(before, popup), countOf(now, popup)];
     const timeoutMs = patience(gesture, (view) => countOf(view.popups, popup) === is);
+    if (is > was && popup.isCovered) return [];
     if (was === 0) return [[{ selector: popup.selector }, timeoutMs]];
     if (is === 0) return [[{ selectorGone: popup.selector }, timeoutMs]];
     // With another of its kind open, only its words tell that it came.
@@ -76,7 +80,7 @@ export function focusExpectation(gesture: Gesture): JsonObject[] {
     ? [
         expectation(
           condition,
-          patience(gesture, ({ focus }) => focus?.id === now?.id),
+          patience(gesture, ({ focus }) => focus?.id === now?.id && !focus?.isCovered),
         ),
       ]
     : [];
@@ -85,7 +89,7 @@ export function focusExpectation(gesture: Gesture): JsonObject[] {
 /** A switch, a slider, or a control that shows its setting as text. */
 export function turnExpectation(gesture: Gesture): JsonObject[] {
   const [was, is] = [gesture.before.focus, after(gesture).focus];
-  if (!is || !hasTurned(gesture)) return [];
+  if (!is || is.isCovered || !hasTurned(gesture)) return [];
   if (is.value && is.value !== was?.value) return [{ expect: { focusValue: is.value } }];
   return is.text && !/\d:\d\d|…$/.test(is.text) ? [{ expect: { focusText: is.text, exact: true } }] : [];
 }
@@ -93,10 +97,10 @@ export function turnExpectation(gesture: Gesture): JsonObject[] {
 export function playerExpectations(gesture: Gesture): JsonObject[] {
   const [was, is] = [gesture.before.player, after(gesture).player];
   if (!is) return [];
-  const expected = (condition: JsonObject, field: keyof Player): JsonObject =>
+  const expected = (condition: JsonObject, ...fields: (keyof Player)[]): JsonObject =>
     expectation(
       condition,
-      patience(gesture, ({ player }) => player?.[field] === is[field]),
+      patience(gesture, ({ player }) => fields.every((field) => player?.[field] === is[field])),
     );
   const jump = Math.abs(is.seekedBy - (was?.seekedBy ?? is.seekedBy));
   const room = Math.max(1, Math.round(jump / 3));
@@ -110,7 +114,11 @@ export function playerExpectations(gesture: Gesture): JsonObject[] {
     is.isPaused && was?.isPlaying === true && expected({ video: { paused: true } }, 'isPaused'),
     is.isPlaying &&
       !was?.isPlaying &&
-      expected(is.hasPicture ? { videoAdvancing: true } : { video: { paused: false } }, 'isPlaying'),
+      expected(
+        is.hasPicture ? { videoAdvancing: true } : { video: { paused: false, position: { min: BEGUN_S } } },
+        'isPlaying',
+        'hasPicture',
+      ),
   ].filter((step) => step !== false);
 }
 

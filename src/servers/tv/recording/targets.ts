@@ -22,6 +22,7 @@ export function titleOf(element: FocusedElement): Title | undefined {
 
 /** What singles out `end` on the page and among the elements on the way to it. Undefined if nothing does. */
 export function targetOf(end: FocusedElement, passed: readonly FocusedElement[]): JsonObject | undefined {
+  if (end.isCovered) return undefined;
   const others = passed.filter(({ id }) => id !== end.id);
   // An item that has scrolled away and back can be another element.
   const strangers = others.filter(({ group }) => group === undefined || group !== end.group);
@@ -43,6 +44,7 @@ export function targetOf(end: FocusedElement, passed: readonly FocusedElement[])
 
 /** A condition that holds when `now` has the focus, and as far as can be had did not hold at `before`. */
 export function focusCondition(now: FocusedElement, before: FocusedElement | null): JsonObject | undefined {
+  if (now.isCovered) return undefined;
   const title = titleOf(now);
   const telling = [title, ...lasting(now)].find((one) => one && !(before && isCalled(before, one.text)));
   const canUseMark = now.marked !== undefined && now.marked !== before?.marked;

@@ -29,12 +29,14 @@ export interface FocusedElement {
   /** Its place among its like, and what holds them. */
   index?: number | undefined;
   row?: string | undefined;
+  isCovered?: boolean | undefined;
 }
 
 /** A scene by its name, or a popup by its text. */
 export interface Layer {
   name: string;
   selector: string;
+  isCovered?: boolean | undefined;
 }
 
 export interface View {
@@ -49,6 +51,7 @@ export interface View {
 export interface Player {
   isPlaying: boolean;
   isPaused: boolean;
+  /** It has one, and that is known to show. */
   hasPicture: boolean;
   seekedBy: number;
   audio?: string | undefined;

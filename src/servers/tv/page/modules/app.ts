@@ -2,7 +2,7 @@ import type { PageModules } from '../api.ts';
 import { bearings } from '../bearings.ts';
 import { adoptFramework, wantsFramework } from '../canvas.ts';
 import { entryOf } from '../entry.ts';
-import { stopWatching } from '../focus.ts';
+import { findFocus, stopWatching } from '../focus.ts';
 import { endLoan, lendHelpers } from '../helpers.ts';
 import { expectKey, sendKey, stopExpecting } from '../keys.ts';
 import { menu } from '../menu.ts';
@@ -10,7 +10,7 @@ import { refState, releaseRefs } from '../refs.ts';
 import { DOCUMENT, forgetPrevious, sample } from '../sample.ts';
 import { count, findText, hasScene, screen } from '../screen.ts';
 import { snapshot } from '../snapshot.ts';
-import { observe, pictureReader } from '../survey.ts';
+import { focusShows, observe, pictureReader } from '../survey.ts';
 
 export default {
   ...pictureReader,
@@ -23,6 +23,10 @@ export default {
     ageMs: window.performance?.now ? Math.round(window.performance.now()) : null,
   }),
   sample,
+  focusShows(markup) {
+    const { element } = findFocus(markup);
+    return !element || focusShows(element);
+  },
   bearings,
   observe,
   entry: entryOf,

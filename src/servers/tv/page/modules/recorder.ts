@@ -4,12 +4,13 @@ import type { PageModules, RecorderEntry, RecorderSetup } from '../api.ts';
 import { adoptFramework, wantsFramework } from '../canvas.ts';
 import { deepActiveElement, OWN_MARK } from '../elements.ts';
 import { entryOf } from '../entry.ts';
-import { stopWatching } from '../focus.ts';
+import { findFocus, stopWatching } from '../focus.ts';
 import { expectKey, keyWatch, stopExpecting } from '../keys.ts';
 import { stopWatchingPlayback } from '../playback.ts';
-import { adoptPlayers, wantsPlayer } from '../players.ts';
+import { adoptPlayers, mainVideo, wantsPlayer } from '../players.ts';
 import { forgetPrevious } from '../sample.ts';
-import { observe, pictureReader } from '../survey.ts';
+import { scenesOf, shownPopups } from '../screen.ts';
+import { focusShows, observe, pictureReader, showing, sightOf } from '../survey.ts';
 import { viewOf } from '../view.ts';
 import { isForeignFrame, isFrame, reachableWindows } from '../windows.ts';
 
@@ -37,6 +38,7 @@ let setup: RecorderSetup | undefined;
 let entries: RecorderEntry[] = [];
 let serial = 0;
 let lastView: View | undefined;
+let covered: Element[] = [];
 let lastJson = '';
 let lastScreen = '';
 let undrainedLooks = 0;
@@ -57,7 +59,7 @@ function look(): void {
   followFocus();
   let json: string;
   try {
-    lastView = viewOf(setup, lastView);
+    lastView = viewOf(setup, lastView, covered);
     json = JSON.stringify(lastView);
     if (json !== lastJson) note({ type: 'view', at: Date.now(), view: lastView });
   } catch (error) {
@@ -71,7 +73,14 @@ function look(): void {
 function survey(): void {
   if (!setup) return;
   try {
-    const screen = { blocks: observe(setup.markup).blocks, entry: entryOf(setup.markup) };
+    const { markup } = setup;
+    const focused = findFocus(markup).element;
+    const layers = scenesOf(markup).concat(shownPopups(markup), mainVideo() ?? []);
+    const sight = sightOf(layers.concat(focused ?? []));
+    const [before, shows] = [covered, showing(layers, sight)];
+    covered = layers.filter((_one, at) => !shows[at]).concat(focused && !focusShows(focused, sight) ? focused : []);
+    if (covered.length !== before.length || covered.some((one, at) => one !== before[at])) look();
+    const screen = { blocks: observe(markup, sight).blocks, entry: entryOf(markup) };
     const json = JSON.stringify(screen);
     if (json !== lastScreen) note({ type: 'screen', at: Date.now(), screen });
     lastScreen = json;
@@ -213,6 +222,7 @@ function stop(): void {
   stopWatching();
   setup = lastView = badge = observer = undefined;
   entries = [];
+  covered = [];
   lastJson = lastScreen = '';
   stopWatchingPlayback();
 }

@@ -2,12 +2,20 @@ import type { PageModules } from '../api.ts';
 import { adoptFramework, wantsFramework } from '../canvas.ts';
 import { playbackHistory, stopWatchingPlayback, watchPlayback } from '../playback.ts';
 import { adoptPlayers, mainVideo, readPlayer, tracksOf, wantsPlayer } from '../players.ts';
+import { playerSources, stopWatchingSources, watchSources } from '../sources.ts';
 import { pictureReader, showing } from '../survey.ts';
 
 export default {
   ...pictureReader,
-  watch: watchPlayback,
-  dispose: stopWatchingPlayback,
+  watch() {
+    watchPlayback();
+    watchSources();
+  },
+  dispose() {
+    stopWatchingPlayback();
+    stopWatchingSources();
+  },
+  sources: playerSources,
   history: () => playbackHistory() ?? null,
   wantsObjects: (withTracks) => (withTracks && wantsPlayer()) || (mainVideo() !== undefined && wantsFramework()),
   adopt(objects) {

@@ -5,7 +5,7 @@ export interface Stop {
   alpha: number;
 }
 
-const COLOUR = /[a-z]+\([^()]*\)|transparent/;
+export const COLOUR = /[a-z]+\([^()]*\)|transparent/;
 const SIDES: Record<string, [number, number]> = { left: [-1, 0], right: [1, 0], top: [0, -1], bottom: [0, 1] };
 
 /** ES5 has no `Number.isNaN`. */

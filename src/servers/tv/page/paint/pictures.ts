@@ -113,6 +113,11 @@ export function pictureOf(element: Element, style: Style, part?: Rect): Picture 
   };
 }
 
+const AXES = [
+  { from: 'left', to: 'right', length: 'width', margin: 'marginLeft', borders: ['Left', 'Right'] },
+  { from: 'top', to: 'bottom', length: 'height', margin: 'marginTop', borders: ['Top', 'Bottom'] },
+] as const;
+
 /** The box of a `::before` or `::after` that is positioned from the corner of `origin`, or else of the window. */
 export function partBox(style: Style, origin: Element | undefined): Rect {
   const outer = origin?.getBoundingClientRect() ?? {
@@ -123,33 +128,19 @@ export function partBox(style: Style, origin: Element | undefined): Rect {
   };
   const zoom = origin?.offsetWidth ? (outer.right - outer.left) / origin.offsetWidth : 1;
   const matrix = /^matrix\((.*)\)/.exec(style.transform ?? style.webkitTransform ?? '')?.[1];
-  const [scaleX = 1, , , scaleY = 1, shiftX = 0, shiftY = 0] = matrix ? matrix.split(',').map(Number) : [];
-  const [pivotX, pivotY] = split(style.transformOrigin ?? '', ' ');
-  const edges = (from: number, to: number, sides: (string | undefined)[], scale: number, shift: number): number[] => {
-    const [start, end, length, margin] = sides.map((side) => lengthOf(side, (to - from) / zoom)) as [
-      number,
-      number,
-      number,
-      number,
-    ];
-    const size = length || (to - from) / zoom - start - end || 0;
-    const corner = (isUnknown(start) ? (to - from) / zoom - end - size || 0 : start) + (margin || 0);
-    const pivot = lengthOf(sides[4], size) || 0;
-    return [0, size].map((at) => from + zoom * (corner + pivot + shift + scale * (at - pivot))).sort((a, b) => a - b);
-  };
-  const [left = 0, right = 0] = edges(
-    outer.left,
-    outer.right,
-    [style.left, style.right, style.width, style.marginLeft, pivotX],
-    scaleX,
-    shiftX,
-  );
-  const [top = 0, bottom = 0] = edges(
-    outer.top,
-    outer.bottom,
-    [style.top, style.bottom, style.height, style.marginTop, pivotY],
-    scaleY,
-    shiftY,
-  );
-  return { left, top, right, bottom };
+  const terms = (matrix ?? '1,0,0,1,0,0').split(',').map(Number);
+  const box = { left: 0, top: 0, right: 0, bottom: 0 };
+  AXES.forEach(({ from, to, length, margin, borders }, axis) => {
+    const whole = (outer[to] - outer[from]) / zoom;
+    const [start, end] = [lengthOf(style[from], whole), lengthOf(style[to], whole)];
+    const border = borders.reduce((sum, side) => sum + (lengthOf(style[`border${side}Width`], 0) || 0), 0);
+    const size =
+      lengthOf(style[length], whole) + (style.boxSizing === 'border-box' ? 0 : border) || whole - start - end || 0;
+    const corner = (isUnknown(start) ? whole - end - size || 0 : start) + (lengthOf(style[margin], whole) || 0);
+    const pivot = lengthOf(split(style.transformOrigin ?? '', ' ')[axis], size) || 0;
+    const [scale = 1, shift = 0] = [terms[3 * axis], terms[4 + axis]];
+    const edges = [0, size].map((at) => outer[from] + zoom * (corner + pivot + shift + scale * (at - pivot)));
+    [box[from], box[to]] = [Math.min(...edges), Math.max(...edges)];
+  });
+  return box;
 }
