@@ -231,6 +231,24 @@ describeWith(['chromium'], 'on a shop', () => {
     expect(second.ok).toBe(true);
   });
 
+  test('prove puts no fault into a value where only other records have it', LONG, async () => {
+    shop.chores.push({ id: 999, title: 'Iron shirts', state: 'Open', tag: 'laundry' });
+    const steps = [
+      { open: '/chores' },
+      { fill: { label: 'Chore title' }, value: 'Fold socks ${unique}' },
+      { press: 'Enter' },
+      { fill: { label: 'Tag' }, value: 'laundry' },
+      { press: 'Enter' },
+      { click: { text: 'Delete' } },
+      { open: '/chores' },
+      { expect: { text: 'Iron shirts' } },
+    ];
+    space.write('others.case.json', { baseUrl: shop.url, steps });
+    const { stdout } = await cli('prove', 'others.case.json', '--budget', '1');
+    expect(stdout).toContain('DELETE /api/chores');
+    expect(stdout).not.toContain('comes back');
+  });
+
   test(
     'prove gives 2 for a case that fails unharmed, for one that passes only once, past its budget, and with no fault to try',
     LONG,

@@ -7,7 +7,7 @@ import type { Plan } from '../plan.ts';
 import type { Rig } from '../surface.ts';
 import { type Advice, adviceFor } from './advice.ts';
 import type { TappedRequest } from './tap.ts';
-import { type Fault, Trial, type Write } from './trial.ts';
+import { type Fault, type Given, Trial, type Write } from './trial.ts';
 
 export const BUDGET_SECONDS = 600;
 const NOTHING_PROVED = 'Nothing was proved.';
@@ -43,14 +43,19 @@ function isLogin({ request: { body } }: Write, { state, given }: Trial): boolean
 /** Those that a case is likeliest to miss come first. */
 function faultsOf(from: Trial): Fault[] {
   const writes = from.writes.filter(({ answer }) => answer && answer.status < 400);
-  const isShown = (value: string, since: number): boolean =>
-    [...from.sights].some(
+  const unique = from.state?.values.unique ?? '';
+  const isShown = ({ text: value, step, returnedAt = Infinity }: Given): boolean => {
+    const showing = [...from.sights].filter(
       ([index, { text, fields = [] }]) =>
-        index > since &&
+        index > step &&
         (holdsWords(text, value) ||
           (index === from.state?.plan.steps.length && fields.some((field) => field.value === value))),
     );
-  const values = [...from.given].filter(([, { text, step, returnedBy }]) => returnedBy && isShown(text, step));
+    // A tag that first showed with the case's own record is another record's on a screen without it.
+    const isOfRecord = showing[0]?.[1].text.includes(unique);
+    return showing.some(([index, { text }]) => index >= returnedAt && (!isOfRecord || text.includes(unique)));
+  };
+  const values = [...from.given].filter(([, given]) => isShown(given));
   return [
     ...writes.filter((write) => !isLogin(write, from)).map((write): Fault => ({ kind: 'swallowed', write, from })),
     ...values.flatMap(([value]): Fault[] => [

@@ -28,8 +28,9 @@ export interface Given {
   text: string;
   step: number;
   isSent: boolean;
-  /** The first request whose answer brought it back. */
+  /** The first request whose answer brought it back, and the step that was under way. */
   returnedBy?: TappedRequest;
+  returnedAt?: number;
 }
 
 /** `value` is as the case writes it. `from` is the unharmed run, whose answer stands in for the server's. */
@@ -122,7 +123,7 @@ export class Trial implements Tap {
     if (!fault) {
       for (const one of this.given.values())
         if (one.isSent && !one.returnedBy && tampered(body, one.text, 'missing', isHtml) !== body)
-          one.returnedBy = request;
+          [one.returnedBy, one.returnedAt] = [request, this.step];
       return undefined;
     }
     const given = 'value' in fault ? this.given.get(fault.value) : undefined;

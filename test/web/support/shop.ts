@@ -93,11 +93,12 @@ const PAGES = {
       const chore = chores.find(({ id }) => location.hash === '#/chore/' + id);
       view.innerHTML = chore
         ? '<h2>' + text(chore.title) + '</h2><p>Status: ' + chore.state + '</p><button data-qa="finish" data-testid="other">Finish</button>' +
-          '<label><input type="checkbox" id="weekly"' + (chore.weekly ? ' checked' : '') + '> Weekly</label><button id="drop">Delete</button>'
-        : '<input id="chore" aria-label="Chore title"><ul>' + chores.map(({ title }) => '<li>' + text(title)).join('') + '</ul>';
+          '<label><input type="checkbox" id="weekly"' + (chore.weekly ? ' checked' : '') + '> Weekly</label><input id="tag" aria-label="Tag"><i>' + text(chore.tag ?? '') + '</i><button id="drop">Delete</button>'
+        : '<input id="chore" aria-label="Chore title"><ul>' + chores.map(({ title, tag = '' }) => '<li>' + text(title + ' ' + tag)).join('') + '</ul>';
       const change = (part) => send('PATCH', chore.id, part).then(() => { Object.assign(chore, part); draw(); });
       view.onkeydown = async ({ key, target }) => {
         if (key !== 'Enter') return;
+        if (chore) return change({ tag: target.value });
         const made = { title: target.value, state: 'Open' };
         chores.push({ ...made, id: (await send('POST', '', made)).id });
         location.hash = '#/chore/' + chores.at(-1).id;
