@@ -505,8 +505,12 @@ const withT = (name, call, value) => `test('${name}', (t) => { t.equal(${call}, 
 const OTHER_RUNNERS = {
   'Mocha 5': [
     'other-runners',
-    'mocha --bail',
-    javascript('', (name, call, value) => `it('${name}', () => require('assert').equal(${call}, ${value}));`),
+    'mocha --bail -R dot',
+    javascript(
+      '',
+      (name, call, value) =>
+        `describe('calc', () => { it('${name}', () => require('assert').equal(${call}, ${value})); });`,
+    ),
   ],
   ava: [
     'other-runners',

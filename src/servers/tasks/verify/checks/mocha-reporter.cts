@@ -9,9 +9,20 @@ interface MochaTest {
   currentRetry?(): number;
 }
 
+interface MochaSuite {
+  _bail?: boolean;
+  suites?: MochaSuite[];
+}
+
 // Taken now, so that the code under test cannot change them.
 const { stringify } = JSON;
 const { QUALIEN_MCP_MOCHA_REPORT: report = '' } = process.env;
+
+/** Older versions have no flag for this. */
+function undoBail(suite: MochaSuite): void {
+  suite._bail = false;
+  suite.suites?.forEach(undoBail);
+}
 
 module.exports = function reporter(runner: NodeJS.EventEmitter): void {
   const lists = { passes: [] as object[], failures: [] as object[], pending: [] as object[] };
@@ -22,7 +33,6 @@ module.exports = function reporter(runner: NodeJS.EventEmitter): void {
       list.push({ title, file, duration, err, fullTitle: test.fullTitle(), currentRetry: test.currentRetry?.() });
     });
   }
-  // Undoes --bail, for which older versions have no flag.
-  runner.on('suite', (suite) => Object.assign(suite, { _bail: false }));
+  runner.once('suite', undoBail);
   runner.on('end', () => writeFileSync(report, stringify(lists)));
 };

@@ -154,8 +154,9 @@ export function askForReport(runner: JsRunner, report: string, write: Write): vo
   }
   const { argv } = process;
   const given = [...argv];
-  // A second --outputFile would be an error, so the project's own gives way.
-  const own = argv.findIndex((arg) => /^--output-?file(\.json)?(=|$)/i.test(arg));
+  // A second one of these would be an error, so the project's own gives way.
+  const single = runner === 'mocha' ? /^(--reporter|-R)(=|$)/ : /^--output-?file(\.json)?(=|$)/i;
+  const own = argv.findIndex((arg) => single.test(arg));
   if (own > 1 && runner !== 'tap') argv.splice(own, argv[own]?.includes('=') ? 1 : 2);
   const usual = argv.some((arg) => arg.startsWith('--reporter')) ? [] : ['--reporter=default'];
   // A run that stops at its first failure names no later test, and those would seem to be added or removed.
