@@ -87,6 +87,10 @@ describeWith(['chromium'], 'on a shop', () => {
         await it.click('checkbox "Weekly"');
         await it.click('button "Delete"');
       },
+      async wish() {
+        await it.open(`${shop.url}/wishes`);
+        await it.type('textbox "Wish"', 'A teapot', { submit: true });
+      },
       async contact() {
         await it.open(`${shop.url}/contact`);
         await it.type('textbox "Letter"', 'Dear shop');
@@ -95,7 +99,7 @@ describeWith(['chromium'], 'on a shop', () => {
     };
     shop.isRecording = true;
     // First, so that the note's id is its author's too.
-    for (const name of ['api', 'order', 'listed', 'search', 'notes', 'shift', 'motto', 'profile', 'chore', 'contact'])
+    for (const name of new Set(['api', ...Object.keys(flows)]))
       stopped[name] = await it.record(name, flows[name], `cases/${name}.case.yaml`);
     shop.isRecording = false;
   }, LONG.timeout);
@@ -109,7 +113,7 @@ describeWith(['chromium'], 'on a shop', () => {
   test('the cases pass twice, and hold no id, time, address or beacon of the recording', LONG, async () => {
     // One worker, since the shop has one motto.
     const { stdout, code } = await run(space, ['--repeat', '2'], LONG);
-    expect([code, stdout]).toEqual([0, expect.stringContaining('20 passed')]);
+    expect([code, stdout]).toEqual([0, expect.stringContaining('22 passed')]);
     for (const { ok, steps } of Object.values(stopped)) {
       expect(ok).toBe(true);
       expect(JSON.stringify(steps.filter((step) => !step.read))).not.toMatch(
@@ -162,6 +166,7 @@ describeWith(['chromium'], 'on a shop', () => {
       ['rejected', 'listed', /Expected alt "Confirmed" within css "tr" with the text "Get well soon \w+" to show/],
       ['swallowed', 'motto', /api\/motto[\s\S]*motto: expected "Tea for all \w+"/],
       ['swallowed', 'profile', /Expected.*Bio.*"Likes tea \w+"/],
+      ['swallowed', 'wish', /Expected text "A teapot" to show/],
       ['lost title', 'chore', /Dust shelves \w+/],
       ['lost state', 'chore', /Expected.*Status: Done/],
       ['lost weekly', 'chore', /Expected.*Weekly.*checked/],

@@ -110,6 +110,9 @@ const PAGES = {
       };
     };
     send('GET', '').then((all) => { chores = all; draw(); });</script>`,
+  '/wishes': ({ swallowed }) => `<h1>Wishes</h1><input id="wish" aria-label="Wish"><p id="list"></p>
+    <script>list.textContent = localStorage.wish ?? '';
+    wish.onchange = () => { list.textContent = wish.value; if (!${swallowed}) localStorage.wish = wish.value; wish.value = ''; };</script>`,
   '/contact':
     () => `<h1>Contact</h1><textarea id="letter" aria-label="Letter"></textarea><button id="post">Post</button><p role="status" id="said"></p>
     <script>post.onclick = () => api('POST', '/letters', { letter: letter.value }).then(() => { said.textContent = 'Sent'; });</script>`,

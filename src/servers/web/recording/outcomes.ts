@@ -17,7 +17,7 @@ import { expectedAddress, requestAddress, routeOf, searchIn } from './addresses.
 import { CleanUp } from './clean-up.ts';
 import { noteDownload } from './download.ts';
 import { noteFaults, withoutComplaints } from './faults.ts';
-import { Fields } from './fields.ts';
+import { type Entry, Fields } from './fields.ts';
 import { madeIds } from './made-ids.ts';
 import type { OwnSteps } from './own-steps.ts';
 import { rowChecks } from './rows.ts';
@@ -284,8 +284,16 @@ export class Outcomes {
       ...row.checks,
       ...states,
     ];
+    // With no request to tell of it, as over a socket or to local storage, a save shows by a typed text that has moved
+    // from its field into the page.
+    const hasMoved = ({ state, description: { role } }: Entry): boolean =>
+      role === 'textbox' &&
+      'value' in state &&
+      !after.entries.includes(state.value) &&
+      findings.some(({ text }) => text === state.value);
+    const isUnseenSave = kind === 'commit' && sent.length === 0 && entered.some(hasMoved);
     await this.saves.note({
-      ...{ act, to: after.url, hasLoaded: loadedAt >= 0, hasWritten, lasting },
+      ...{ act, to: after.url, hasLoaded: loadedAt >= 0, hasWritten: hasWritten || isUnseenSave, lasting },
       writes: isAccepted ? writes : [],
       texts: findings.map(({ text }) => text),
       entered: removes ? [] : entered,
