@@ -4,7 +4,7 @@ import type { MergedServer } from './merge.ts';
 import type { Config, ServerPlan } from './plan.ts';
 import { expandVariables, hasVariable } from './variables.ts';
 
-export const BUILT_IN = 'built-in';
+const BUILT_IN = 'built-in';
 
 export interface ExplainedServer {
   /** Each value that is set, by path such as `env.TOKEN`, with the file that it came from. */

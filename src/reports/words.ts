@@ -35,7 +35,7 @@ export function failureText(result: CaseResult): string | undefined {
 }
 
 /** The page's errors that no cause has named. */
-export const otherPageErrors = ({ cause = [], pageErrors = [] }: StepResult): string[] =>
+const otherPageErrors = ({ cause = [], pageErrors = [] }: StepResult): string[] =>
   pageErrors.filter((text) => !cause.some((one) => one.includes(text)));
 
 /** What there is to say of a step besides its verdict. */

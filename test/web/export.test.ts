@@ -82,6 +82,11 @@ describeWith(['playwright-test', 'chromium'], 'exported cases', () => {
         tags: ['smoke'],
         steps: [
           echo({ id: '${login.me.json.url}' }, { headers: { cookie: 'session=ada', 'x-key': '${env.SHOP_KEY}' } }),
+          { open: '/answer?body=First' },
+          { open: '/echo', newTab: true },
+          { expect: { text: 'session=ada' } },
+          { closeTab: true },
+          { expect: { text: 'First' } },
         ],
       },
       [ODD]: {

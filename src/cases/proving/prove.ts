@@ -80,7 +80,7 @@ function described(fault: Fault, first: Trial): Omit<FaultResult, 'outcome'> {
   return { kind: fault.kind, request, title };
 }
 
-export function describeOutcome({ outcome, title, step, message, advice }: FaultResult): string {
+function describeOutcome({ outcome, title, step, message, advice }: FaultResult): string {
   const detail = outcome === 'caught' ? (step ? ` (step ${step})` : ' (in finally)') : '';
   return [`${outcome.padEnd(9)} ${title}${detail}`, outcome !== 'caught' && message, advice]
     .filter(Boolean)

@@ -37,8 +37,7 @@ export interface Given {
 export type Fault =
   { kind: 'swallowed' | 'failing'; write: Write; from: Trial } | { kind: 'changed' | 'missing'; value: string };
 
-export const isCheckStep = (step: PlannedStep): boolean =>
-  step.kind === 'call' && step.info.definition?.effect === 'read';
+const isCheckStep = (step: PlannedStep): boolean => step.kind === 'call' && step.info.definition?.effect === 'read';
 
 /** As they are written. Of what goes to an API, only free text counts, since a setting may be any word of a page. */
 function valuesOf(step: PlannedStep): string[] {

@@ -32,8 +32,7 @@ export const FILE: JsonObject = {
   properties: { name: { type: 'string' }, text: { type: 'string' }, base64: { type: 'string' } },
 };
 
-export const requiredIn = ({ required }: JsonObject): string[] =>
-  Array.isArray(required) ? required.filter(isText) : [];
+const requiredIn = ({ required }: JsonObject): string[] => (Array.isArray(required) ? required.filter(isText) : []);
 
 /** `node` with its `$ref` followed and its `allOf` merged. What cannot be followed allows anything. */
 export function flattened(spec: Spec, given: unknown, seen = new Set<unknown>()): JsonObject {
