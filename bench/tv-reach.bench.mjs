@@ -1,10 +1,11 @@
 // `goto` with no direction, to 100 seeded targets on real frameworks. What the app reports as opened is the judge.
-// TV_APPS, such as "enact,blits", picks among them.
+// TV_APPS, such as "enact,blits", picks among them, and TV_SEED gives other targets.
 import { TITLES } from '../test/tv/support/apps.mjs';
 import { reportRatio, seededRandom } from './support/measure.mjs';
 import { startApps } from './support/tv-apps.mjs';
 
 const apps = process.env.TV_APPS?.split(',') ?? ['enact', 'native', 'blits', 'shaka'];
+const seed = Number(process.env.TV_SEED ?? 18);
 let random;
 const pick = (list) => list[Math.floor(random() * list.length)];
 const { site, call, close } = await startApps();
@@ -50,7 +51,7 @@ async function reach(device, text, event, fewest) {
 
 try {
   for (const device of apps.filter((app) => app !== 'shaka')) {
-    random = seededRandom(18 + device.length);
+    random = seededRandom(seed + device.length);
     await call('launch', { device });
     const fewest = (MODELS[device] ?? MODELS.rails)();
     for (let count = 0; count < 15; count++) {
@@ -67,7 +68,7 @@ try {
     }
     await call('lifecycle', { device, action: 'close' });
   }
-  random = seededRandom(18);
+  random = seededRandom(seed);
   for (let count = 0; apps.includes('shaka') && count < 4; count++) {
     const [text, language] = pick(Object.entries({ English: 'en', French: 'fr', Spanish: 'es' }));
     await call('goto', { device: 'shaka', text: 'Audio', select: true });

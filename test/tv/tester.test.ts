@@ -149,6 +149,51 @@ describeWith(['chromium'], "a tester's job", () => {
     expect(await absent('film.mp4', { urlPattern: '/ad.' })).toBeUndefined();
   });
 
+  test('a text that is wiped out does not show, and one in a frame does', async () => {
+    const wiped = [
+      'color: transparent',
+      'font-size: 0; padding: 9px',
+      'width: 1px; height: 1px; overflow: hidden',
+      'position: absolute; clip: rect(0, 0, 0, 0)',
+      'clip-path: inset(50%)',
+      'filter: opacity(0)',
+      'transform: rotateY(180deg); backface-visibility: hidden',
+      'height: 0; contain: paint',
+    ];
+    await rig.openHtml(`${wiped.map((style) => `<p style="${style}">Wiped</p>`).join('')}<details><p>Wiped</p></details>
+      <p style="color: transparent; background: red; background-clip: text">Painted</p><iframe srcdoc="Framed"></iframe>`);
+    const sights = await Promise.all(['Wiped', 'Painted', 'Framed'].map((text) => sightOf(rig, text)));
+    expect(sights).toEqual(['hidden', 'shown', 'shown']);
+  });
+
+  test('a switch with no role has a value, and a PIN with blanks is typed', async () => {
+    await rig.openHtml(`${buttons('<button id="one">Autoplay <i></i></button>')}<p id="pin">PIN: _ _</p>
+      <script>onkeydown = () => { pin.textContent = pin.textContent.replace('_', '*') }</script>`);
+    for (const [own, part, value] of [
+      ['', 'knob', undefined],
+      ['', 'knob enabled', 'on'],
+      ['', 'toggle', 'off'],
+      ['', 'toggle active', 'on'],
+      ['toggle active', '', 'on'],
+    ]) {
+      await rig.value(`one.className = '${own}'; one.lastChild.className = '${part}'`);
+      expect((await rig.tv('state')).focus.value, own + part).toBe(value);
+    }
+    expect(await rig.tv('type', { text: '47' })).toMatchObject({ ok: true, isMasked: true });
+  });
+
+  test("AVPlay's picture must be there, and show", async () => {
+    await rig.openHtml(`<object type="application/avplayer" style="display: block; width: 300px; height: 200px"></object>
+      <div id="over"></div><script>var type = 'VIDEO'; webapis = { avplay: { getState: () => 'PLAYING',
+        getCurrentTime: () => performance.now(), getCurrentStreamInfo: () => [{ type, extra_info: '{}' }] } }</script>`);
+    const look = () => rig.tv('video_state', { sampleGapMs: 50 });
+    expect(await look()).toMatchObject({ advancing: true });
+    await rig.value('type = "AUDIO"');
+    expect((await look()).warning).toMatch(/no picture/);
+    await rig.value(coverWith('<div style="position: fixed; inset: 0; background: #000"></div>'));
+    expect((await look()).warning).toMatch(/covered/);
+  });
+
   test('kbps limits the line, until the throttle ends', async () => {
     rig.pages.set('/large', 'x'.repeat(30_000));
     await rig.openHtml('<p>Page</p>');
@@ -187,7 +232,7 @@ describeWith(['chromium'], "a tester's job", () => {
   });
 
   test('a search waits at each tab, and enters it', async () => {
-    await rig.openHtml(`<div style="display: flex"><div id="tabs">${['Films', 'Channels', 'Shows', 'Help'].map((tab) => `<p>${tab}</p>`).join('')}</div>
+    await rig.openHtml(`<div style="display: flex"><div id="tabs">${['Films', 'Channels', 'Help'].map((tab) => `<p>${tab}</p>`).join('')}</div>
       <div id="list" style="margin-left: 50px"></div></div><script>var tab = tabs.firstChild, at = tab, timer, first = 0;
       var draw = () => { list.innerHTML = [1, 2, 3].map((n) => '<p>' + tab.textContent + ' ' + (first + n) + '</p>').join(''); };
       onkeydown = ({ keyCode }) => {
@@ -197,7 +242,9 @@ describeWith(['chromium'], "a tester's job", () => {
         at.className = ''; (at = next).className = 'focused'; clearTimeout(timer);
         if (at.parentNode === tabs && at !== tab) timer = setTimeout(() => { tab = at; first = 0; draw(); }, 800);
       }; at.className = 'focused'; draw();</script>`);
-    expect(await rig.tv('goto', { text: 'Channels 4', maxSteps: 30 }, { timeout: 80_000 })).toMatchObject({ ok: true });
+    // An app that is known to be prompt is not waited for at each edge.
+    for (const key of ['RIGHT', 'LEFT']) await rig.tv('press', { key });
+    expect(await rig.tv('goto', { text: 'Channels 4', maxSteps: 60 }, { timeout: 80_000 })).toMatchObject({ ok: true });
   });
 
   test('a folded menu is headed for by the labels that it hides', async () => {

@@ -5,7 +5,7 @@ import type { Bearings, Sample, Target } from '../page/api.ts';
 import { ReloadedError } from '../protocol/errors.ts';
 import type { App } from './app.ts';
 import { awaitLoading } from './loading.ts';
-import { TAB_MS, Tabs } from './tabs.ts';
+import { kindOf, TAB_MS, Tabs } from './tabs.ts';
 import { type Arrival, CONFIRM_MS, type Limits, type Stop, type Walker } from './walk.ts';
 
 /** An app that has been prompt answers an arrow within this time, or not at all. */
@@ -16,6 +16,8 @@ const MOST_DEAD_ENDS = 3;
 const SHORT_LIST = 8;
 /** A list with no end must not keep us from the others. */
 const LONGEST_RUN = 120;
+/** After this many rows that drew nothing new on the way to their end, the others can wait. */
+const WHOLE_ROWS = 2;
 const RANK = { DOWN: 0, UP: 1, RIGHT: 2, LEFT: 3 };
 
 /** An item that has had the focus. */
@@ -64,6 +66,8 @@ class Chart {
   /** The list to which a way out of a list leads. */
   private readonly links = new Map<string, string>();
   private readonly deadEnds = new Map<string, Set<Place>>();
+  /** What each list held at first, or null once that has changed. */
+  private readonly held = new Map<string, string | null | undefined>();
   private goal: Goal | undefined;
   private run: { direction: Direction; length: number } | undefined;
 
@@ -72,6 +76,7 @@ class Chart {
 
   placeOf(at: Bearings): Place {
     const place = this.places.get(at.key) ?? { at, leads: new Map(), returns: new Map(), pursued: new Set() };
+    this.held.set(at.group, (this.held.has(at.group) ? this.held.get(at.group) : at.held) === at.held ? at.held : null);
     this.places.set(at.key, Object.assign(place, { at }));
     return place;
   }
@@ -146,13 +151,20 @@ class Chart {
     return routesFrom(here).get(there)?.first;
   }
 
+  /** Rows like it were in the page from end to end, where the target would have been sighted. */
+  private seemsWhole(group: string): boolean {
+    const like = [...this.held].filter(([other]) => kindOf(other) === kindOf(group));
+    const swept = like.filter(([other]) => this.done.has(`${other} RIGHT true`));
+    return swept.length >= WHOLE_ROWS && like.every(([, held]) => held);
+  }
+
   /** Whether a row that way has yet to be followed to its end. */
   private leadsToUnswept(from: string, direction: Direction): boolean {
     const groups = new Set([from]);
     for (const group of groups) groups.add(this.links.get(`${group} ${direction}`) ?? from);
     groups.delete(from);
     const isUnswept = ({ group, isRow, isCut }: Bearings): boolean =>
-      isRow && isCut && !this.done.has(`${group} RIGHT false`);
+      isRow && isCut && !this.done.has(`${group} RIGHT false`) && !this.seemsWhole(group);
     return [...this.places.values()].some(({ at }) => groups.has(at.group) && isUnswept(at));
   }
 
@@ -163,12 +175,18 @@ class Chart {
     const rank = RANK[direction];
     if (this.staysHere && !isExit && !isCut) return Infinity;
     const isKnown = this.links.has(`${group} ${direction}`);
-    // A tab's screen can be entered only while the tab is open.
-    if (isTab && isExit && isKnown) return 19;
+    // A tab's screen can be entered only from that tab. The screen that is open comes first.
+    if (isTab && isExit && isKnown) return 33.5;
+    // A look at each tab costs less than a search of one.
+    if (isTab && !isExit) return 18;
     if (isRow && isKnown && isVertical(direction) && this.leadsToUnswept(group, direction)) return 5.5;
     if (this.done.has(`${group} ${direction} ${isExit}`)) return size <= SHORT_LIST ? 100 + rank : Infinity;
+    const isAlongRow = isRow && isCut && !isVertical(direction);
+    if (isAlongRow && this.seemsWhole(group) && (!isExit || direction === 'RIGHT')) return 36;
+    // Only a key at its end tells that a row has no more.
+    if (isAlongRow && direction === 'RIGHT') return 2 + rank;
     if (!isExit) return !isCut ? 30 + rank : isRow || isVertical(direction) ? 2 + rank : 22;
-    if (isRow && isVertical(direction)) return isKnown ? 35 : rank;
+    if (isRow && isVertical(direction)) return isKnown ? 39.5 : rank;
     return (isKnown ? 40 : 20) + { RIGHT: 0, DOWN: 1, UP: 3, LEFT: 4 }[direction];
   }
 }

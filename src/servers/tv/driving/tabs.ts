@@ -12,8 +12,11 @@ const TRIES = 2;
 /** Fewer new texts may be a spinner, or the edge of a screen that is sliding. */
 const FEWEST_NEW = 3;
 
+/** What the rows of one screen have in common: their place in the page, but for its numbers, and their items' class. */
+export const kindOf = (group: string): string => group.replace(/\|.*\|/, '|').replace(/\d+/g, '');
+
 export class Tabs {
-  /** How many more moves along a list are waited for. */
+  /** How many more moves along a kind of list are waited for. */
   private readonly tries = new Map<string, number>();
 
   constructor(private readonly app: App) {}
@@ -21,12 +24,13 @@ export class Tabs {
   /** Makes a move that explores. `hasSwitched` if that was to a tab, whose screen now shows. */
   async around(
     move: () => Promise<Sample>,
-    { group, menu }: Bearings,
+    { group, size, menu }: Bearings,
     target: Target,
     giveUpAt: number,
   ): Promise<{ sample: Sample; hasSwitched: boolean }> {
     const { app } = this;
-    const tries = this.tries.get(group) ?? TRIES;
+    const kind = `${kindOf(group)} ${size}`;
+    const tries = this.tries.get(kind) ?? TRIES;
     const before = menu !== undefined && tries > 0 ? new Set(await this.texts(menu)) : undefined;
     const sample = await move();
     if (!before || sample.isTarget) return { sample, hasSwitched: false };
@@ -40,7 +44,7 @@ export class Tabs {
     const timeoutMs = Math.min(TAB_MS - app.session.pace.sinceMoveMs, giveUpAt - performance.now());
     const { fresh } = await poll(look, ({ isOver }) => isOver, { timeoutMs, pauseMs: 50, signal: app.signal });
     const hasSwitched = (await awaitLoading(app, giveUpAt, target)) || fresh > 0;
-    this.tries.set(group, hasSwitched ? TRIES : tries - 1);
+    this.tries.set(kind, hasSwitched ? TRIES : tries - 1);
     return { sample: await app.sample(target), hasSwitched };
   }
 

@@ -102,6 +102,8 @@ export interface Bearings {
   isCut: boolean;
   /** All that it says, if it is one short line of words, whose items may be tabs. */
   menu?: string | undefined;
+  /** Changes when the list draws other items. */
+  held?: string | undefined;
   /** The arrows in whose direction the list has no more items. */
   ends: string[];
   turningKeys: string[];

@@ -177,6 +177,7 @@ export function bearings(markup: Markup, target: Target): Bearings | null {
     ends: WAYS.filter((way) => !leadsOn(way)),
     isCut: siblings.length > 7 || isBeyond,
     menu: isMenu ? squeeze(siblings.map((one) => one.textContent).join(' ')).slice(0, 2000) : undefined,
+    held: `${siblings.length} ${contentOf(siblings[0] ?? own)} ${contentOf(siblings[siblings.length - 1] ?? own)}`,
     turningKeys: turningKeys(focused),
     sightings: sightingsOf(target, focused),
   };

@@ -2,7 +2,10 @@
 import { all, classesOf, matches, tagOf } from './elements.ts';
 
 export const CONTROLS = 'button, a[href], input, [tabindex], [role=button], [role=tab], [role=option], [role=menuitem]';
-const SWITCHED_ON = /(^|[-_])(checked|on|toggled)($|_)/i;
+const SWITCH = /switch|toggle|checkbox/i;
+const SWITCHED_ON = /(^|[-_])(checked|on|toggled|enabled)($|_)/i;
+/** On the control itself, these can be the mark of the focus. */
+const PART_ON = /(^|[-_])(active|selected)($|_)/i;
 const SLIDERS = '[role=slider], [role=spinbutton], [aria-valuenow], [aria-valuetext], input[type=range]';
 const SWITCHES = '[aria-checked], [aria-pressed], input[type=checkbox], input[type=radio]';
 const NO_TEXT = /^(button|submit|reset|image|checkbox|radio|range|file|color|hidden)$/;
@@ -46,9 +49,18 @@ export function settingOf(control: Element): string | undefined {
   }
   if (field) return field.type === 'password' ? undefined : field.value;
   const parts = [control].concat(all('*', control).slice(0, 20));
-  const isNamed = (pattern: RegExp): boolean =>
-    parts.some((part) => classesOf(part).some((name) => pattern.test(name)));
-  return isNamed(/switch|toggle|checkbox/i) ? (isNamed(SWITCHED_ON) ? 'on' : 'off') : undefined;
+  const isNamed = (pattern: RegExp, among = parts): boolean =>
+    among.some((part) => classesOf(part).some((name) => pattern.test(name)));
+  const shapes = parts.slice(1).filter((part) => !/\S/.test(part.textContent));
+  const isSet = (part: Element): boolean =>
+    ['data-state', 'data-checked', 'data-on'].some((name) =>
+      /^(|true|on|checked)$/.test(part.getAttribute(name) ?? 'no'),
+    );
+  // A shape that says that it is on is a switch by any name.
+  if (!isNamed(SWITCH)) return isNamed(SWITCHED_ON, shapes) || shapes.some(isSet) ? 'on' : undefined;
+  const hasOtherMark = control === control.ownerDocument.activeElement || isNamed(/focus/i, [control]);
+  const knobs = shapes.concat(parts.slice(hasOtherMark ? 0 : 1).filter((part) => isNamed(SWITCH, [part])));
+  return isNamed(SWITCHED_ON) || isNamed(PART_ON, knobs) || parts.some(isSet) ? 'on' : 'off';
 }
 
 /** The arrows that would change it, and not leave it. */

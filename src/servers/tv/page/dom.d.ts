@@ -163,7 +163,16 @@ type Borders = {
 
 interface Style extends Borders {
   readonly borderTopLeftRadius?: string;
+  readonly backfaceVisibility?: string;
   readonly boxShadow?: string;
+  readonly clip?: string;
+  readonly color?: string;
+  readonly contain?: string;
+  readonly contentVisibility?: string;
+  readonly filter?: string;
+  readonly textShadow?: string;
+  readonly webkitTextFillColor?: string;
+  readonly webkitTextStrokeWidth?: string;
   readonly boxSizing?: string;
   readonly outlineColor?: string;
   readonly outlineOffset?: string;

@@ -8,6 +8,8 @@ import { isGlyph } from './text.ts';
 import { isVisible, styleOf } from './visibility.ts';
 
 const MASK = /[\u2022\u25cf\u2217\u26ab\u2b24*]/g;
+/** A label, and the places that are yet to be filled. */
+const BESIDE_MASK = /^[^:]*:|[\s_\-\u00b7\u2013\u2014\u25cb\u25ef\u25e6\u25a1\u26aa|]/g;
 
 /** Dots can be characters, icons, or boxes with a class. */
 function masksIn(root: Element): number {
@@ -16,7 +18,7 @@ function masksIn(root: Element): number {
       .map((part) => (part.nodeType === 3 ? part.nodeValue : ''))
       .join('')
       .trim();
-    const dots = own.replace(MASK, '').trim() === '' ? (own.match(MASK) ?? []).length : 0;
+    const dots = own.replace(MASK, '').replace(BESIDE_MASK, '') === '' ? (own.match(MASK) ?? []).length : 0;
     const isFilled = !own && /(^|[\s_-])filled($|[\s_])/.test(element.getAttribute('class') ?? '');
     const isIcon = own !== '' && own.length < 3 && isGlyph(own, styleOf(element));
     const found = dots || Number(isFilled || isIcon);

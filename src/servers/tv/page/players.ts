@@ -4,7 +4,7 @@ import { all, toArray } from './elements.ts';
 import type { Native } from './frameworks.ts';
 import { noteOn } from './notes.ts';
 import { cut, squeeze } from './text-match.ts';
-import { isVisible } from './visibility.ts';
+import { isDrawn, isVisible } from './visibility.ts';
 
 const MEDIA_ERRORS = ['', 'MEDIA_ERR_ABORTED', 'MEDIA_ERR_NETWORK', 'MEDIA_ERR_DECODE', 'MEDIA_ERR_SRC_NOT_SUPPORTED'];
 
@@ -51,8 +51,16 @@ function ofElement(video: VideoElement): Playback {
   };
 }
 
+/** Where the TV shows AVPlay's picture. An app can do without one, if its page is transparent. */
+function avPlayPlane(): Element | undefined {
+  const planes = all('object[type="application/avplayer"]');
+  return planes.filter(isVisible)[0] ?? planes[0];
+}
+
 function ofAvPlay(player: AvPlay, state: string): Playback {
-  const track = attempt(() => player.getCurrentStreamInfo().filter((one) => one.type === 'VIDEO')[0]);
+  const tracks = attempt(() => player.getCurrentStreamInfo()) ?? [];
+  const track = attempt(() => tracks.filter((one) => one.type === 'VIDEO')[0]);
+  const plane = avPlayPlane();
   const info: Record<string, unknown> = attempt(() => JSON.parse(track?.extra_info ?? '')) ?? {};
   const ladder = attempt(() => player.getStreamingProperty('AVAILABLE_BITRATE').split(/[:|]/));
   const bitrates = (ladder ?? []).map((rate) => numberOf(rate)).filter((rate) => rate !== null);
@@ -69,7 +77,8 @@ function ofAvPlay(player: AvPlay, state: string): Playback {
       1000,
     ),
     paused: state !== 'PLAYING',
-    width: numberOf(info.Width),
+    width: !track && tracks.length > 0 ? 0 : numberOf(info.Width),
+    visible: plane && isDrawn(plane),
     height: numberOf(info.Height),
     codec: info.fourCC ?? null,
     bitrate: numberOf(info.Bit_rate),
@@ -80,6 +89,11 @@ function ofAvPlay(player: AvPlay, state: string): Playback {
 export function mainVideo(): VideoElement | undefined {
   const videos = all('video') as VideoElement[];
   return videos.length < 2 ? videos[0] : videos.sort((one, other) => weightOf(other) - weightOf(one))[0];
+}
+
+/** The element in which a player's picture shows. */
+export function pictureOf(player: ReturnType<typeof readPlayer>): Element | undefined {
+  return typeof player !== 'string' && player.source === 'avplay' ? avPlayPlane() : mainVideo();
 }
 
 export function readPlayer(): Playback | 'none' | 'unsupported' {

@@ -2,7 +2,7 @@ import type { Block } from '../../../cases/recording/observation.ts';
 import type { Count, Markup, Popup, Screen, Target, TextQuery } from './api.ts';
 import { all, classesOf, contains, hasTestid, isOwn, tagOf } from './elements.ts';
 import { USUAL_MARKS } from './marks.ts';
-import { blocksOnScreen, showing } from './survey.ts';
+import { blocksOnScreen, showing, textsInFrames } from './survey.ts';
 import { textOf } from './text.ts';
 import { cut, textMatches } from './text-match.ts';
 import { isVisible } from './visibility.ts';
@@ -86,7 +86,8 @@ export function findText(markup: Markup, query: TextQuery): { found: boolean | n
       .map((block) => block.text);
   const isIn = (lines: string[]): boolean =>
     (exact || isHeading ? lines : [lines.join(' ')]).some((line) => textMatches(line, text, exact));
-  const lines = linesOf(shown);
-  const found = isIn(lines) || (isIn(linesOf(possible)) ? null : false);
+  const framed = isHeading || isElsewhere ? [] : textsInFrames().filter(({ shows }) => shows !== false);
+  const lines = linesOf(shown).concat(framed.filter(({ shows }) => shows).map((one) => one.text));
+  const found = isIn(lines) || (isIn(linesOf(possible).concat(framed.map((one) => one.text))) ? null : false);
   return { found, start: cut(lines.join(' '), 300) };
 }

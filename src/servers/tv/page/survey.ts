@@ -2,13 +2,14 @@
 import type { Block, Observation } from '../../../cases/recording/observation.ts';
 import type { Markup, PictureReader } from './api.ts';
 import { canvasRoot, sceneCanvas } from './canvas.ts';
-import { ancestorsOf, areAlike, childrenOf, contains, isOwn, matches, tagOf } from './elements.ts';
+import { all, ancestorsOf, areAlike, childrenOf, contains, isOwn, matches, tagOf } from './elements.ts';
 import { findFocus } from './focus.ts';
 import type Pictures from './modules/pictures.ts';
 import type { Picture } from './paint/pictures.ts';
 import { isInWord, namesOf, partsOf, readable } from './text.ts';
 import { cut, squeeze } from './text-match.ts';
-import { styleOf } from './visibility.ts';
+import { isVisible, styleOf } from './visibility.ts';
+import { documentIn } from './windows.ts';
 
 /** From this much paint on, what lies below cannot be read. */
 const OPAQUE = 0.9;
@@ -134,9 +135,13 @@ class Survey {
     const { innerWidth, innerHeight } = root.ownerDocument.defaultView;
     const clip = { left: 0, top: 0, right: innerWidth, bottom: innerHeight };
     this.screen = clip;
-    // A script can put an overlay beside the body.
-    for (const top of tagOf(root) === 'BODY' ? childrenOf(root.ownerDocument.documentElement) : [root])
-      this.visit(top, { clip, outerClip: clip, opacity: 1, stack: [], layer: [0, 0], place: top.tagName });
+    const html = tagOf(root) === 'BODY' ? root.ownerDocument.documentElement : undefined;
+    const opacity = parseFloat((html && styleOf(html)?.opacity) ?? '1');
+    const outer = { clip, outerClip: clip, opacity, stack: [], layer: [0, 0], place: '' };
+    // An overlay can lie beside the body.
+    if (html) this.visitPart(html, '::before', outer);
+    for (const top of html ? childrenOf(html) : [root]) this.visit(top, { ...outer, place: top.tagName });
+    if (html) this.visitPart(html, '::after', outer);
   }
 
   /** False if what is painted over it hides nearly all of it. A text can be hidden by a child of its own element. */
@@ -225,7 +230,10 @@ class Survey {
     const style = styleOf(element);
     const opacity = outer.opacity * parseFloat(style?.opacity ?? '0');
     if (!style || style.display === 'none' || opacity < 0.01 || isOwn(element)) return;
-    const { position, overflowX, overflowY } = style;
+    if (pictures.isWipedOut(element, style)) return;
+    const { position } = style;
+    const isBoxed = /paint|strict|content/.test(style.contain ?? '');
+    const [overflowX, overflowY] = isBoxed ? ['hidden', 'hidden'] : [style.overflowX, style.overflowY];
     const isMoved = (style.transform ?? style.webkitTransform ?? 'none') !== 'none';
     const own = position === 'fixed' ? this.screen : position === 'absolute' ? outer.outerClip : outer.clip;
     const isOnTop = tagOf(element) === 'DIALOG' || element.getAttribute('popover') !== null;
@@ -269,7 +277,8 @@ class Survey {
       const text = isShown && /\S/.test(run) ? squeeze(readable(run, style)) : '';
       const box = text ? overlap(textBox(element, nodes), clip) : undefined;
       [run, nodes] = ['', []];
-      if (box && hasArea(box))
+      // A text for screen readers is kept in a box of one pixel.
+      if (box && hasArea(box) && areaOf(box) > SPECK && !pictures.isInkless(element, style))
         this.lines.push({ element, box, order: order(), text, place: outer.place, size: parseFloat(style.fontSize) });
     };
     this.visitPart(element, '::before', inner);
@@ -395,6 +404,17 @@ export function blocksOnScreen(
     shown: found.filter(({ shows }) => shows).map(({ block }) => block),
     possible: found.map(({ block }) => block),
   };
+}
+
+/** The texts of the frames that show and can be read. `shows` is null as in `showing`. */
+export function textsInFrames(): { text: string; shows: Shows }[] {
+  const frames = all('iframe').filter((frame) => isVisible(frame) && documentIn(frame)?.body);
+  return showing(frames).reduce((found: { text: string; shows: Shows }[], isShown, at) => {
+    const survey = new Survey(documentIn(frames[at] as Element)?.body as Element);
+    return found.concat(
+      survey.lines.map((line) => ({ text: line.text, shows: both(isShown, survey.shows(line, true)) })),
+    );
+  }, []);
 }
 
 export function observe(markup: Markup, sight?: Sight): Observation {

@@ -17,7 +17,7 @@ import {
 import { findFocus } from './focus.ts';
 import { USUAL_MARKS } from './marks.ts';
 import { playbackHistory } from './playback.ts';
-import { mainVideo, readPlayer, tracksOf } from './players.ts';
+import { pictureOf, readPlayer, tracksOf } from './players.ts';
 import { rowLabel } from './rows.ts';
 import { sample } from './sample.ts';
 import { sceneName, scenesOf, shownPopups } from './screen.ts';
@@ -147,7 +147,7 @@ function playerNow(isCovered: (element?: Element) => true | undefined): View['pl
   return {
     isPlaying: !player.paused && !player.ended,
     isPaused: player.paused && !player.ended,
-    hasPicture: player.width !== 0 && player.visible !== false && !isCovered(mainVideo()),
+    hasPicture: player.width !== 0 && player.visible !== false && !isCovered(pictureOf(player)),
     seekedBy: history.seekedBy,
     audio,
     subtitles,

@@ -64,10 +64,11 @@ const changesLayout = (gesture: Gesture): boolean => layoutOf(gesture.before) !=
 /** With no focus to watch, or in a player where arrows seek, an arrow that moved nothing may still have acted. */
 const isBlind = (gesture: Gesture): boolean => after(gesture).focus === null || gesture.before.isPlaying;
 
+const wordsOf = ({ blocks }: Screen): string => blocks.map(({ text }) => text.replace(/\d/g, '')).join('\n');
+
 /** An arrow that moved no focus, and to which the screen answered with other words, as a page that reads the keys itself does. */
 function hasActed(gesture: Gesture): boolean {
   if (movesOf(gesture).length > 0 || after(gesture).focus !== null) return false;
-  const wordsOf = ({ blocks }: Screen): string => blocks.map(({ text }) => text.replace(/\d/g, '')).join('\n');
   return wordsOf(gesture.screenBefore) !== wordsOf(screenAfter(gesture));
 }
 
@@ -216,8 +217,9 @@ class Compiler implements Compiled {
     };
     const ofTitle = this.findings.echoOf(gesture).filter((step) => !isChecked(step));
     const ofScreen = [...layoutExpectations(gesture), ...ofFocus, ...ofTurn, ...ofText, ...ofTitle];
+    const isUnseen = !hasMoved && wordsOf(gesture.screenBefore) === wordsOf(screenAfter(gesture));
     const checks = [...ofScreen, ...ofPlayer].filter(isWanted);
-    if ((key === 'ENTER' || key === 'BACK') && checks.length === 0 && !isPassage)
+    if ((key === 'ENTER' || key === 'BACK') && checks.length === 0 && (!isPassage || isUnseen))
       this.warnings.push(
         `Nothing that ${key} on ${quote(gesture.before.focus?.text ?? '')} did could be seen, so nothing checks it.`,
       );

@@ -2,6 +2,7 @@
 import { adoptContexts, adoptLayers, nudge } from '../paint/canvases.ts';
 import { edgesOf } from '../paint/edges.ts';
 import { alphaOf, isUnknown } from '../paint/gradients.ts';
+import { isInkless, isWipedOut } from '../paint/hiding.ts';
 import { isCut, partBox, pictureOf } from '../paint/pictures.ts';
 import { pictureFiles } from '../paint/readings.ts';
 
@@ -13,6 +14,8 @@ export default {
   alphaOf,
   edgesOf,
   isCut,
+  isInkless,
+  isWipedOut,
   isUnknown,
   partBox,
   pictureOf,

@@ -7,7 +7,7 @@ import { entryOf } from '../entry.ts';
 import { findFocus, stopWatching } from '../focus.ts';
 import { expectKey, keyWatch, stopExpecting } from '../keys.ts';
 import { stopWatchingPlayback } from '../playback.ts';
-import { adoptPlayers, mainVideo, wantsPlayer } from '../players.ts';
+import { adoptPlayers, pictureOf, readPlayer, wantsPlayer } from '../players.ts';
 import { forgetPrevious } from '../sample.ts';
 import { scenesOf, shownPopups } from '../screen.ts';
 import { focusShows, observe, pictureReader, showing, sightOf } from '../survey.ts';
@@ -75,7 +75,7 @@ function survey(): void {
   try {
     const { markup } = setup;
     const focused = findFocus(markup).element;
-    const layers = scenesOf(markup).concat(shownPopups(markup), mainVideo() ?? []);
+    const layers = scenesOf(markup).concat(shownPopups(markup), pictureOf(readPlayer()) ?? []);
     const sight = sightOf(layers.concat(focused ?? []));
     const [before, shows] = [covered, showing(layers, sight)];
     covered = layers.filter((_one, at) => !shows[at]).concat(focused && !focusShows(focused, sight) ? focused : []);

@@ -1,7 +1,7 @@
 import type { PageModules } from '../api.ts';
 import { adoptFramework, wantsFramework } from '../canvas.ts';
 import { playbackHistory, stopWatchingPlayback, watchPlayback } from '../playback.ts';
-import { adoptPlayers, mainVideo, readPlayer, tracksOf, wantsPlayer } from '../players.ts';
+import { adoptPlayers, mainVideo, pictureOf, readPlayer, tracksOf, wantsPlayer } from '../players.ts';
 import { playerSources, stopWatchingSources, watchSources } from '../sources.ts';
 import { pictureReader, showing } from '../survey.ts';
 
@@ -25,7 +25,7 @@ export default {
   read() {
     const player = readPlayer();
     if (typeof player === 'string') return player;
-    if (player.visible) player.visible = showing([mainVideo() as Element])[0];
+    if (player.visible) player.visible = showing([pictureOf(player) as Element])[0];
     return { ...player, ...tracksOf(player), ...playbackHistory() };
   },
 } satisfies PageModules['video'];
