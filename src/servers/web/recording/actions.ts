@@ -9,7 +9,30 @@ import { type JsonObject, objectsIn } from '../../../core/objects.ts';
 import { addSecret } from '../../../secrets/redact.ts';
 import { secretWordIn } from './as-call.ts';
 import type { Entry } from './fields.ts';
-import type { Act } from './outcomes.ts';
+import type { Look } from './watcher.ts';
+
+/** One thing that the assistant did, from the look before it until the next begins. */
+export interface Act {
+  /** `open` asks for a page, `enter` only fills something in or points at it, and `commit` may do anything. */
+  kind: 'open' | 'enter' | 'commit';
+  before: Look;
+  soon?: Look | undefined;
+  named?: Named | undefined;
+  /** The address that was asked for. */
+  url?: string | undefined;
+  /** The words of its button, and of the one that opened its dialog. */
+  words: string;
+  /** Its own steps, and the last ones before the next action. Checks are added to them. */
+  steps: JsonObject[];
+  tail: JsonObject[];
+  /** The steps that opened the browser's dialog that it answers. */
+  lead?: JsonObject[];
+  /** The ticks of its traffic. */
+  from: number;
+  until?: number;
+  /** How long the assistant has waited since. */
+  pausedMs: number;
+}
 
 export interface Action {
   kind: Act['kind'];

@@ -1,6 +1,5 @@
 // The checks that follow an action: its requests, the address, and what came and went on the page.
 import { elementsOf, locatorOf, type View } from '../../../browser/find.ts';
-import type { Named } from '../../../browser/naming.ts';
 import { isForApp, isSaving } from '../../../browser/network/saving.ts';
 import type { PageRequest } from '../../../browser/traffic.ts';
 import { isMoney } from '../../../cases/recording/lasting.ts';
@@ -13,6 +12,7 @@ import { wordsOf } from '../../../core/text.ts';
 import { holdsWords } from '../../../core/words.ts';
 import { WAIT_MS } from '../options.ts';
 import type { Session } from '../session.ts';
+import type { Act } from './actions.ts';
 import { expectedAddress, requestAddress, routeOf, searchIn } from './addresses.ts';
 import { CleanUp } from './clean-up.ts';
 import { noteDownload } from './download.ts';
@@ -29,29 +29,6 @@ const MADE_UP_WORD = /^(?=.*[-_]|.*[a-z][A-Z])[\w-]{6,64}$/;
 const MOST_ROW_VALUES = 3;
 const REMOVAL = /^(delete|remove|trash|discard|clear|archive|destroy|dismiss|revoke|unlink)$/;
 const TOGGLES = ['aria-pressed', 'aria-selected', 'aria-expanded'];
-
-/** One thing that the assistant did, from the look before it until the next begins. */
-export interface Act {
-  /** `open` asks for a page, `enter` only fills something in or points at it, and `commit` may do anything. */
-  kind: 'open' | 'enter' | 'commit';
-  before: Look;
-  soon?: Look | undefined;
-  named?: Named | undefined;
-  /** The address that was asked for. */
-  url?: string | undefined;
-  /** The words of its button, and of the one that opened its dialog. */
-  words: string;
-  /** Its own steps, and the last ones before the next action. Checks are added to them. */
-  steps: JsonObject[];
-  tail: JsonObject[];
-  /** The steps that opened the browser's dialog that it answers. */
-  lead?: JsonObject[];
-  /** The ticks of its traffic. */
-  from: number;
-  until?: number;
-  /** How long the assistant has waited since. */
-  pausedMs: number;
-}
 
 /** What the next action does with something that this one brought into view, if it uses any. */
 export type Sequel = 'types' | 'acts' | undefined;

@@ -17,11 +17,11 @@ import { withDeadline } from '../../../core/waiting.ts';
 import { holdsWords } from '../../../core/words.ts';
 import { currentTabIn } from '../cases/attach.ts';
 import { withoutCode } from '../cases/playwright.ts';
-import { ACTIONS, type Action, giveFiles } from './actions.ts';
+import { ACTIONS, type Act, type Action, giveFiles } from './actions.ts';
 import { routeOf } from './addresses.ts';
 import { asCallTranscript, targetsIn } from './as-call.ts';
 import { found, hasEffect, lastingValue, waitFor } from './looks.ts';
-import { type Act, isRemoval, Outcomes, type Sequel } from './outcomes.ts';
+import { isRemoval, Outcomes, type Sequel } from './outcomes.ts';
 import type { OwnSteps } from './own-steps.ts';
 import { isNewSince, LOOK_MS, type Look, type Watcher } from './watcher.ts';
 
