@@ -166,6 +166,28 @@ describeWith(['chromium'], "a tester's job", () => {
     expect(sights).toEqual(['hidden', 'shown', 'shown']);
   });
 
+  test('a text that may not be legible neither shows nor is gone, and one word can span elements', async () => {
+    const full = 'position: fixed; inset: 0; width: 100%; height: 100%';
+    const closed = (host) => `<p>Rented</p><${host} id="host"></${host}>
+      <script>host.attachShadow({ mode: 'closed' }).innerHTML = '<div style="${full}; background: red"></div>'</script>`;
+    for (const [html, sight] of [
+      [closed('div'), 'unsure'],
+      [closed('error-screen'), 'unsure'],
+      [`<p>Rented</p><div style="${full}"></div>`, 'shown'],
+      [`<p>Rented</p><div style="${full}; backdrop-filter: brightness(0)"></div>`, 'unsure'],
+      [`<p>Rented</p><div style="${full}; backdrop-filter: brightness(.5)"></div>`, 'shown'],
+      ['<body style="background: #123"><p style="color: #123">Rented</p>', 'unsure'],
+      ['<div style="background: #123"><p style="color: #123">Rented</p></div>', 'unsure'],
+      ['<body style="background: #123"><p style="color: #123; background: #fff">Rented</p>', 'shown'],
+      [`<p>Menu</p><iframe sandbox srcdoc="Rented" style="width: 100%; height: 80vh"></iframe>`, 'unsure'],
+      ['<p><span>Ren</span><span style="display: inline-block">t</span>ed</p>', 'shown'],
+      ['<p><span>Ren </span><span>ted</span></p>', 'hidden'],
+    ]) {
+      await rig.openHtml(html);
+      expect.soft(await sightOf(rig, 'Rented'), html).toBe(sight);
+    }
+  });
+
   test('a switch with no role has a value, and a PIN with blanks is typed', async () => {
     await rig.openHtml(`${buttons('<button id="one">Autoplay <i></i></button>')}<p id="pin">PIN: _ _</p>
       <script>onkeydown = () => { pin.textContent = pin.textContent.replace('_', '*') }</script>`);
@@ -192,6 +214,11 @@ describeWith(['chromium'], "a tester's job", () => {
     expect((await look()).warning).toMatch(/no picture/);
     await rig.value(coverWith('<div style="position: fixed; inset: 0; background: #000"></div>'));
     expect((await look()).warning).toMatch(/covered/);
+    // With no plane of its own, the picture lies behind the page.
+    await rig.value('type = "VIDEO", document.querySelector("object").remove()');
+    expect((await look()).warning).toMatch(/covered/);
+    await rig.value('over.remove()');
+    expect(await look()).toMatchObject({ advancing: true });
   });
 
   test('kbps limits the line, until the throttle ends', async () => {

@@ -10,7 +10,8 @@ import { Expression } from './expression.ts';
 import { lookAtVideo, videoState } from './video.ts';
 
 const VIDEO_GAP_MS = 400;
-const UNSURE = 'It lies under a picture, canvas or frame that cannot be read, and so may or may not show.';
+const UNSURE =
+  'It may or may not show: it lies in or under a picture, canvas or frame that cannot be read, or has the colour of its background.';
 const COVERED = 'Something covers it, so a viewer cannot see it.';
 
 export interface Look {

@@ -48,6 +48,9 @@ interface Line extends Paint {
   text: string;
   place: string;
   size: number;
+  /** It goes on with the word that the line before it ends in, as where each letter has an element. */
+  isGlued: boolean;
+  endsWord: boolean;
 }
 
 interface Cover extends Paint {
@@ -59,6 +62,7 @@ interface Cover extends Paint {
   isFaded: boolean;
   /** It takes no pointer events. */
   isDeaf: boolean;
+  colour?: string | undefined;
   /** Unless it is of one colour. */
   alphaAt?: Picture['alphaAt'] | undefined;
 }
@@ -125,6 +129,7 @@ class Survey {
   readonly paints: (Paint & { opacity: number })[] = [];
   readonly screen: Rect;
   private serial = 0;
+  private hasHollow = false;
 
   constructor(
     root: Element,
@@ -154,7 +159,8 @@ class Survey {
       (isText || !contains(element, cover.element)) &&
       (cover.isPart || !contains(cover.element, element));
     const over = this.covers.filter(isOver);
-    if (over.reduce((sum, cover) => sum + areaOf(overlap(cover.box, box)), 0) < NEARLY_ALL * areaOf(box)) return true;
+    if (over.reduce((sum, cover) => sum + areaOf(overlap(cover.box, box)), 0) < NEARLY_ALL * areaOf(box))
+      return this.hasHollow && pictures.isUnderClosedRoot(element, box) ? null : true;
     // The engine knows better, but it looks through all that takes no pointer events.
     const top = element.ownerDocument.elementFromPoint?.((box.left + box.right) / 2, (box.top + box.bottom) / 2);
     const isOnTop =
@@ -177,6 +183,15 @@ class Survey {
       : isNearlyAll(seen.filter((one) => !one))
         ? null
         : true;
+  }
+
+  /** Whether a text has the very colour of what lies right below it. */
+  blendsIn(line: Line): boolean {
+    const isBelow = (cover: Cover): boolean => hasArea(overlap(cover.box, line.box)) && !isAbove(cover, line);
+    const nearest = this.covers
+      .filter(isBelow)
+      .reduce((top: Cover | undefined, one) => (top && isAbove(top, one) ? top : one), undefined);
+    return pictures.hasInkOf(line.element, nearest);
   }
 
   private addPicture(
@@ -252,10 +267,16 @@ class Survey {
       const box = overlap(element.getBoundingClientRect(), own);
       const paint = { element, box, order: order(), alpha, isWholeScreen: areaOf(box) > 0.8 * areaOf(this.screen) };
       if (hasArea(box) && alpha >= DIMMING)
-        this.covers.push({ ...paint, isFaded: opacity < 1, isDeaf: style.pointerEvents === 'none' });
+        this.covers.push({
+          ...paint,
+          isFaded: opacity < 1,
+          isDeaf: style.pointerEvents === 'none',
+          colour: style.backgroundColor,
+        });
       if (hasArea(box) && this.asked.indexOf(element) >= 0) this.paints.push({ ...paint, opacity });
     }
 
+    this.hasHollow ||= pictures.isHollow(element);
     if (isShown && !isPage) this.addPicture(element, style, own, opacity, order);
 
     const clips = !isPage && (overflowX !== 'visible' || overflowY !== 'visible');
@@ -276,10 +297,16 @@ class Survey {
     const endRun = (): void => {
       const text = isShown && /\S/.test(run) ? squeeze(readable(run, style)) : '';
       const box = text ? overlap(textBox(element, nodes), clip) : undefined;
+      const [startsWord, endsWord] = [/^\s/.test(run), /\s$/.test(run)];
       [run, nodes] = ['', []];
       // A text for screen readers is kept in a box of one pixel.
-      if (box && hasArea(box) && areaOf(box) > SPECK && !pictures.isInkless(element, style))
-        this.lines.push({ element, box, order: order(), text, place: outer.place, size: parseFloat(style.fontSize) });
+      if (!box || !hasArea(box) || areaOf(box) <= SPECK || pictures.isInkless(element, style)) return;
+      const last = this.lines[this.lines.length - 1];
+      const isNext = !!last && Math.abs(box.left - last.box.right) < 1 && Math.abs(box.top - last.box.top) < SPECK;
+      this.lines.push({
+        ...{ element, box, text, endsWord, order: order(), place: outer.place, size: parseFloat(style.fontSize) },
+        isGlued: isNext && !startsWord && !last.endsWord,
+      });
     };
     this.visitPart(element, '::before', inner);
     partsOf(element).forEach((part, at) => {
@@ -350,14 +377,18 @@ function blocksOf(
   survey: Survey,
   markup: Markup,
   showsInPage: (line: Line) => Shows,
-): { block: Block; shows: Shows }[] {
+): { block: Block; shows: Shows; isGlued: boolean }[] {
   const shown: Shows[] = [];
   const lines = survey.lines.filter((line, at, list) => {
     // A marquee shows its text twice.
     const before = list[at - 1];
     if (before?.text === line.text && contains(before.element, line.element)) return false;
     // In a scene, the child of a text is the picture of its letters.
-    const seen = [survey.shows(line, !!line.element.ownerDocument.body), showsInPage(line)];
+    const seen = [
+      survey.shows(line, !!line.element.ownerDocument.body),
+      showsInPage(line),
+      !survey.blendsIn(line) || null,
+    ];
     return seen.indexOf(false) < 0 && shown.push(seen.indexOf(null) < 0 || null);
   });
   const backdrop = survey.covers
@@ -388,21 +419,26 @@ function blocksOf(
       isFrame: !isFront || undefined,
       isOnItem: item && isOnLike(line.element, item),
     };
-    return { block, shows: shown[at] as Shows };
+    const isGlued = line.isGlued && survey.lines[survey.lines.indexOf(line) - 1] === lines[at - 1];
+    return { block, shows: shown[at] as Shows, isGlued };
   });
 }
 
-/** All of it, however much. `possible` also has what lies under a cover that may or may not hide it. */
+/**
+ * All of it, however much. `possible` also has what lies under a cover that may or may not hide it.
+ * `glued` are the blocks that go on with the word before them.
+ */
 export function blocksOnScreen(
   markup: Markup,
   { surveys, showsInPage } = sightOf(),
-): { shown: Block[]; possible: Block[] } {
+): { shown: Block[]; possible: Block[]; glued: Block[] } {
   const found = surveys
     .map((survey) => blocksOf(survey, markup, showsInPage))
     .reduce((some, more) => some.concat(more), []);
   return {
     shown: found.filter(({ shows }) => shows).map(({ block }) => block),
     possible: found.map(({ block }) => block),
+    glued: found.filter(({ isGlued }) => isGlued).map(({ block }) => block),
   };
 }
 
@@ -435,6 +471,14 @@ export function showing(elements: Element[], sight?: Sight): Shows[] {
     const paint = survey.paints[painted.indexOf(element)];
     return !paint || survey.shows(paint);
   });
+}
+
+/** Whether the page leaves open what the TV shows behind it. */
+export function showsBehindPage(): Shows {
+  const [survey] = sightOf().surveys;
+  // Any element that holds nothing that is painted will do.
+  const element = all('head')[0] ?? document.documentElement;
+  return !survey || survey.shows({ element, box: survey.screen, order: [-Number.MAX_VALUE] });
 }
 
 const both = (one: Shows, other: Shows): Shows => (one === false || other === false ? false : one && other);

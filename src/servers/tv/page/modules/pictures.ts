@@ -2,7 +2,7 @@
 import { adoptContexts, adoptLayers, nudge } from '../paint/canvases.ts';
 import { edgesOf } from '../paint/edges.ts';
 import { alphaOf, isUnknown } from '../paint/gradients.ts';
-import { isInkless, isWipedOut } from '../paint/hiding.ts';
+import { hasInkOf, isHollow, isInkless, isUnderClosedRoot, isWipedOut } from '../paint/hiding.ts';
 import { isCut, partBox, pictureOf } from '../paint/pictures.ts';
 import { pictureFiles } from '../paint/readings.ts';
 
@@ -14,7 +14,10 @@ export default {
   alphaOf,
   edgesOf,
   isCut,
+  hasInkOf,
+  isHollow,
   isInkless,
+  isUnderClosedRoot,
   isWipedOut,
   isUnknown,
   partBox,

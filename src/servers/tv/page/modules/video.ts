@@ -3,7 +3,7 @@ import { adoptFramework, wantsFramework } from '../canvas.ts';
 import { playbackHistory, stopWatchingPlayback, watchPlayback } from '../playback.ts';
 import { adoptPlayers, mainVideo, pictureOf, readPlayer, tracksOf, wantsPlayer } from '../players.ts';
 import { playerSources, stopWatchingSources, watchSources } from '../sources.ts';
-import { pictureReader, showing } from '../survey.ts';
+import { pictureReader, showing, showsBehindPage } from '../survey.ts';
 
 export default {
   ...pictureReader,
@@ -25,7 +25,8 @@ export default {
   read() {
     const player = readPlayer();
     if (typeof player === 'string') return player;
-    if (player.visible) player.visible = showing([pictureOf(player) as Element])[0];
+    const picture = pictureOf(player);
+    if (player.visible !== false) player.visible = picture ? showing([picture])[0] : showsBehindPage();
     return { ...player, ...tracksOf(player), ...playbackHistory() };
   },
 } satisfies PageModules['video'];

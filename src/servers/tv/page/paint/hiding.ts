@@ -1,5 +1,5 @@
 // Ways to make an element or its text unseen, other than `display`, `visibility` and `opacity`.
-import { ancestorsOf, tagOf } from '../elements.ts';
+import { ancestorsOf, contains, tagOf } from '../elements.ts';
 import { styleOf } from '../visibility.ts';
 import { alphaOf } from './gradients.ts';
 
@@ -37,4 +37,32 @@ export function isInkless(element: Element, style: Style): boolean {
     parseFloat(style.webkitTextStrokeWidth ?? '') > 0 ||
     withAncestors(element).some((one) => styleOf(one)?.webkitBackgroundClip === 'text');
   return parseFloat(style.fontSize) === 0 || (alphaOf(ink) < 0.01 && !isPaintedOtherwise());
+}
+
+/** Whether its text has the colour of what is `below` it, or with nothing there, of the page. */
+export function hasInkOf(element: Element, below: { colour?: string | undefined } | undefined): boolean {
+  const { body, documentElement } = element.ownerDocument;
+  const style = styleOf(element);
+  const ink = style?.webkitTextFillColor || style?.color;
+  if (!body || !ink || (style?.textShadow ?? 'none') !== 'none') return false;
+  if (below) return below.colour === ink;
+  const page = [body, documentElement].map(styleOf) as Style[];
+  const [painted] = page.filter((one) => alphaOf(one.backgroundColor) > 0);
+  return painted?.backgroundColor === ink && page.every((one) => one.backgroundImage === 'none');
+}
+
+/** It seems empty, and so may hold a closed shadow root. */
+export const isHollow = (element: Element): boolean =>
+  /^(DIV|SPAN)$|-/.test(tagOf(element)) && !element.shadowRoot && element.childNodes.length === 0;
+
+/** Only the engine's hit test tells of such a root: it names an empty element that is custom, or that lies elsewhere. */
+export function isUnderClosedRoot(element: Element, box: Rect): boolean {
+  const [x, y] = [(box.left + box.right) / 2, (box.top + box.bottom) / 2];
+  const host = element.ownerDocument.elementFromPoint?.(x, y);
+  if (!host || contains(element, host) || !isHollow(host)) return false;
+  const hasPart = (name: string): boolean =>
+    !/^(none|normal|)$/.test(host.ownerDocument.defaultView.getComputedStyle(host, name)?.content ?? '');
+  const { left, right, top, bottom } = host.getBoundingClientRect();
+  const isThere = x >= left - 1 && x <= right + 1 && y >= top - 1 && y <= bottom + 1;
+  return (/-/.test(host.tagName) || !isThere) && !hasPart('::before') && !hasPart('::after');
 }

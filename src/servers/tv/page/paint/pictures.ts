@@ -8,6 +8,8 @@ import { SHAPE, shapeAt } from './shapes.ts';
 const CONTENT = /^(IMG|IMAGE|VIDEO|CANVAS|IFRAME|OBJECT|EMBED)$/;
 /** Text cannot be read through this much blur, in pixels, though its colours show. */
 const BLURRED = 4;
+/** Nor with this much of its brightness or contrast left. */
+const FADED = 0.1;
 
 export interface Picture {
   box: Rect;
@@ -75,7 +77,10 @@ export function pictureOf(element: Element, style: Style, part?: Rect): Picture 
     backgroundRepeat: repeat,
   } = style;
   const hasContent = !part && (CONTENT.test(tagOf(element)) || SHAPE.test(tagOf(element)));
-  const isBlurred = Number(/blur\(([\d.]+)/.exec(style.backdropFilter ?? '')?.[1]) >= BLURRED;
+  const filter = style.backdropFilter ?? '';
+  const isBlurred =
+    Number(/blur\(([\d.]+)/.exec(filter)?.[1]) >= BLURRED ||
+    Number(/(?:brightness|contrast)\(([\d.]+)/.exec(filter)?.[1]) <= FADED;
   const hasFilledBorder = isSet(style.borderImageSource) && /fill/.test(style.borderImageSlice ?? '');
   const colour = part || isCut(style) ? alphaOf(style.backgroundColor) : 0;
   if (!(isSet(image) || hasContent || isBlurred || hasFilledBorder || colour > 0)) return undefined;
