@@ -80,6 +80,7 @@ export function spawnConversation(assignment: Assignment): Conversation {
   const { argsTemplate = [], resumeArgsTemplate } = assignment.profile;
   return {
     async turn({ whole, next }) {
+      // An agent that cannot resume knows nothing of its last turn, so it gets the whole task again.
       if (!resumeArgsTemplate || !assignment.session) return run(assignment, argsTemplate, whole);
       try {
         return await run(assignment, resumeArgsTemplate, next);

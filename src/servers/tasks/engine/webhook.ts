@@ -23,6 +23,7 @@ export async function announce(webhook: TasksOptions['webhook'], record: TaskRec
     await sleep(pause);
     try {
       const signal = AbortSignal.timeout(TIMEOUT_MS);
+      // No redirect is followed, so the signed body goes only to the configured address.
       const response = await sendOnce(
         new URL(webhook.url),
         { method: 'POST', headers, body, signal },

@@ -40,6 +40,7 @@ async function helpersIn(code: string): Promise<HelperName[]> {
   const isHelper = new Map<string, boolean>();
   for (let parent = pending.pop(); parent; parent = pending.pop()) {
     for (const [field, value] of Object.entries(parent)) {
+      // A property is no helper: `window.visible()` is the app's function, also one that it will define later.
       if ((field === 'property' || field === 'key') && !parent.computed) continue;
       for (const node of [value].flat().filter(isNode)) {
         const name = String(node.name);

@@ -72,6 +72,7 @@ export class Census implements Visitor {
 
 type Classes = ReadonlyMap<string, Tally>;
 
+/** Engines mark as detached: whole trees (Chromium 56), every node (69), or only the nodes that scripts have touched. */
 function totalsOf(classes: Classes): { totalNodes: number; totalSize: number; detachedCount: number } {
   const totals = { totalNodes: 0, totalSize: 0, detachedCount: 0 };
   for (const [name, { count, bytes }] of classes) {

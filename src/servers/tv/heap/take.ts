@@ -76,6 +76,7 @@ export async function takeSnapshot(app: App, request: SnapshotRequest): Promise<
   const draft = `${path}.${randomUUID()}.tmp`;
   const file = onDisk(path, () => {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+    // It holds every string of the app, tokens included, so only its owner may read it.
     return openSync(draft, 'wx', 0o600);
   });
   const stopGuarding = removeIfWeDie(draft);
