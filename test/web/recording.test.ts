@@ -121,6 +121,7 @@ describeWith(['chromium'], 'on a shop', () => {
       );
       expect(steps.length).toBeLessThan(30);
     }
+    expect(stopped.wish.steps[1].expect.target.hasText).toBe('What I am wishing for at');
     expect(stopped.order).toMatchObject({ baseUrl: shop.url, vars: { gift_message: 'Happy birthday ${unique}' } });
     expect(stopped.listed.steps.at(-1).http.url).toMatch(/^\/api\/orders\/\$\{\w+\.found\}$/);
     expect(stopped.api.steps[1].http.url).toBe('/api/notes/${note.json.id}');

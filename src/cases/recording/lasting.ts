@@ -7,7 +7,9 @@ const MONTH =
 const UNIT = '(sec(ond)?|min(ute)?|hour|day|week|month|year|moment)s?';
 const TIMES = [
   String.raw`\b((in |about |less than )*(\d+|an?|a few|one) ${UNIT}( ago)?|${UNIT} ago|(last|next) ${UNIT})\b`,
-  String.raw`\b([Jj]ust now|now|[Tt]oday|[Yy]esterday|[Tt]omorrow|(Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day|[AP]M|[ap]m)\b`,
+  String.raw`\b([Jj]ust now|now|[Tt]oday|[Yy]esterday|[Tt]omorrow|(Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day)\b`,
+  // Only after a number or alone, since "I am" and "PM tools" are no times.
+  String.raw`(?<=\d\s)([AP]M|[ap]m)\b|^([AP]M|[ap]m)$`,
   String.raw`\b${MONTH}\b\.?(?= \d)|(?<=\d\.? )${MONTH}\b|\b(Mon|Tue|Wed|Thu|Fri|Sat|Sun),|\bGood (morning|afternoon|evening)\b`,
 ];
 const PASSING = [

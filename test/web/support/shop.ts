@@ -110,7 +110,9 @@ const PAGES = {
       };
     };
     send('GET', '').then((all) => { chores = all; draw(); });</script>`,
-  '/wishes': ({ swallowed }) => `<h1>Wishes</h1><input id="wish" aria-label="Wish"><p id="list"></p>
+  '/wishes': ({
+    swallowed,
+  }) => `<h1>What I am wishing for at 9:30 pm</h1><input id="wish" aria-label="Wish"><p id="list"></p>
     <script>list.textContent = localStorage.wish ?? '';
     wish.onchange = () => { list.textContent = wish.value; if (!${swallowed}) localStorage.wish = wish.value; wish.value = ''; };</script>`,
   '/contact':
