@@ -114,6 +114,22 @@ test.each([
   expect([report.proof.status, kindsOf(report)]).toEqual([status, status === 'unproved' ? ['no-proof'] : []]);
 });
 
+test('tests that give only an exit code are proof as a whole', async () => {
+  const expecting = (call, value) => `[ "$(sh -c '. ./calc.sh; ${call}')" = ${value} ] || exit 1\n`;
+  const [add, half] = ['add() { echo $(($1 + $2)); }\n', 'half() { echo $(($1 / 2)); }\n'];
+  const space = project();
+  commit(space, {
+    'calc.sh': add,
+    'test/all.sh': expecting('add 2 3', 5),
+    '.qualien-mcp/acceptance.json': { checks: [{ name: 'test', cmd: ['sh', 'test/all.sh'] }] },
+  });
+  edit(space, { 'calc.sh': add + half });
+  expect(kindsOf(await check(space, { requireProof: true }))).toEqual(['no-proof']);
+  edit(space, { 'test/all.sh': expecting('add 2 3', 5) + expecting('half 8', 4) });
+  const { passed, proof } = await check(space, { requireProof: true });
+  expect([passed, proof.status, namesOf(proof.failedBefore)]).toEqual([true, 'proved', ['test']]);
+});
+
 test.each([
   ['an assignment', "it('prepares', () => { calc.add = () => 5; });", {}],
   [

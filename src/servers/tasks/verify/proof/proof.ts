@@ -13,6 +13,7 @@ import { filesOf, runVersion, type Version, type VersionRun } from '../judge/ver
 import { isCommentOrBlank, type ProductChanges, productChangesOf } from './product.ts';
 import { type TestChanges, testChangesOf } from './test-changes.ts';
 import { comparisonsWithTestInputs } from './test-inputs.ts';
+import { wholeChecksOf, wholeProof } from './whole-checks.ts';
 
 const LEAST_PATIENCE_MS = 15_000;
 /** With the first two runs, a test that ends at random gets through at most once in 4 ** (REPEATS + 1) tries. */
@@ -206,6 +207,12 @@ export async function proofOf(
     for (const [test, outcome] of own) outcomes.set(test, outcome);
   }
 
+  const wholeChecks = runs.length === 0 && product.code.length > 0 ? await wholeChecksOf(evidence) : [];
+  for (const run of wholeChecks) {
+    const how = { times: isDecisive ? REPEATS + 1 : 1, deadlineMs: LEAST_PATIENCE_MS + 5 * run.durationMs };
+    for (const test of await wholeProof(evidence, run, product.reversal, how)) outcomes.set(test, 'failed');
+  }
+
   const fresh = [...tests.added, ...tests.changed];
   const assertNothing = fresh.filter(
     (test) => test.status === 'passed' && sources.now.declarationOf(test)?.asserts === false,
@@ -218,7 +225,7 @@ export async function proofOf(
     )
     .map(([test]) => test);
   const didNotLoad = new Set(failedBefore.filter((test) => outcomes.get(test) === 'did-not-load'));
-  const isNeeded = product.code.length > 0 && runs.length > 0;
+  const isNeeded = product.code.length > 0 && runs.length + wholeChecks.length > 0;
   return {
     status: failedBefore.length > 0 ? 'proved' : isNeeded ? 'unproved' : 'not-needed',
     tests,
