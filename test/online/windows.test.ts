@@ -82,7 +82,8 @@ describeWith(['windows', 'postgres'], 'on Windows', () => {
     const npm = (...args) => execFileSync('npm', args, { cwd: ROOT, encoding: 'utf8', stdio: 'pipe' }).trim();
     // `npm pack` would build anew, under the feet of the other tests.
     const { scripts: _scripts, ...manifest } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
-    for (const name of manifest.files) cpSync(join(ROOT, name), space.path(name), { recursive: true });
+    for (const name of manifest.files.filter((one) => !one.startsWith('!')))
+      cpSync(join(ROOT, name), space.path(name), { recursive: true });
     space.write('package.json', manifest);
     cpSync(join(ROOT, 'test', 'fixtures', 'windows'), join(top, 'fixtures'), { recursive: true });
     write('fixtures/package.json', { name: 'fixtures', version: '1.0.0', bin: { git: 'git.mjs', shop: 'server.mjs' } });
