@@ -14,6 +14,9 @@ import { readRoles } from './roles.ts';
 export const MARK = 'data-qualien-element';
 /** Of each kind of locator. Further ones go by our count alone, unless Playwright has disagreed about that kind. */
 const MOST_CONFIRMED = 100;
+/** Each confirmation reads all elements, so a page of more than this many gets fewer in proportion. */
+const LARGE_PAGE = 2000;
+const LEAST_CONFIRMED = 20;
 /** Between trips, progress is told. */
 const SLICE_MS = 1000;
 const TRIP_MS = 120_000;
@@ -41,15 +44,18 @@ export class Checker {
     private readonly frame: Frame,
     private readonly aria: ReadonlyMap<number, Aria>,
     private readonly resolver: JSHandle<Resolver>,
+    private readonly mostConfirmed: number,
     private readonly onTrip: () => void,
   ) {}
 
-  static async of(frame: Frame, onTrip: () => void): Promise<Checker> {
+  static async of(frame: Frame, elementCount: number, onTrip: () => void): Promise<Checker> {
     onTrip();
     const roles = await inTime(readRoles(frame, MARK, TRIP_MS));
     const given = { mark: MARK, sliceMs: SLICE_MS, roles: JSON.stringify(roles) };
     const resolver = await inTime(frame.evaluateHandle(makeResolver, given));
-    return new Checker(frame, new Map(roles.map(([id, role, name]) => [id, { role, name }])), resolver, onTrip);
+    const aria = new Map(roles.map(([id, role, name]) => [id, { role, name }]));
+    const mostConfirmed = Math.max(LEAST_CONFIRMED, MOST_CONFIRMED * Math.min(1, LARGE_PAGE / elementCount));
+    return new Checker(frame, aria, resolver, mostConfirmed, onTrip);
   }
 
   ariaOf({ id }: Element): Aria {
@@ -63,7 +69,7 @@ export class Checker {
     const kind = kindOf(chain);
     const first = this.confirmed.get(kind) ?? [];
     this.confirmed.set(kind, first);
-    if (first.length < MOST_CONFIRMED) return first[first.push(this.confirm(question)) - 1] ?? false;
+    if (first.length < this.mostConfirmed) return first[first.push(this.confirm(question)) - 1] ?? false;
     if (!this.trusted.has(kind))
       this.trusted.set(
         kind,

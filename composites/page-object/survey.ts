@@ -61,7 +61,13 @@ class Survey {
     if (wanted.length > LIMITS.pageControls.max) throw new LimitError(LIMITS.pageControls, 'This page', SMALLER_PAGE);
     const counted = wanted.filter((element) => changes(roughName(element), element));
     const contested = new Set(counted.map((element) => lastingWords(roughName(element), element)).filter(Boolean));
-    const finder = new Finder(await Checker.of(frame, this.onCheck), root, inLists, contested, this.holdsSecret);
+    const finder = new Finder(
+      await Checker.of(frame, all.length, this.onCheck),
+      root,
+      inLists,
+      contested,
+      this.holdsSecret,
+    );
 
     // Searches go on at once, so that they share trips to the browser. Names are then given in the page's order.
     const [lists] = await Promise.all([
