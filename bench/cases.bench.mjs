@@ -109,12 +109,12 @@ try {
     const whole = performance.now() - startedAt;
     await sleep(AUDIT_DELAY_MS);
     assert(structuredContent.ok, structuredContent.message);
-    // The steps' own calls, as the audit log timed them. All else is the runner's: reading, checking, the lock, page errors.
+    // The steps' own calls, as the audit log timed them. All else is the runner's: reading, checking, the lock, page errors, measures.
     const calls = auditLines()
       .slice(before)
       .map((line) => JSON.parse(line))
-      .filter(({ tool }) => !/replay_case|check|lease|faults/.test(tool));
-    assert.equal(calls.length, TEN_STEPS.length);
+      .filter(({ tool }) => !/replay_case|check|lease|faults|measures/.test(tool));
+    assert.equal(calls.length, TEN_STEPS.length, String(calls.map(({ tool }) => tool)));
     if (round > 0) costs.push({ whole, own: whole - calls.reduce((sum, { ms }) => sum + ms, 0) });
   }
   await runner.close();
