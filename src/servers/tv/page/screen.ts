@@ -2,7 +2,7 @@ import type { Block } from '../../../cases/recording/observation.ts';
 import type { Count, Markup, Popup, Screen, Target, TextQuery } from './api.ts';
 import { all, classesOf, contains, hasTestid, isOwn, tagOf } from './elements.ts';
 import { USUAL_MARKS } from './marks.ts';
-import { blocksOnScreen, showing, textsInFrames } from './survey.ts';
+import { blocksOnScreen, showing, textsInFrames } from './sight.ts';
 import { textOf } from './text.ts';
 import { cut, textMatches } from './text-match.ts';
 import { isVisible } from './visibility.ts';

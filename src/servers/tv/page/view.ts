@@ -21,7 +21,7 @@ import { pictureOf, readPlayer, tracksOf } from './players.ts';
 import { rowLabel } from './rows.ts';
 import { sample } from './sample.ts';
 import { sceneName, scenesOf, shownPopups } from './screen.ts';
-import { showing } from './survey.ts';
+import { showing } from './sight.ts';
 import { namesOf, partsOf, textOf } from './text.ts';
 import { CLOCK, cut, fitOf, squeeze } from './text-match.ts';
 import { isDrawn } from './visibility.ts';

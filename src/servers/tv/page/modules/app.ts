@@ -9,8 +9,9 @@ import { menu } from '../menu.ts';
 import { refState, releaseRefs } from '../refs.ts';
 import { DOCUMENT, forgetPrevious, sample } from '../sample.ts';
 import { count, findText, hasScene, screen } from '../screen.ts';
+import { focusShows, observe } from '../sight.ts';
 import { snapshot } from '../snapshot.ts';
-import { focusShows, observe, pictureReader } from '../survey.ts';
+import { pictureReader } from '../survey.ts';
 
 export default {
   ...pictureReader,

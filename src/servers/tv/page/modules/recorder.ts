@@ -10,7 +10,8 @@ import { stopWatchingPlayback } from '../playback.ts';
 import { adoptPlayers, pictureOf, readPlayer, wantsPlayer } from '../players.ts';
 import { forgetPrevious } from '../sample.ts';
 import { scenesOf, shownPopups } from '../screen.ts';
-import { focusShows, observe, pictureReader, showing, sightOf } from '../survey.ts';
+import { focusShows, observe, showing, sightOf } from '../sight.ts';
+import { pictureReader } from '../survey.ts';
 import { viewOf } from '../view.ts';
 import { isForeignFrame, isFrame, reachableWindows } from '../windows.ts';
 
