@@ -11,6 +11,13 @@ const pagesWith = (price, colour) => ({
   panel: `<main style="height: 150px; overflow: auto">${TALL}<p>Total ${price}</main>`,
   lazy: `<main style="height: 150px; overflow: auto">${TALL}<p id=p>.</p></main><script>new IntersectionObserver(([one]) =>
     one.isIntersecting && setTimeout(() => { p.textContent = 'Total ${price}' }, 300)).observe(p)</script>`,
+  // As on a slow machine: the timer falls due while the text is being read for the second time.
+  slow: `${TALL}<p id=p>.</p><script>let reads;
+    new IntersectionObserver(([one]) => { if (!one.isIntersecting || reads) return;
+      reads = 1; setTimeout(() => { p.textContent = 'Total ${price}' }, 900) }).observe(p);
+    document.documentElement.checkVisibility = () => {
+      if (reads && reads++ === 2) for (const end = Date.now() + 1100; Date.now() < end; );
+      return true }</script>`,
   timer: `<p id=p>Shop</p><script>setTimeout(() => { p.textContent = 'Total ${price}' }, 4000)</script>`,
   frame: `${TALL}<iframe srcdoc="<input value='${price}'>"></iframe>`,
   grey: `<style>body { background: ${colour} }</style>Shop`,

@@ -65,16 +65,19 @@ export class Camera {
     const giveUpAt = Date.now() + limits.settleTimeoutMs;
     let still = { text: '', since: Infinity };
     for (let isFirst = true; ; isFirst = false, await sleep(PAUSE_MS)) {
+      // Asked before the reading: a timer or an answer that comes during it would leave an old text and a quiet page.
+      const [readAt, wasLoading] = [Date.now(), visit.loading];
       // A timer may have sent the page on to another.
-      const text = await wholeText(this.frame, masks).catch(() => undefined);
       const hasTimers = await page.evaluate(holdStill, true).catch(() => true);
+      const text = await wholeText(this.frame, masks).catch(() => undefined);
+      const isQuiet = !wasLoading && !visit.loading && readAt - still.since >= (hasTimers ? SOON_MS : 0);
       // On a slow machine the time can run out before there are two readings to compare.
-      const isLate = !isFirst && Date.now() > giveUpAt;
-      if (text === still.text && (isLate || (!visit.loading && Date.now() - still.since >= (hasTimers ? SOON_MS : 0))))
-        return text;
+      const isLate = !isFirst && readAt > giveUpAt;
+      if (text === still.text && (isLate || isQuiet)) return text;
       if (isLate)
         throw new UserError(`Its text never settles: ${textChange(still.text, text ?? '')}. Stop that, or mask it.`);
-      if (text !== still.text || visit.loading === 'news') still = { text: text ?? '', since: Date.now() };
+      if (text !== still.text || wasLoading === 'news' || visit.loading === 'news')
+        still = { text: text ?? '', since: Date.now() };
     }
   }
 
