@@ -1,8 +1,7 @@
 // qe__prove_case and qe__repair_case.
 import * as z from 'zod';
 import type { OpenSurfaces } from '../src/cases/surface.ts';
-import type { Composite } from '../src/core/in-process-server.ts';
-import { defineTool } from '../src/core/tool.ts';
+import { defineTool, type Tool } from '../src/core/tool.ts';
 
 const path = z.string().min(1).describe("The case's file.");
 const device = z.string().min(1).optional();
@@ -10,8 +9,8 @@ const pathsOf = ({ write }: { write?: boolean | undefined }): { path: 'write' | 
   path: write ? 'write' : 'read',
 });
 
-export const proveCase = (openSurfaces: OpenSurfaces): Composite => ({
-  tool: defineTool({
+export const proveCase = (openSurfaces: OpenSurfaces): Tool =>
+  defineTool({
     name: 'prove_case',
     description:
       'Shows that a passing case can fail. Replays it once for each fault between page and server (a swallowed write, ' +
@@ -28,11 +27,10 @@ export const proveCase = (openSurfaces: OpenSurfaces): Composite => ({
     paths: { path: 'read' },
     pathsOf,
     run: async (args, context) => (await import('../src/cases/replay.ts')).proveGiven(args, context, openSurfaces),
-  }),
-});
+  });
 
-export const repairCase = (openSurfaces: OpenSurfaces): Composite => ({
-  tool: defineTool({
+export const repairCase = (openSurfaces: OpenSurfaces): Tool =>
+  defineTool({
     name: 'repair_case',
     description:
       'For a case whose target is gone: finds its successor, replays to the end and returns a diff. It changes ' +
@@ -43,5 +41,4 @@ export const repairCase = (openSurfaces: OpenSurfaces): Composite => ({
     paths: { path: 'read' },
     pathsOf,
     run: async (args, context) => (await import('../src/cases/replay.ts')).repairGiven(args, context, openSurfaces),
-  }),
-});
+  });

@@ -1,11 +1,10 @@
 import * as z from 'zod';
 import { assertLevel, RECORDER_ARGUMENTS } from '../src/cases/recording/arguments.ts';
 import type { OpenSurfaces } from '../src/cases/surface.ts';
-import type { Composite } from '../src/core/in-process-server.ts';
-import { defineTool } from '../src/core/tool.ts';
+import { defineTool, type Tool } from '../src/core/tool.ts';
 
-export const recordCase = (openSurfaces: OpenSurfaces): Composite => ({
-  tool: defineTool({
+export const recordCase = (openSurfaces: OpenSurfaces): Tool =>
+  defineTool({
     name: 'record_case',
     description:
       'Records your calls on any server as a case that replays with no model. start, do the test, then stop: that ' +
@@ -21,5 +20,4 @@ export const recordCase = (openSurfaces: OpenSurfaces): Composite => ({
     paths: { path: 'write' },
     run: async (args, context) =>
       (await import('../src/cases/recording/session-recording.ts')).recordSession(args, context, openSurfaces),
-  }),
-});
+  });

@@ -1,11 +1,10 @@
 import * as z from 'zod';
 import type { OpenSurfaces } from '../src/cases/surface.ts';
 import { UserError } from '../src/core/errors.ts';
-import type { Composite } from '../src/core/in-process-server.ts';
-import { defineTool } from '../src/core/tool.ts';
+import { defineTool, type Tool } from '../src/core/tool.ts';
 
-export const replayCase = (openSurfaces: OpenSurfaces): Composite => ({
-  tool: defineTool({
+export const replayCase = (openSurfaces: OpenSurfaces): Tool =>
+  defineTool({
     name: 'replay_case',
     description:
       'Runs a case: browser, HTTP and TV steps and calls to any tool, with expectations. All of it is checked before step 1. ' +
@@ -31,5 +30,4 @@ export const replayCase = (openSurfaces: OpenSurfaces): Composite => ({
       if ((args.path === undefined) === (args.case === undefined)) throw new UserError('Give either "path" or "case".');
       return (await import('../src/cases/replay.ts')).replayGiven(args, context, openSurfaces);
     },
-  }),
-});
+  });

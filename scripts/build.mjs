@@ -18,8 +18,8 @@ const englishZod = {
     })),
 };
 
-/** All that `serve` loads before it can list tools. */
-const START = ['src/cli/commands/serve.ts', 'src/servers/web/server.ts'];
+/** All that `serve` loads before it can list tools from the cache. */
+const START = 'src/cli/commands/serve.ts';
 
 /**
  * esbuild makes a chunk for each set of importers, and Node takes longer over sixty small files than over their code.
@@ -34,7 +34,7 @@ const oneStartChunk = {
         : undefined,
     );
     bundler.onLoad({ filter: /./, namespace: 'after-start' }, ({ path }) => ({
-      contents: `${START.map((file) => `import './${file}';`).join('')} export * from './${path}';`,
+      contents: `import './${START}'; export * from './${path}';`,
       resolveDir: ROOT,
     }));
   },

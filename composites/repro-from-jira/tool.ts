@@ -1,11 +1,9 @@
 import type { OpenSurfaces } from '../../src/cases/surface.ts';
-import type { Composite } from '../../src/core/in-process-server.ts';
-import { defineTool } from '../../src/core/tool.ts';
+import { defineTool, type Tool } from '../../src/core/tool.ts';
 import { input } from './input.ts';
 
-export const reproFromJira = (openSurfaces: OpenSurfaces): Composite => ({
-  isListed: (servers) => servers.some(({ use }) => use === 'jira'),
-  tool: defineTool({
+export const reproFromJira = (openSurfaces: OpenSurfaces): Tool =>
+  defineTool({
     name: 'repro_from_jira',
     description:
       'Reads a Jira bug: steps, expected and actual result, environment, links, attachments, comments. Returns a ' +
@@ -16,5 +14,4 @@ export const reproFromJira = (openSurfaces: OpenSurfaces): Composite => ({
     isLong: true,
     effectOf: ({ run }) => (run ? 'execute' : 'read'),
     run: async (args, context) => (await import('./repro.ts')).repro(args, context, openSurfaces),
-  }),
-});
+  });

@@ -1,13 +1,5 @@
-// The one place that names our own servers and composites.
-
-import { proveCase, repairCase } from '../../composites/mend-case.ts';
-import { pageObjectFromUrl } from '../../composites/page-object/tool.ts';
-import { recordCase } from '../../composites/record-case.ts';
-import { replayCase } from '../../composites/replay-case.ts';
-import { reproFromJira } from '../../composites/repro-from-jira/tool.ts';
-import { status } from '../../composites/status.ts';
-import { triageFlaky } from '../../composites/triage-flaky/tool.ts';
-import { verifyApiVsDb } from '../../composites/verify-api-vs-db/tool.ts';
+// The one place that names our own servers.
+import { OWN_KEY } from '../config/layer.ts';
 import type { GatewayParts } from '../gateway/gateway.ts';
 import { openSurfaces } from './surfaces.ts';
 
@@ -24,16 +16,13 @@ export const PARTS: GatewayParts = {
     openapi: async () => (await import('../servers/openapi/server.ts')).openApiServer,
     web: async () => (await import('../servers/web/server.ts')).webServer,
     tasks: async () => (await import('../servers/tasks/server.ts')).tasksServer,
+    async [OWN_KEY]() {
+      const { qeServer } = await import('../../composites/server.ts');
+      return () => qeServer(openSurfaces);
+    },
   },
-  composites: [
-    status,
-    verifyApiVsDb,
-    recordCase(openSurfaces),
-    replayCase(openSurfaces),
-    proveCase(openSurfaces),
-    repairCase(openSurfaces),
-    triageFlaky,
-    pageObjectFromUrl,
-    reproFromJira(openSurfaces),
-  ],
+  needs: {
+    verify_api_vs_db: ({ isDatabase }) => isDatabase,
+    repro_from_jira: ({ use }) => use === 'jira',
+  },
 };

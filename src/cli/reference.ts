@@ -3,6 +3,7 @@
 import * as z from 'zod';
 import { shippedSchemas } from '../cases/shipped-schema.ts';
 import { CATALOG, hasSpec, needsOf } from '../config/catalog.ts';
+import { OWN_KEY } from '../config/layer.ts';
 import { describeLimit, LIMITS } from '../core/limits.ts';
 import type { JsonObject } from '../core/objects.ts';
 import type { Tool } from '../core/tool.ts';
@@ -29,13 +30,14 @@ async function ownTools(): Promise<JsonObject[]> {
     name: `${key}__${tool.name}`,
     effect: tool.effect,
   });
-  const tools = PARTS.composites.map(({ tool }) => described('qe', tool));
+  const toolsOf = async (key: string): Promise<JsonObject[]> => {
+    const create = hasSpec(CATALOG.get(key)) ? undefined : await PARTS.servers[key]?.();
+    const { tools = [] } = (await create?.({ key, project: process.cwd(), env: {}, options: {} })) ?? {};
+    return tools.filter(({ isUnlisted }) => !isUnlisted).map((tool) => described(key, tool));
+  };
+  const tools = await toolsOf(OWN_KEY);
   tools.push(...ASSISTANT_TOOLS.map((tool) => ({ ...describeTool(tool), effect: tool.effect })));
-  for (const [key, load] of Object.entries(PARTS.servers)) {
-    if (hasSpec(CATALOG.get(key))) continue;
-    const server = await (await load())({ key, project: process.cwd(), env: {}, options: {} });
-    tools.push(...server.tools.filter(({ isUnlisted }) => !isUnlisted).map((tool) => described(key, tool)));
-  }
+  for (const key of Object.keys(PARTS.servers)) if (key !== OWN_KEY) tools.push(...(await toolsOf(key)));
   return tools;
 }
 

@@ -45,6 +45,8 @@ const variable = z.strictObject({
 export const catalogEntrySchema = z.strictObject({
   purpose: z.string(),
   onByDefault: z.literal(true).optional(),
+  /** An in-process server whose tools are the same under every config. */
+  hasFixedTools: z.literal(true).optional(),
   /** A need that only starting the server can check. */
   alsoNeeds: z.string().optional(),
   /** An entry with neither `package` nor `remote` is in-process. */

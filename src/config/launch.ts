@@ -122,6 +122,7 @@ export function launchOf(input: LaunchInput): Launch {
       env,
       readOnly,
       options,
+      hasFixedTools: entry.hasFixedTools,
       ...(hasSpec(entry) && { givenFiles: specs }),
     };
   }

@@ -155,7 +155,7 @@ export function ownPlan(project: string): ServerPlan {
   return {
     key: OWN_KEY,
     use: undefined,
-    launch: { kind: 'in-process', name: OWN_KEY, project, env: {}, options: {} },
+    launch: { kind: 'in-process', name: OWN_KEY, project, env: {}, options: {}, hasFixedTools: true },
     policy: policyOf({}, undefined, project),
     rules: undefined,
     isReplaced: false,

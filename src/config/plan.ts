@@ -30,6 +30,8 @@ export interface InProcessLaunch extends Omit<ServerSettings, 'key'> {
   name: string;
   /** Only for a server whose tools come from a spec. */
   givenFiles?: GivenFile[];
+  /** Its list depends on our code alone, so a later start reads it from the cache and loads none of that code. */
+  hasFixedTools?: true | undefined;
 }
 
 export interface RemoteLaunch {
@@ -101,3 +103,5 @@ export interface Config {
   watchedFiles: string[];
   warnings: string[];
 }
+
+export const hasFixedTools = (launch: Launch): boolean => launch.kind === 'in-process' && launch.hasFixedTools === true;

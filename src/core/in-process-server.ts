@@ -1,6 +1,5 @@
 import type * as z from 'zod';
 import type { JsonObject } from './objects.ts';
-import type { ServerStatus } from './status.ts';
 import type { Tool, ToolContext, ToolResult } from './tool.ts';
 
 /** What the config says about one mounted in-process server. */
@@ -57,17 +56,5 @@ export interface InProcessServer {
   close?(): Promise<void>;
 }
 
-/** Runs at every start, so it only builds tool definitions. Heavy imports and connections wait for the first call. */
+/** Runs for the tool list, so it only builds tool definitions. Heavy imports and connections wait for the first call. */
 export type ServerFactory = (settings: ServerSettings) => InProcessServer | Promise<InProcessServer>;
-
-export interface ServerOn extends Pick<ServerStatus, 'key' | 'use'> {
-  /** One of ours, or an outside server whose key, address or tools say so. */
-  isDatabase: boolean;
-}
-
-/** A `qe__` tool. It reaches other servers only through `context.call`. */
-export interface Composite {
-  readonly tool: Tool;
-  /** Whether the servers that it needs are on. Without this it is always listed. */
-  isListed?(serversOn: readonly ServerOn[]): boolean;
-}

@@ -50,7 +50,9 @@ async function forward(
   }
   gateway.routes.tools.get(name)?.mount.followGivenFiles();
   for (let hasWaited = false; ; hasWaited = true) {
-    const route = gateway.routes.tools.get(name) ?? (await findRoute(gateway, 'tools', name, caller, entry));
+    const known = gateway.routes.tools.get(name);
+    const route =
+      known && !known.mount.lacksDefinitions ? known : await findRoute(gateway, 'tools', name, caller, entry);
     entry.server = route.mount.plan.key;
     const admitted = admit(route, given, gateway.config, caller.heldReadOnlyBy);
     const args = admitted instanceof Promise ? await unlessAborted(admitted, caller.signal) : admitted;
@@ -112,6 +114,7 @@ async function callAudited(gateway: CallHost, name: string, args: JsonObject, ca
 export async function isReadOnlyCall(gateway: CallHost, name: string, args: JsonObject): Promise<boolean> {
   const route = gateway.routes.tools.get(name);
   try {
+    if (route?.mount.lacksDefinitions) await route.mount.start();
     return route !== undefined && Boolean(await admit(route, args, gateway.config, READ_ONLY_PROBE));
   } catch (error) {
     if (error instanceof UserError) return false;

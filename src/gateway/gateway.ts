@@ -2,7 +2,6 @@
 import { OWN_KEY } from '../config/layer.ts';
 import type { Config, ServerPlan } from '../config/plan.ts';
 import { ownPlan } from '../config/plan-server.ts';
-import type { Composite, InProcessServer, ServerOn } from '../core/in-process-server.ts';
 import { stringifyJson } from '../core/json.ts';
 import { log } from '../core/log.ts';
 import type { JsonObject } from '../core/objects.ts';
@@ -31,9 +30,15 @@ const FIRST_LIST_MS = 7500;
 const OWN_LISTS_MS = 2000;
 const GIVEN_FILES_POLL_MS = 500;
 
+interface ServerOn extends Pick<ServerPlan, 'use'> {
+  /** One of ours, or an outside server whose key, address or tools say so. */
+  isDatabase: boolean;
+}
+
 export interface GatewayParts {
   servers: InProcessServers;
-  composites: readonly Composite[];
+  /** By the name of a `qe__` tool: it is listed only while such a server is on. */
+  needs: Readonly<Record<string, (server: ServerOn) => boolean>>;
 }
 
 export class Gateway implements MountHost {
@@ -81,8 +86,7 @@ export class Gateway implements MountHost {
     public config: Config,
     private readonly parts: GatewayParts,
   ) {
-    const own = (): InProcessServer => ({ tools: parts.composites.map(({ tool }) => tool) });
-    this.connect = connector({ ...parts.servers, [OWN_KEY]: async () => own }, this.services);
+    this.connect = connector(parts.servers, this.services);
     this.apply(config);
   }
 
@@ -195,14 +199,13 @@ export class Gateway implements MountHost {
   }
 
   private hasNeedsOf(tool: string): boolean {
-    const serversOn = (): ServerOn[] =>
-      this.mounts
-        .filter(({ plan }) => plan.key !== OWN_KEY && plan.launch.kind !== 'blocked')
-        .map(({ plan, offerings }) => ({
-          ...plan,
-          isDatabase: isDatabase(plan, offerings.listing?.lists.tools?.entries),
-        }));
-    return this.parts.composites.find((composite) => composite.tool.name === tool)?.isListed?.(serversOn()) ?? true;
+    const isNeeded = this.parts.needs[tool];
+    if (!isNeeded) return true;
+    return this.mounts
+      .filter(({ plan }) => plan.key !== OWN_KEY && plan.launch.kind !== 'blocked')
+      .some(({ plan, offerings }) =>
+        isNeeded({ use: plan.use, isDatabase: isDatabase(plan, offerings.listing?.lists.tools?.entries) }),
+      );
   }
 
   private tellLogLevel(mount: Mount): void {

@@ -9,9 +9,7 @@ import { callTool } from '../../src/gateway/call-path.ts';
 import { Gateway } from '../../src/gateway/gateway.ts';
 import { fixture, workspace } from '../support/workspace.ts';
 
-const composite = (name, run) => ({
-  tool: { name, description: name, input: z.strictObject({}), effect: 'read', run },
-});
+const composite = (name, run) => ({ name, description: name, input: z.strictObject({}), effect: 'read', run });
 
 test('a tool can ask whether a call only reads, and a hold reaches the calls that a held call makes', async () => {
   const space = workspace({
@@ -32,7 +30,10 @@ test('a tool can ask whether a call only reads, and a hold reaches the calls tha
     })),
   ];
   const config = loadConfig({ cwd: space.project, file: undefined, checkTrust: false, schemas: CONFIG_SCHEMAS });
-  const gateway = new Gateway(config, { ...PARTS, composites });
+  const gateway = new Gateway(config, {
+    ...PARTS,
+    servers: { ...PARTS.servers, qe: async () => () => ({ tools: composites }) },
+  });
   space.onDispose(() => gateway.close());
   gateway.open({});
   await gateway.whenListed();

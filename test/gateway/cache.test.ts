@@ -92,3 +92,28 @@ test('an assistant that can do more than the last one has the list renewed, once
   for (const options of [able, {}]) expect((await (await connect(space, options)).server('a')).state).toBe('idle');
   expect(starts()).toBe(1);
 });
+
+test('our own tools are listed from the cache too, and their first call is judged by their definition', async () => {
+  const space = workspace({ web: { enabled: true, readOnly: true } });
+  const cold = await (await connect(space)).client.listTools();
+  // By its listed annotations it destroys. Only its definition says that a GET reads.
+  const request = { method: 'GET', url: 'http://127.0.0.1:2/' };
+  const firstCalls = [
+    ['web__request', request, 'ECONNREFUSED'],
+    ['web__request', { ...request, method: 'POST' }, 'readOnly'],
+    ['qe__status', { colour: 1 }, 'unknown key "colour"'],
+    [
+      'qe__replay_case',
+      { case: { steps: [{ call: 'web__request', arguments: { ...request, url: 1 } }] } },
+      'expected text',
+    ],
+  ];
+  for (const [tool, args, said] of firstCalls) {
+    const gateway = await connect(space);
+    expect(await gateway.client.listTools()).toEqual(cold);
+    expect(
+      JSON.stringify(await gateway.client.callTool({ name: tool, arguments: args })).replaceAll('\\', ''),
+    ).toContain(said);
+  }
+  expect((await (await connect(space)).server('web')).state).toBe('idle');
+});

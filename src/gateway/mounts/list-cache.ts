@@ -33,7 +33,9 @@ export class ListCache {
   private written: string | undefined;
 
   constructor(launch: Launch) {
-    this.path = join(homeFolder(), 'cache', `${digest(PRODUCT.version + JSON.stringify(launch), 32)}.json`);
+    // The bundler names this file by a hash of all the code that it can load, which defines our own servers' tools.
+    const code = launch.kind === 'in-process' ? import.meta.url : '';
+    this.path = join(homeFolder(), 'cache', `${digest(PRODUCT.version + code + JSON.stringify(launch), 32)}.json`);
   }
 
   /** Undefined if there is none, or it is damaged or of another version. */

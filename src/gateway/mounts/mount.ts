@@ -1,6 +1,6 @@
 // One configured server through its life: started once on demand, restarted after a fault, stopped at the end.
 import { setMaxListeners } from 'node:events';
-import type { ServerPlan } from '../../config/plan.ts';
+import { hasFixedTools, type ServerPlan } from '../../config/plan.ts';
 import { messageOf, UserError } from '../../core/errors.ts';
 import { log } from '../../core/log.ts';
 import { asObject, type JsonObject } from '../../core/objects.ts';
@@ -67,6 +67,11 @@ export class Mount {
 
   get isBusy(): boolean {
     return this.relay.isBusy;
+  }
+
+  /** The guards judge a call to our own tools by their definitions, which a list from the cache does not hold. */
+  get lacksDefinitions(): boolean {
+    return !this.downstream && hasFixedTools(this.plan.launch);
   }
 
   get state(): ServerState {

@@ -1,4 +1,4 @@
-import type { Launch } from '../../config/plan.ts';
+import { hasFixedTools, type Launch } from '../../config/plan.ts';
 import { messageOf } from '../../core/errors.ts';
 import { stringifyJson } from '../../core/json.ts';
 import type { JsonObject } from '../../core/objects.ts';
@@ -30,7 +30,7 @@ export class Offerings {
   ) {
     const given = 'givenFiles' in launch ? launch.givenFiles : undefined;
     this.files = new GivenFiles(given ?? []);
-    this.cache = given ? new ListCache(launch) : undefined;
+    this.cache = given || hasFixedTools(launch) ? new ListCache(launch) : undefined;
     const cached = this.cache?.read();
     if (!cached) return;
     this.files.stamps = cached.stamps;

@@ -14,7 +14,7 @@ export interface RouteHost {
 }
 
 /**
- * The route of a name. If the table lacks it, the servers that could have it are started or listed again first.
+ * The route of a name, ready for the guards. If the table lacks it, the servers that could have it are started or listed again first.
  * `seen.server` is set to the server that the name points at.
  */
 export async function findRoute(
@@ -25,6 +25,8 @@ export async function findRoute(
   seen: { server?: string | undefined } = {},
 ): Promise<Route> {
   const lookUp = (): Route | undefined => gateway.routes[list].get(name);
+  const owner = lookUp()?.mount;
+  if (owner?.lacksDefinitions) await owner.startFor(caller);
   const known = lookUp();
   if (known) return known;
   const keys = gateway.routes.names.candidatesFor(name);

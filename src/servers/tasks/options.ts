@@ -27,54 +27,60 @@ export const AGENT_OPTIONS = [
   'allowCreateProject',
 ] as const;
 
-const gui = z.strictObject({
-  exePath: word.optional().describe('The app. It is started unless `cdpPort` already answers.'),
-  exeArgs: words.optional(),
-  cdpPort: z.int().min(1).max(65_535).optional().describe('Its DevTools port on loopback.'),
-  userDataDir: word.optional().describe('Passed as `--user-data-dir`.'),
-  windowMode: z.string().optional().describe('Accepted from tianshu-mcp profiles, and not used.'),
-  selectors: z.strictObject({
-    input: word.describe('Where the prompt is typed.'),
-    send: word.optional().describe('Default: the Enter key.'),
-    running: word.optional().describe('Visible only while the agent works. Default: `stop`.'),
-    stop: word.optional().describe('Clicked to cancel.'),
-    dialog: word.optional().describe('A question to the user.'),
-    reply: word.optional().describe("The agent's messages."),
-    login: word.optional().describe('Visible when the app needs a login.'),
-    newChat: word.optional().describe("Clicked before a task's first prompt."),
-  }),
-  pollIntervalMs: milliseconds.optional().describe('Default: 250.'),
-  stableRounds: z.int().min(1).optional().describe('Polls in a row that must see it idle and unchanged. Default: 8.'),
-  idleTimeoutMs: milliseconds.optional().describe('Time in which it must be seen running. Default: 30000.'),
-  stallTimeoutMs: milliseconds.optional().describe('Time it may run with no change on the page. Default: 600000.'),
-  cancelWaitMs: milliseconds.optional().describe('Time in which it must stop. Default: 10000.'),
-});
+const guiSchema = () =>
+  z.strictObject({
+    exePath: word.optional().describe('The app. It is started unless `cdpPort` already answers.'),
+    exeArgs: words.optional(),
+    cdpPort: z.int().min(1).max(65_535).optional().describe('Its DevTools port on loopback.'),
+    userDataDir: word.optional().describe('Passed as `--user-data-dir`.'),
+    windowMode: z.string().optional().describe('Accepted from tianshu-mcp profiles, and not used.'),
+    selectors: z.strictObject({
+      input: word.describe('Where the prompt is typed.'),
+      send: word.optional().describe('Default: the Enter key.'),
+      running: word.optional().describe('Visible only while the agent works. Default: `stop`.'),
+      stop: word.optional().describe('Clicked to cancel.'),
+      dialog: word.optional().describe('A question to the user.'),
+      reply: word.optional().describe("The agent's messages."),
+      login: word.optional().describe('Visible when the app needs a login.'),
+      newChat: word.optional().describe("Clicked before a task's first prompt."),
+    }),
+    pollIntervalMs: milliseconds.optional().describe('Default: 250.'),
+    stableRounds: z.int().min(1).optional().describe('Polls in a row that must see it idle and unchanged. Default: 8.'),
+    idleTimeoutMs: milliseconds.optional().describe('Time in which it must be seen running. Default: 30000.'),
+    stallTimeoutMs: milliseconds.optional().describe('Time it may run with no change on the page. Default: 600000.'),
+    cancelWaitMs: milliseconds.optional().describe('Time in which it must stop. Default: 10000.'),
+  });
 
-export const profileSchema = z.strictObject({
-  displayName: word.optional(),
-  driver: z.enum(['spawn', 'acp', 'gui']).optional().describe('Default: `spawn`.'),
-  command: word.optional(),
-  argsTemplate: words.optional().describe('May hold `<prompt:arg>`, `<prompt:file>`, `<project>` and `<options>`.'),
-  resumeArgsTemplate: words.optional().describe('For later rounds; `<session>` is the conversation.'),
-  promptMode: z.enum(['arg', 'stdin', 'file']).optional().describe('Default: by the template, else `stdin`.'),
-  events: z
-    .enum(['codex', 'claude', 'gemini', 'opencode', 'qwen'])
-    .optional()
-    .describe('The format of its JSON events. Without one, the exit code decides.'),
-  optionArgs: z
-    .partialRecord(z.enum(AGENT_OPTIONS), words)
-    .optional()
-    .describe('The options of `run_task` that it takes, each as arguments with `<value>`.'),
-  checkArgs: words
-    .optional()
-    .describe(
-      "Added to `<options>` for each of the project's checks, to let the agent run it; `<value>` is the command.",
-    ),
-  keyVariable: word.optional().describe('The variable that holds its API key, for the message when it cannot log in.'),
-  env: z.record(z.string(), z.string()).optional(),
-  timeoutMs: milliseconds.optional().describe('The default of `taskTimeoutMs`.'),
-  gui: gui.optional(),
-});
+/** Built when a profile is read, since every start loads this file. */
+export const profileSchema = z.lazy(() =>
+  z.strictObject({
+    displayName: word.optional(),
+    driver: z.enum(['spawn', 'acp', 'gui']).optional().describe('Default: `spawn`.'),
+    command: word.optional(),
+    argsTemplate: words.optional().describe('May hold `<prompt:arg>`, `<prompt:file>`, `<project>` and `<options>`.'),
+    resumeArgsTemplate: words.optional().describe('For later rounds; `<session>` is the conversation.'),
+    promptMode: z.enum(['arg', 'stdin', 'file']).optional().describe('Default: by the template, else `stdin`.'),
+    events: z
+      .enum(['codex', 'claude', 'gemini', 'opencode', 'qwen'])
+      .optional()
+      .describe('The format of its JSON events. Without one, the exit code decides.'),
+    optionArgs: z
+      .partialRecord(z.enum(AGENT_OPTIONS), words)
+      .optional()
+      .describe('The options of `run_task` that it takes, each as arguments with `<value>`.'),
+    checkArgs: words
+      .optional()
+      .describe(
+        "Added to `<options>` for each of the project's checks, to let the agent run it; `<value>` is the command.",
+      ),
+    keyVariable: word
+      .optional()
+      .describe('The variable that holds its API key, for the message when it cannot log in.'),
+    env: z.record(z.string(), z.string()).optional(),
+    timeoutMs: milliseconds.optional().describe('The default of `taskTimeoutMs`.'),
+    gui: guiSchema().optional(),
+  }),
+);
 
 export const profilesSchema = z.record(word, profileSchema);
 
@@ -89,5 +95,5 @@ export const TASKS_OPTIONS = {
 
 export type AgentOption = (typeof AGENT_OPTIONS)[number];
 export type ProfileFields = z.output<typeof profileSchema>;
-export type GuiFields = z.output<typeof gui>;
+export type GuiFields = z.output<ReturnType<typeof guiSchema>>;
 export type TasksOptions = { [Name in keyof typeof TASKS_OPTIONS]?: z.output<(typeof TASKS_OPTIONS)[Name]> };

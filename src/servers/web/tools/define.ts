@@ -1,5 +1,5 @@
-// The browser's tools are the steps of cases, and no assistant is shown them. These files are loaded at every start, so
-// they hold only definitions.
+// The browser's tools are the steps of cases, and no assistant is shown them. These files are loaded for the tool
+// list, so they hold only definitions.
 import type * as z from 'zod';
 import { milliseconds } from '../../../core/fields.ts';
 import { keptAlive } from '../../../core/progress.ts';
