@@ -1,4 +1,4 @@
-// What tv__record and qe__record_case both take. Loaded at every start, so it stays light.
+// What tv__record and qe__record_case both take. Loaded for the tool list, so it stays light.
 import * as z from 'zod';
 
 export const RECORDER_ARGUMENTS = {

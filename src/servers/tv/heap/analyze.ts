@@ -23,7 +23,9 @@ export async function analyze(
   { signal, progress }: Pick<ToolContext, 'signal' | 'progress'>,
 ): Promise<object> {
   signal.throwIfAborted();
-  const worker = new Worker(builtFile('heap-worker.js'), { workerData: job });
+  // It makes little garbage, so room for more would only add to the peak.
+  const resourceLimits = { maxYoungGenerationSizeMb: 1 };
+  const worker = new Worker(builtFile('heap-worker.js'), { workerData: job, resourceLimits });
   const answer = new Promise<object>((resolve, reject) => {
     worker.on('message', (report: Report) => {
       if ('bytesRead' in report) progress({ progress: report.bytesRead });

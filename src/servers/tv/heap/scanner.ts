@@ -1,8 +1,8 @@
 // Reads a JSON file of any size through one small buffer. It blocks, so it belongs in a worker.
 import { readSync } from 'node:fs';
 
-const BUFFER_BYTES = 1 << 20;
-const RECORDS_AT_ONCE = 8192;
+const BUFFER_BYTES = 1 << 16;
+const RECORDS_AT_ONCE = 512;
 const [QUOTE, COMMA, MINUS, ZERO, BACKSLASH, OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = [
   34, 44, 45, 48, 92, 91, 93, 123, 125,
 ];

@@ -1,4 +1,4 @@
-// Tool files hold only definitions: they are loaded at every start. What they do is imported on first use.
+// Tool files hold only definitions: they are loaded for the tool list. What they do is imported on first use.
 import * as z from 'zod';
 import { HOLDER } from '../../../cases/holder.ts';
 import { keptAlive } from '../../../core/progress.ts';
