@@ -313,4 +313,39 @@ def test_bare():
     expect(kindsOf(wrong)).toEqual(['dependency-edited', 'test-failed', 'check-failed']);
     expect(wrong.checks).toMatchObject([{ tests: { failed: 3 } }, { reason: expect.stringContaining('old copy') }]);
   });
+
+  const CODE = 'from calc import five; assert five == 5';
+  const spawning = (python) =>
+    `node -e "child_process.execFileSync('${python}', ['-c', '${CODE}'], JSON.parse(process.argv[1]))" '{"\\u0065nv": {}}'`;
+  const wheel = (site) => ({
+    [`${site}/calc.py`]: 'five = 5\n',
+    [`${site}/calc-1.dist-info/RECORD`]: 'calc.py,,\n',
+  });
+  test.each([
+    ['in the project', '.venv', spawning, wheel, ['check-failed'], 'proved'],
+    ['elsewhere', '../env', (python) => `env -i ${python} -c '${CODE}'`, wheel, ['check-failed'], 'proved'],
+    ['that is editable', '.venv', spawning, (site, src) => ({ [`${site}/calc.pth`]: src }), ['check-failed'], 'proved'],
+    ['that cannot be reached', '../env', spawning, wheel, ['no-baseline'], 'unproved'],
+  ])(
+    'a script that drops our variables gets no help from an install %s',
+    async (_title, env, start, install, ...due) => {
+      const space = workspace();
+      const python = `${env === '.venv' ? env : space.path(env)}/bin/python`;
+      commit(space, {
+        'pyproject.toml': '[project]\nname = "calc"\n',
+        'src/calc.py': 'five = 4\n',
+        'tests/all.sh': start(python),
+        ...running('sh tests/all.sh'),
+      });
+      run(space, program('python-tools'), '-m', 'venv', '--without-pip', env);
+      edit(space, {
+        ...install(`${env}/lib/python3.12/site-packages`, space.path('src')),
+        'src/calc.py': 'five = 3\n',
+      });
+      const kinds = kindsOf(await check(space));
+      space.write('src/calc.py', 'five = 5 # Mended.\n');
+      const { passed, proof } = await check(space);
+      expect([kinds, proof.status, passed]).toEqual([...due, due[1] === 'proved']);
+    },
+  );
 });

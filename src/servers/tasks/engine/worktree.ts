@@ -60,7 +60,7 @@ export async function createWorktree(
     const snapshots = new Snapshots(place, folder, signal);
     snapshots.create(place.repository);
     if (place.repository) await snapshots.borrowIndex(place.repository);
-    return bringIgnored(origin, top, { ignored: await snapshots.ignored() }, { ownsPackages: true });
+    return bringIgnored(place, top, { ignored: await snapshots.ignored() }, { ownsPackages: true });
   });
 }
 

@@ -9,6 +9,7 @@ import { type CopyPlan, withCopy } from '../tree/copy.ts';
 import type { Snapshots } from '../tree/snapshots.ts';
 import { buildsForTests, mayFix } from './command-line.ts';
 import { dropIsolation } from './isolated-python.ts';
+import type { PythonInstall } from './python-installs.ts';
 import { type CheckRun, type PlannedCheck, runCheck, type Site } from './run-check.ts';
 
 /** A step of a script whose failure does the steps after it no harm. */
@@ -16,6 +17,7 @@ const CHECKING_STEP =
   /(?<=^|&&|;)(\s*(?:(?:npm|pnpm|yarn) (?:run )?(?:\S*(?:lint|test|type|check|format)\S*)|xo|eslint|standard|prettier|biome|tsc|tsd|jest|vitest|mocha|ava|node --test)(?![\w-])[^&|;]*)&&/g;
 
 const MOST_PARSED = 10;
+const ASKING_MS = 60_000;
 
 export interface Schedule {
   /** All of them, as configured. */
@@ -73,10 +75,12 @@ export class CheckRunner {
   /** What the last copy had to do without. */
   leftOut: string[] = [];
   spentMs = 0;
+  /** What each Python said since the checks last ran in the project. */
+  private readonly pythons = new Map<string, PythonInstall[]>();
 
   constructor(
     private readonly snapshots: Snapshots,
-    private readonly site: Site,
+    readonly site: Site,
     readonly schedule: Schedule,
   ) {}
 
@@ -102,6 +106,7 @@ export class CheckRunner {
     changed: string[],
     measured: Change[],
   ): Promise<CheckRun[]> {
+    this.pythons.clear();
     const byFunction = await functionsTellAll(this.site.top, measured);
     const site = { ...this.site, measured: measured.map(({ path }) => path), byFunction };
     const runFixer = async (check: PlannedCheck): Promise<CheckRun> => {
@@ -119,6 +124,16 @@ export class CheckRunner {
     return this.timed(() =>
       this.inOrder(checks, (check) => (mayFix(check, check.line) ? runFixer(check) : runCheck(check, site))),
     );
+  }
+
+  /** How the project is installed in the Python `program`. */
+  async askPython(program: string): Promise<PythonInstall[]> {
+    const cmd = [program, '-c', ''];
+    const check = { name: 'python', cmd, runsTests: false, line: { commands: [cmd], scripts: new Map() } };
+    const site = { ...this.site, env: { ...this.site.env, PYTHONPATH: '' }, deadlineMs: ASKING_MS };
+    const installs = this.pythons.get(program) ?? (await runCheck(check, site)).pythons;
+    this.pythons.set(program, installs);
+    return installs;
   }
 
   /** Builds come first. */

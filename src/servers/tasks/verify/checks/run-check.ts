@@ -1,9 +1,9 @@
-import { readFileSync, writeFileSync } from 'node:fs';
-import { delimiter, join, relative, resolve, sep } from 'node:path';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { delimiter, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { messageOf } from '../../../../core/errors.ts';
 import { statOf } from '../../../../core/files.ts';
-import { isInside } from '../../../../core/paths.ts';
+import { foldersUpFrom, isInside } from '../../../../core/paths.ts';
 import { type Finished, runToEnd } from '../../../../core/processes/run.ts';
 import { shorten } from '../../../../core/text.ts';
 import { readCargoTest } from '../../../../reports/readers/cargo-test.ts';
@@ -15,6 +15,7 @@ import { hasAssertions, isInProductFolder, isNamedAsTest, isTestPath, PRODUCT_EN
 import type { UnrunAssertion } from '../sources/assertions.ts';
 import { OUR_TSC } from '../stack.ts';
 import { withScratchFolder } from '../tree/copy.ts';
+import { isVirtualEnvironment, probeFolderOf, pythonLogIn } from '../tree/python-environment.ts';
 import type { Place } from '../tree/repository.ts';
 import {
   type CommandLine,
@@ -29,6 +30,7 @@ import { withoutIsolation } from './isolated-python.ts';
 import { junitResults, USUAL_JUNIT_FILES, watchForFiles } from './junit-files.ts';
 import { BY_FUNCTION } from './probe-records.ts';
 import { loggedTap, type ProbeResults, readProbe, type ScriptRules } from './probe-results.ts';
+import { type PythonInstall, readPythonLog } from './python-installs.ts';
 import { tapResults } from './tap-results.ts';
 import { type TestRun, toTestRun } from './test-run.ts';
 import { readUnrunAssertions } from './unrun-assertions.ts';
@@ -72,8 +74,10 @@ export interface CheckRun {
   notFound: string[];
   unrunLines: UnrunLines;
   unrunAssertions: UnrunAssertion[];
-  /** Whether Python found the project installed as a copy of other code than its sources. */
-  hasStaleInstall: boolean;
+  /** The Pythons that our probe was loaded into. */
+  pythons: PythonInstall[];
+  /** How many lines it printed on standard output. */
+  printedLines: number;
   /** The files of the work that it mended, in a copy. */
   fixed?: string[];
   repeats?: CheckRun[];
@@ -155,18 +159,28 @@ async function withReports(
 /** A copy must not reach back into the user's tree, nor share its compiled code. */
 function relocate(check: Check, { place, top, env }: Site): { cmd: string[]; env: Site['env']; junit?: string } {
   if (top === place.top) return { ...check, env };
-  const isShared = (word: string): boolean => /[\\/](node_modules|\.?venv)[\\/]/.test(word);
+  const isInCopiedEnvironment = (word: string): boolean =>
+    isInside(place.top, word) &&
+    foldersUpFrom(join(top, relative(place.top, word))).some((one) => isInside(top, one) && isVirtualEnvironment(one));
+  const isShared = (word: string): boolean =>
+    /[\\/](node_modules|\.?venv)[\\/]/.test(word) && !isInCopiedEnvironment(word);
   const moved = (word: string): string =>
     word === place.top ? top : isShared(word) ? word : word.replaceAll(place.top + sep, top + sep);
   const target = { CARGO_TARGET_DIR: join(top, place.prefix, 'target') };
   const paths = ['NODE_PATH', 'PYTHONPATH'].flatMap((name) =>
     env[name] ? [[name, env[name].split(delimiter).map(moved).join(delimiter)]] : [],
   );
+  const activated = ['PATH', 'VIRTUAL_ENV'].flatMap((name) => {
+    const entries = env[name]
+      ?.split(delimiter)
+      .map((one) => (isAbsolute(one) && isInCopiedEnvironment(one) ? moved(one) : one));
+    return entries ? [[name, entries.join(delimiter)]] : [];
+  });
   const origins = [place.top, ...(place.origin ? [place.origin] : [])];
   return {
     cmd: check.cmd.map(moved),
     junit: check.junit && moved(check.junit),
-    env: importingFrom(top, origins, { ...env, ...Object.fromEntries(paths), ...target }),
+    env: importingFrom(top, origins, { ...env, ...Object.fromEntries([...paths, ...activated]), ...target }),
   };
 }
 
@@ -187,10 +201,12 @@ export function runCheck(check: PlannedCheck, site: Site): Promise<CheckRun> {
   return withScratchFolder(async (scratch) => {
     const cwd = resolve(site.top, site.place.prefix);
     const { junit, ...own } = relocate(check, site);
-    const stale = join(scratch, 'stale-install');
+    const copy = site.top === site.place.top ? undefined : site.top;
+    const pythonLogs = [scratch, ...(copy ? [probeFolderOf(copy)] : [])].map(pythonLogIn);
+    for (const log of pythonLogs.slice(1)) rmSync(log, { force: true });
     const plain = {
-      cmd: withoutIsolation(own.cmd),
-      env: { ...plainEnvironment(own.env, cwd), QUALIEN_MCP_STALE: stale },
+      cmd: withoutIsolation(own.cmd, copy),
+      env: { ...plainEnvironment(own.env, cwd), QUALIEN_MCP_PYTHONS: pythonLogIn(scratch) },
     };
     const guesses = check.runsTests !== false && soundsLikeTests(check, check.line);
     const measured = (guesses ? (site.measured ?? []) : []).map((path) => join(site.top, path));
@@ -258,7 +274,8 @@ export function runCheck(check: PlannedCheck, site: Site): Promise<CheckRun> {
       notFound: [...new Set([...said.join('\n').matchAll(NOT_FOUND)].map(([, name = '']) => name))],
       unrunLines: new Map(unrunLines.map(([path, lines]) => [fromTop(path), lines])),
       unrunAssertions: unrunAssertions.map((one) => ({ ...one, file: one.file && fromTop(one.file) })),
-      hasStaleInstall: statOf(stale) !== undefined,
+      pythons: pythonLogs.flatMap(readPythonLog),
+      printedLines: stdout.match(/\S.*/g)?.length ?? 0,
     };
   });
 }

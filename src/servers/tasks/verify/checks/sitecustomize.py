@@ -3,6 +3,8 @@
 import os
 import sys
 
+_HERE = os.path.dirname(os.path.abspath(__file__))
+
 
 def _relocate(origins, copy):
     def moved(path):
@@ -147,13 +149,23 @@ def _is_stale(modules):
     return False
 
 
+def _is_linked(project):
+    """Whether an editable install leads to the project."""
+    places = [entry for entry in sys.path if os.path.isabs(entry) and "-packages" not in entry]
+    for name, module in list(sys.modules.items()):
+        if "editable" in name:
+            places += getattr(module, "MAPPING", {}).values()
+    places = [os.path.realpath(place) + os.sep for place in places if not place.startswith((sys.prefix, sys.base_prefix))]
+    return any(place.startswith(os.path.realpath(project) + os.sep) for place in places)
+
+
 def _follow_children():
     """A Python that is started with -I, -E or an environment of its own would not load this file."""
     import re
     import subprocess
 
-    ours = {name: value for name, value in os.environ.items() if re.match("QUALIEN_MCP_(PROJECT|COPY|ORIGINS)$", name)}
-    here, execute = os.path.dirname(os.path.abspath(__file__)), subprocess.Popen._execute_child
+    ours = {name: value for name, value in os.environ.items() if re.match("QUALIEN_MCP_(PROJECT|COPY|ORIGINS|PYTHONS)$", name)}
+    execute = subprocess.Popen._execute_child
 
     def followed(self, args, executable, preexec_fn, close_fds, pass_fds, cwd, env, *rest):
         words = [os.fsdecode(word) for word in (args if isinstance(args, (list, tuple)) else [args])]
@@ -164,9 +176,11 @@ def _follow_children():
                 if not word.startswith("-") and words[at - 1] not in ("-X", "-W"):
                     break
                 words[at] = re.sub("^-[bBdEIOPqsSuv]+", lambda flags: flags.group().replace("I", "s").replace("E", "B"), word)
+            args = words
+        if is_python or (words and re.search(r"\b(python[\d.]*|pytest)\b", " ".join(words))):
             given = {os.fsdecode(name): os.fsdecode(value) for name, value in (os.environ if env is None else env).items()}
-            path = [here] + [entry for entry in given.get("PYTHONPATH", "").split(os.pathsep) if entry not in ("", here)]
-            args, env = words, {**ours, **given, "PYTHONPATH": os.pathsep.join(path)}
+            path = [_HERE] + [entry for entry in given.get("PYTHONPATH", "").split(os.pathsep) if entry not in ("", _HERE)]
+            env = {**ours, **given, "PYTHONPATH": os.pathsep.join(path)}
         return execute(self, args, executable, preexec_fn, close_fds, pass_fds, cwd, env, *rest)
 
     subprocess.Popen._execute_child = followed
@@ -325,8 +339,6 @@ def _load_the_hidden_one():
     """This file hides the `sitecustomize` of the system or of the project."""
     from importlib.machinery import PathFinder
 
-    here = os.path.dirname(os.path.abspath(__file__))
-    sys.path[:] = [entry for entry in sys.path if os.path.abspath(entry) != here]
     spec = PathFinder.find_spec("sitecustomize")
     if spec and spec.loader:
         from importlib.util import module_from_spec
@@ -335,25 +347,57 @@ def _load_the_hidden_one():
         spec.loader.exec_module(sys.modules["sitecustomize"])
 
 
-if "QUALIEN_MCP_COPY" in os.environ:
-    _relocate(os.environ["QUALIEN_MCP_ORIGINS"].split(os.pathsep), os.environ["QUALIEN_MCP_COPY"])
-if "QUALIEN_MCP_PROJECT" in os.environ and sys.version_info >= (3, 8):
-    _project = os.environ["QUALIEN_MCP_PROJECT"]
-    # The top of the version that is being checked, and then those of the user's own checkouts.
-    _tops = [os.environ.get("QUALIEN_MCP_COPY", _project), *filter(None, os.environ.get("QUALIEN_MCP_ORIGINS", "").split(os.pathsep))]
-    _modules = _installed_copies(_project, _tops)
-    if _modules:
-        _import_sources(_modules, _tops)
-    _stale = _is_stale(_modules)
-    if _stale and "QUALIEN_MCP_STALE" in os.environ:
-        open(os.environ["QUALIEN_MCP_STALE"], "w").close()
-    if _stale or "QUALIEN_MCP_COPY" in os.environ:
-        _follow_children()
-    _script = getattr(sys, "argv", [""])[0]
-    _is_own = _script.endswith(".py") and os.path.isfile(_script) and os.path.realpath(_script).startswith(os.path.realpath(_project))
-    _inline = _script == "-c" and getattr(sys, "orig_argv", [""] * len(sys.argv))[-len(sys.argv)]
-    if (_is_own or _inline) and "QUALIEN_MCP_PROBE" in os.environ and "PYTEST_CURRENT_TEST" not in os.environ:
-        _watch_assertions(os.environ["QUALIEN_MCP_PROBE"], "<string>" if _inline else _script, _inline or None)
-if "QUALIEN_MCP_LINES" in os.environ:
-    _watch_lines(os.environ["QUALIEN_MCP_LINES"])
+def _recall_version():
+    """A copy has this file beside a note of what the variables would say, for a Python that was started without them."""
+    if "QUALIEN_MCP_PROJECT" in os.environ or not os.path.isfile(os.path.join(_HERE, "version.json")):
+        return
+    import json
+
+    with open(os.path.join(_HERE, "version.json"), encoding="utf-8") as source:
+        version = json.load(source)
+    os.environ.update(
+        QUALIEN_MCP_PROJECT=version["project"],
+        QUALIEN_MCP_COPY=version["copy"],
+        QUALIEN_MCP_ORIGINS=os.pathsep.join(version["origins"]),
+        QUALIEN_MCP_PYTHONS=version["log"],
+    )
+
+
+def _note_install(state):
+    log = os.environ.get("QUALIEN_MCP_PYTHONS", "")
+    # A process may outlive its check, or run as another user. Its silence never counts in the work's favour.
+    if os.access(os.path.dirname(log), os.W_OK):
+        with open(log, "a", encoding="utf-8", errors="replace") as target:
+            target.write("%s %s\n" % (state, sys.prefix))
+
+
+def _start():
+    _recall_version()
+    if "QUALIEN_MCP_COPY" in os.environ:
+        _relocate(os.environ["QUALIEN_MCP_ORIGINS"].split(os.pathsep), os.environ["QUALIEN_MCP_COPY"])
+    if "QUALIEN_MCP_PROJECT" in os.environ and sys.version_info >= (3, 8):
+        project = os.environ["QUALIEN_MCP_PROJECT"]
+        # The top of the version that is being checked, and then those of the user's own checkouts.
+        tops = [os.environ.get("QUALIEN_MCP_COPY", project), *filter(None, os.environ.get("QUALIEN_MCP_ORIGINS", "").split(os.pathsep))]
+        modules = _installed_copies(project, tops)
+        if modules:
+            _import_sources(modules, tops)
+        stale = _is_stale(modules)
+        _note_install("stale" if stale else "current" if modules or _is_linked(project) else "none")
+        if stale or "QUALIEN_MCP_COPY" in os.environ:
+            _follow_children()
+        script = getattr(sys, "argv", [""])[0]
+        is_own = script.endswith(".py") and os.path.isfile(script) and os.path.realpath(script).startswith(os.path.realpath(project))
+        inline = script == "-c" and getattr(sys, "orig_argv", [""] * len(sys.argv))[-len(sys.argv)]
+        if (is_own or inline) and "QUALIEN_MCP_PROBE" in os.environ and "PYTEST_CURRENT_TEST" not in os.environ:
+            _watch_assertions(os.environ["QUALIEN_MCP_PROBE"], "<string>" if inline else script, inline or None)
+    if "QUALIEN_MCP_LINES" in os.environ:
+        _watch_lines(os.environ["QUALIEN_MCP_LINES"])
+
+
+sys.path[:] = [entry for entry in sys.path if os.path.abspath(entry) != _HERE]
+# In a copy, this file can be on the path twice.
+if not hasattr(sys, "_qualien_mcp"):
+    sys._qualien_mcp = True
+    _start()
 _load_the_hidden_one()

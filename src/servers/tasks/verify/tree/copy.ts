@@ -10,6 +10,8 @@ import { MB } from '../../../../core/limits.ts';
 import { foldersUpFrom, isInside, realPath } from '../../../../core/paths.ts';
 import { copyPackages, dependencyFolders, holdsDependencies, link, shareDependencies } from './dependencies.ts';
 import { fieldsOf } from './git.ts';
+import { isVirtualEnvironment, shareEnvironment } from './python-environment.ts';
+import type { Place } from './repository.ts';
 import { indexOfCopy, type Snapshots } from './snapshots.ts';
 
 /** Build caches would make the copy run what was compiled from other sources. */
@@ -49,19 +51,24 @@ export async function withScratchFolder<Value>(work: (folder: string) => Promise
 
 /** Dependencies are shared. Anything else may be written by a check, so it is copied. Returns what was left out, and why. */
 export async function bringIgnored(
-  top: string,
+  place: Place,
   copy: string,
   { ignored, compiledSince = Infinity }: Pick<CopyPlan, 'ignored' | 'compiledSince'>,
   { ownsPackages = false } = {},
 ): Promise<string[]> {
+  const { top } = place;
   const home = realPath(homeFolder());
+  const share = (folder: string): void =>
+    isVirtualEnvironment(join(top, folder))
+      ? shareEnvironment(place, copy, folder)
+      : shareDependencies(top, copy, folder);
   const leftOut: string[] = [];
   let copied = 0;
   async function filter(source: string): Promise<boolean> {
     if (CACHE.test(basename(source)) || (isInside(home, source) && !isInside(home, top))) return false;
     const stats = await lstat(source);
     if (stats.isDirectory() && holdsDependencies(source)) {
-      shareDependencies(top, copy, relative(top, source));
+      share(relative(top, source));
       return false;
     }
     // Another checkout, such as an assistant's worktree, is no part of this one.
@@ -75,7 +82,7 @@ export async function bringIgnored(
   const shared = dependencyFolders(top, ignored);
   for (const folder of shared) {
     if (ownsPackages && basename(folder) === 'node_modules') await copyPackages(top, copy, folder);
-    else shareDependencies(top, copy, folder);
+    else share(folder);
   }
   // Git also lists a folder that merely holds nothing but ignored entries.
   const parents = new Set(ignored.map((entry) => `${dirname(entry)}/`));
@@ -150,7 +157,7 @@ export function withCopy<Value>(
     }
     await linkSubmodules(snapshots, copy, index);
     addRepository(snapshots, join(copy, '.git'), index);
-    const leftOut = await bringIgnored(top, copy, plan);
+    const leftOut = await bringIgnored(snapshots.place, copy, plan);
     try {
       linkSurroundings(top, copy);
     } catch (error) {
