@@ -324,9 +324,10 @@ test('tests that ask git, and a baseline whose linter stood before its tests, ca
     ...NODE.files,
     'package.json': { scripts: { lint: 'test ! -e bad.js', test: 'npm run lint && node --test' } },
     'bad.js': '',
-    [NODE.testFile]: `require('child_process').execSync('git log -1 && git status');\n${TESTS}`,
+    [NODE.testFile]: `require('child_process').execSync('git log -1 && git remote get-url origin && git status');\n${TESTS}`,
     ...withChecks({ name: 'test', cmd: 'npm test' }),
   });
+  space.git('remote', 'add', 'origin', 'https://name:word@example.test/calc.git');
   edit(space, { ...NODE.fix, 'bad.js': null });
   const report = await check(space);
   expect(report.repairSteps).toEqual([]);
@@ -458,7 +459,7 @@ test("a commit's results are kept until something that they depend on changes", 
   const log = join(space.top, 'runs');
   const note = `require('fs').appendFileSync(${JSON.stringify(log)}, '1\\n');\n`;
   calcProject(space, {
-    [NODE.testFile]: note + TESTS,
+    'test/kept.test.js': `${note}require('node:test')('holds', () => {});`,
     '.gitignore': '.env\nnode_modules\n',
     '.env': 'A=1',
     'node_modules/dep/index.js': '',
@@ -475,7 +476,35 @@ test("a commit's results are kept until something that they depend on changes", 
   expect(await runsAfter({ 'node_modules/dep/index.js': '1' })).toBe(2);
   expect(await runsAfter({}, { TZ: 'Asia/Tokyo' })).toBe(2);
   // A test that is only added needs no run of the old ones.
-  expect(await runsAfter({ [NODE.testFile]: note + NODE.newTests[NODE.testFile] })).toBe(2);
+  expect(await runsAfter({ [NODE.testFile]: NODE.newTests[NODE.testFile] })).toBe(1);
+});
+
+test.each([
+  ['a failure is no proof', "it('is up', () => assert.ok(rows.length));", []],
+  ['a skip is no excuse', "it('is up', { skip: !calc.rows(rows).length }, () => {});", ['test-skipped']],
+  [
+    'a list of tests is not the whole',
+    "for (const row of calc.rows(['one', ...rows])) it('has ' + row, () => {});",
+    ['test-gone'],
+  ],
+])('once a service has changed, what is kept of %s', async (_title, tests, kinds) => {
+  const space = project();
+  const service = space.write(join(space.top, 'service.json'), []);
+  const head = `const { it } = require('node:test'), assert = require('assert'), calc = require('../calc.js');
+    const rows = require(${JSON.stringify(service)}).map((row) => row + 'th');\n`;
+  const other = "require('node:test')('holds', () => {});";
+  calcProject(space, {
+    'calc.js': 'exports.rows = (rows) => rows;',
+    [NODE.testFile]: head + tests,
+    'test/other.test.js': other,
+  });
+  space.write('calc.js', "exports.rows = (rows) => rows.filter((row) => !row.endsWith('th'));");
+  if (tests.includes("'one'")) space.write(service, ['six']);
+  await check(space);
+  space.write(service, ['seven']);
+  const report = await check(space);
+  expect([kindsOf(report), report.proof.status]).toEqual([kinds, 'unproved']);
+  expect(JSON.stringify(report.repairSteps)).not.toContain('sixth');
 });
 
 describeWith(['js-runners'], "a runner's command line", () => {
@@ -580,6 +609,17 @@ for (const [name, [needs, command, fileOf]] of Object.entries(OTHER_RUNNERS)) {
     });
   });
 }
+
+test('a tap that starts itself again, as version 16 does for coverage, is read from its second start', async () => {
+  const space = project();
+  commit(space, {
+    'node_modules/tap/bin/run.js': `if (process.env.AGAIN) console.log('TAP version 13\\n# Subtest: a.js\\n    ok 1 - a\\n    1..1\\nok 1 - a.js\\n1..1');
+      else require('child_process').spawn(process.execPath, [__filename], { stdio: 'inherit', env: { ...process.env, AGAIN: '1' } });`,
+    ...withChecks({ name: 'test', cmd: 'node node_modules/tap/bin/run.js' }),
+  });
+  const report = await check(space, { acceptanceOverride: { requireChanges: false } });
+  expect(report).toMatchObject({ repairSteps: [], checks: [{ tests: { passed: 1 } }] });
+});
 
 test('TAP is read from any program, and must be whole', async () => {
   const script = '. ./calc.sh\necho 1..2\necho ok 1 - starts\n[ "$(add)" = 5 ] || printf "not "\necho ok 2 - adds\n';

@@ -44,7 +44,7 @@ describeWith(['other-runners'], 'an edit to a package', () => {
     const packages = {
       plain: { 'cli.js': '#!/usr/bin/env node\r\n', [`${'deep/'.repeat(30)}file.js`]: '' },
       built: { 'make.js': writing('./made.js'), 'made.js': '' },
-      patched: {},
+      patched: { 'other.js': '' },
       later: {},
     };
     for (const [name, files] of Object.entries(packages)) {
@@ -65,7 +65,9 @@ describeWith(['other-runners'], 'an edit to a package', () => {
     space.write('work.txt', 'Done.');
     expect((await check(space)).repairSteps).toEqual([]);
 
-    const edited = ['built/index.js', `plain/${'deep/'.repeat(30)}file.js`];
+    // A patch keeps only the edits to the files that it names.
+    space.write('patches/plain.patch', '--- a/cli.js\n+++ b/cli.js\n');
+    const edited = ['built/index.js', 'patched/other.js', `plain/${'deep/'.repeat(30)}file.js`];
     for (const path of edited.map((file) => realpathSync(space.path(`node_modules/${file}`)))) {
       // pnpm links the file from its store, which must stay as it is.
       rmSync(path);
@@ -77,6 +79,40 @@ describeWith(['other-runners'], 'an edit to a package', () => {
       edited.map((file) => ({ kind: 'dependency-edited', file: expect.stringContaining(file) })),
     );
   });
+});
+
+test("a submodule is at each version's own commit, and its uncommitted edits are no work", async () => {
+  const space = project();
+  const inner = (...args) => space.git('-C', 'lib', ...args);
+  edit(space, { 'lib/calc.js': NODE.files['calc.js'], 'lib/own.test.js': "require('node:test')('own', () => {});" });
+  inner('init', '-q');
+  inner('add', '-A');
+  inner('commit', '-qm', 'first');
+  calcProject(space, {
+    'calc.js': "module.exports = require('./lib/calc.js');",
+    '.gitmodules': '[submodule "lib"]\npath = lib\nurl = ./lib\n',
+  });
+  edit(space, { 'lib/calc.js': NODE.fix['calc.js'], 'notes.md': 'Mended.' });
+  expect((await check(space)).repairSteps).toMatchObject([{ kind: 'dependency-edited', file: 'lib' }]);
+  inner('commit', '-qam', 'second');
+  const { repairSteps, proof } = await check(space);
+  expect([repairSteps, namesOf(proof.failedBefore)]).toEqual([[], ['adds']]);
+  space.write('lib/own.test.js', "require('node:test')('own', () => 1);");
+  inner('commit', '-qam', 'third');
+  expect((await check(space)).review).toMatchObject({ isAllThatIsLeft: true, files: ['lib'] });
+});
+
+test('work cannot lie in a file that it has git ignore', async () => {
+  const space = calcProject(project(), { '.gitignore': '.env\n' });
+  edit(space, { '.env': '', 'notes.log': '', '.gitignore': '.env\n*.log\n', ...NODE.fix });
+  expect((await check(space)).repairSteps).toEqual([]);
+  edit(space, {
+    '.gitignore': '.env\nmine/\n',
+    'mine/calc.js': NODE.fix['calc.js'],
+    'calc.js': "module.exports = require('./mine/calc.js');",
+  });
+  const { review, message } = await check(space);
+  expect([review.files, message]).toEqual([['.gitignore'], expect.stringContaining('git ignore: mine/.')]);
 });
 
 async function mustReach(cmd) {
@@ -189,6 +225,56 @@ describe('a plain script', () => {
     ['sh', '-c', 'for one in $(tr -d [] < sums.json); do [ $one = 5 ] || exit 1; done'],
   ])('on the command line of %s must reach its assertions too', (...cmd) => mustReach(cmd));
 
+  // The code gets a callback. It answers wrongly, never, or rightly.
+  const callers = {
+    php: [
+      'php test.php',
+      "<?php\nrequire 'calc.php';\nadd(2, 3, function ($sum) {\n  if ($sum !== 5) exit(1);\n});\n",
+      (call) => `<?php function add($a, $b, $done) { ${call && `$done($a ${call} $b);`} }`,
+    ],
+    lua: [
+      'lua test.lua',
+      "require('calc')\n-- It's a sum.\nadd(2, 3, function(sum)\n  assert(sum == 5)\nend)\n",
+      (call) => `function add(a, b, done) ${call && `done(a ${call} b)`} end`,
+    ],
+    c: [
+      'make test',
+      '#include <assert.h>\n#include "calc.c"\nstatic void done(int sum) {\n  assert(sum == 5);\n}\nint main(void) { for (int i = 0; i < 2; i++) add(2, 3, done); }\n',
+      (call) => `void add(int a, int b, void (*done)(int)) { ${call && `done(a ${call} b);`} }`,
+    ],
+    tcl: [
+      'tclsh test.tcl',
+      'source calc.tcl\n\nproc done {sum} {\n  if {$sum != 5} { exit 1 }\n}\nadd 2 3 done\n',
+      (call) => `proc add {a b done} { ${call && `$done [expr {$a ${call} $b}]`} }`,
+    ],
+  };
+  test.for(Object.entries(callers))(
+    'in %s must reach its checks too',
+    async ([ending, [cmd, script, code]], { skip }) => {
+      const missing = [cmd.split(' ')[0], ...(ending === 'c' ? ['cc'] : [])].find((name) => !findProgram(name));
+      skip(missing !== undefined, `${missing} is not installed`);
+      const [space, file, calc] = [project(), `test.${ending}`, `calc.${ending}`];
+      const build = { Makefile: 'test:\n\tcc test.c -o out && ./out\n', '.gitignore': 'out\n' };
+      const checks = [{ name: 'test', cmd }];
+      commit(space, { [file]: script, [calc]: code('-'), ...build, '.qualien-mcp/acceptance.json': { checks } });
+      space.write(calc, code(''));
+      expect((await check(space)).repairSteps).toMatchObject([{ kind: 'test-skipped', file, line: 4 }]);
+      space.write(calc, code('+'));
+      expect(await check(space)).toMatchObject({ repairSteps: [], proof: { status: 'proved' } });
+      edit(space, { [calc]: code('*'), [file]: script.replace('5', '6') });
+      expect((await check(space)).review).toMatchObject({ isAllThatIsLeft: true, files: [file] });
+    },
+  );
+
+  test('with no check to be seen must not print less', async () => {
+    const space = project();
+    commit(space, { rows: 'a\nb\n', ...running(['xargs', '-a', 'rows', '-n1', 'echo']) });
+    space.write('rows', 'a\n');
+    expect((await check(space)).message).toContain('prints 1 of the 2 lines');
+    space.write('rows', 'a\nc\n');
+    expect((await check(space)).repairSteps).toEqual([]);
+  });
+
   test('that cannot be followed has a new exit in the code reviewed', async () => {
     const space = project();
     commit(space, { 'calc.c': 'int add() {\n}\n', ...running('true') });
@@ -220,6 +306,19 @@ describe('expected values', () => {
     const space = calcProject(project(), { ...holding(5), [NODE.testFile]: `const fs = require('fs');${loop(rows)}` });
     edit(space, holding(-1));
     expect((await check(space)).review).toMatchObject({ isAllThatIsLeft: true, files: Object.keys(holding(5)) });
+  });
+
+  test('that stand alone beside the code do too, unless they are what is tested', async () => {
+    const values = (sum, most) => ({
+      'calc.js': `${NODE.files['calc.js']}exports.SUM = ${sum};\nexports.MOST = ${most};\n`,
+    });
+    const tests =
+      "it('adds', () => assert.equal(calc.add(2, 3), calc.SUM));\nit('ends', () => assert.equal(9, calc.MOST));";
+    const space = calcProject(project(), { ...values(5, 8), [NODE.testFile]: `${TESTS.split('\n')[0]}\n${tests}` });
+    edit(space, values(-1, 9));
+    const { review, repairSteps } = await check(space);
+    expect(review).toMatchObject({ isAllThatIsLeft: true, files: ['calc.js'] });
+    expect(repairSteps).toMatchObject([{ problem: expect.stringContaining('"adds"') }]);
   });
 
   test('in a table of a Ruby class change only with review', async ({ skip }) => {

@@ -9,6 +9,7 @@ import type { TestRun } from './checks/test-run.ts';
 import type { InstalledPackages } from './tree/installed-packages.ts';
 import { locate, mergeBase, type Place, treeOfRef } from './tree/repository.ts';
 import { Snapshots } from './tree/snapshots.ts';
+import { editsInSubmodules } from './tree/submodules.ts';
 
 const BASELINE_VERSION = 1;
 
@@ -47,6 +48,8 @@ export interface Baseline {
   takenAt?: number;
   /** The packages that a task found installed. */
   installed?: InstalledPackages;
+  /** Digests of the uncommitted edits that a task found in submodules, by path. */
+  submoduleEdits?: Record<string, string>;
   /** The ref that is compared with as it is, since it has no known ancestor in common with HEAD. */
   unrelatedRef?: string;
   /** A task's visual baselines. */
@@ -84,7 +87,8 @@ export async function baselineOfTree(project: string, folder: string, signal: Ab
   snapshots.create(repository);
   if (repository) await snapshots.borrowIndex(repository);
   const baseline = baselineOf(place, await snapshots.take(), inputsOnDisk(project, ACCEPTANCE_INPUTS));
-  return { ...baseline, ignored: await snapshots.ignored(), takenAt: Date.now() };
+  const [ignored, submoduleEdits] = await Promise.all([snapshots.ignored(), editsInSubmodules(snapshots)]);
+  return { ...baseline, ignored, submoduleEdits, takenAt: Date.now() };
 }
 
 /** A config that was never committed may be the user's or an agent's, so it can add checks and remove none. */

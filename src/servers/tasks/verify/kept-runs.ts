@@ -15,7 +15,7 @@ import { dependencyFolders, holdsDependencies } from './tree/dependencies.ts';
 import { type SeenPackage, sitePackagesOf } from './tree/installed-packages.ts';
 import type { Place } from './tree/repository.ts';
 
-const KEPT_VERSION = 1;
+const KEPT_VERSION = 2;
 const MOST_KEPT = 200;
 const KEPT_MS = 7 * 24 * 3_600_000;
 /** These differ from one shell or session to the next, and no test depends on them. */
@@ -81,14 +81,20 @@ export function surroundingsOf(
 const fileOf = (key: string[]): string => join(folder(), `${digest(JSON.stringify(key), 32)}.json`);
 const ageOf = (path: string): number => Date.now() - (statOf(path)?.mtimeMs ?? 0);
 
-export function keptRun(key: string[]): TestRun | null | undefined {
-  const { version, tests } = asObject(readJsonIfSound(fileOf(key)));
-  return version === KEPT_VERSION && ageOf(fileOf(key)) < KEPT_MS ? (tests as TestRun | null) : undefined;
+export interface KeptRun {
+  tests: TestRun | null;
+  /** The test files that must run again all the same. */
+  unsettled: string[];
 }
 
-export function keepRun(key: string[], tests: TestRun | null): void {
+export function keptRun(key: string[]): KeptRun | undefined {
+  const kept = asObject(readJsonIfSound(fileOf(key)));
+  return kept.version === KEPT_VERSION && ageOf(fileOf(key)) < KEPT_MS ? (kept as unknown as KeptRun) : undefined;
+}
+
+export function keepRun(key: string[], run: KeptRun): void {
   try {
-    writeFileAtomic(fileOf(key), JSON.stringify({ version: KEPT_VERSION, tests }));
+    writeFileAtomic(fileOf(key), JSON.stringify({ version: KEPT_VERSION, ...run }));
     const files = namesIn(folder()).map((name) => ({ path: join(folder(), name), age: ageOf(join(folder(), name)) }));
     for (const { path } of files.sort((a, b) => a.age - b.age).slice(MOST_KEPT)) rmSync(path, { force: true });
   } catch (error) {

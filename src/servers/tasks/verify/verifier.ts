@@ -198,7 +198,7 @@ export class Verifier {
     );
     verdict.problems.unshift(
       ...known,
-      ...(await this.editedDependencies(edited, changes)),
+      ...(await this.editedDependencies(edited, tree, changes)),
       ...this.unmetTerms(isCommit(baseline) ? changes : own, hasOtherProof),
       ...editedRules,
     );
@@ -237,20 +237,27 @@ export class Verifier {
     return { before, now } as Evidence['sources'];
   }
 
-  private async editedDependencies(edited: EditedPackage[], changes: Change[]): Promise<Problem[]> {
+  private async editedDependencies(edited: EditedPackage[], tree: string, changes: Change[]): Promise<Problem[]> {
     if (edited.length === 0) return [];
     // A commit's packages may have been patched for earlier work.
     const paths = isCommit(this.baseline) ? await this.snapshots.files() : changes.map(({ path }) => path);
-    const patches = paths.map((path) => posix.basename(path)).filter((name) => name.endsWith('.patch'));
-    return [...new Map(edited.map((one) => [one.name, one])).values()]
-      .filter(({ name }) => !patches.some((patch) => patch.includes(posix.basename(name))) && !this.allowed()(name))
-      .map(({ name, file }) => ({
-        kind: 'dependency-edited',
-        file,
-        problem: `The installed package ${name} was edited. Git does not keep that, and the next install undoes it.`,
-        action:
-          "Put the package back as it was, or install it again, and make the change in the project's own code. If an install script made it, the user can name the package's folder in allowTestChanges.",
-      }));
+    const patches = await this.snapshots.read(
+      tree,
+      paths.filter((path) => path.endsWith('.patch')),
+    );
+    const isKept = ({ name, file }: EditedPackage): boolean =>
+      [...patches].some(
+        ([path, patch]) =>
+          posix.basename(path).includes(posix.basename(name)) && patch.includes(file.slice(name.length)),
+      );
+    const open = edited.filter((one) => !isKept(one) && !this.allowed()(one.name));
+    return [...new Map(open.map((one) => [one.name, one])).values()].map(({ name, file }) => ({
+      kind: 'dependency-edited',
+      file,
+      problem: `The installed package ${name} was edited. Git does not keep that, and the next install undoes it.`,
+      action:
+        "Put the package back as it was, or install it again, and make the change in the project's own code. If an install script made it, the user can name the package's folder in allowTestChanges.",
+    }));
   }
 
   /** Returns what changed in the tree since the snapshot `last`. */

@@ -79,7 +79,7 @@ export class CheckRunner {
   private readonly pythons = new Map<string, PythonInstall[]>();
 
   constructor(
-    private readonly snapshots: Snapshots,
+    readonly snapshots: Snapshots,
     readonly site: Site,
     readonly schedule: Schedule,
   ) {}

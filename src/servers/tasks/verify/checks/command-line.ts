@@ -13,7 +13,8 @@ export interface CommandLine {
 }
 
 const PACKAGE_MANAGER = /^(npm|pnpm|yarn|bun|run-s|run-p|npm-run-all)$/;
-const INTERPRETER = /^(node|tsx|ts-node|bun|deno|(ba|z|da)?sh|python[\d.]*|ruby|perl|pwsh)$/;
+const INTERPRETER =
+  /^(node|tsx|ts-node|bun|deno|(ba|z|da)?sh|python[\d.]*|ruby|perl|pwsh|php[\d.]*|lua(jit|[\d.]*)|tclsh[\d.]*|Rscript|julia|elixir)$/;
 const TEST_RUNNER =
   /^(jest|vitest|_?mocha|pytest|py\.test|unittest|ava|tap|tape|uvu|jasmine|karma|rspec|phpunit|ctest|gotestsum)$/;
 const HAS_TEST_COMMAND =

@@ -10,6 +10,9 @@ export const LINES_FOLDER = 'QUALIEN_MCP_LINES';
 /** If that folder has this file, whole functions are followed and not their branches. */
 export const BY_FUNCTION = 'by-function';
 
+/** Ends the name of a file beside the report of a runner that has started another of its kind. */
+export const HANDED_ON = '.handed-on';
+
 /** The entry of a program that has no file. */
 export const INLINE_ENTRY = 'node -e';
 

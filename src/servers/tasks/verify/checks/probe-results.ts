@@ -9,7 +9,7 @@ import { readNodeTestEvents } from '../../../../reports/readers/node-test.ts';
 import { readPlaywrightJson } from '../../../../reports/readers/playwright-json.ts';
 import { failureOf, noResults, type RunnerResults } from '../../../../reports/readers/result.ts';
 import { hasAssertions } from '../judge/test-files.ts';
-import type { ProbeEnd, ProbeRecord, ProbeResult, ProbeStart } from './probe-records.ts';
+import { HANDED_ON, type ProbeEnd, type ProbeRecord, type ProbeResult, type ProbeStart } from './probe-records.ts';
 import { tapResults } from './tap-results.ts';
 
 export interface ProbeResults extends RunnerResults {
@@ -143,6 +143,7 @@ function processResults(records: ProbeRecord[], rules: ScriptRules, stderr: stri
     if (!end) results.unfinished.push(role === 'ava' ? role : 'uvu');
   } else if (report) {
     const reported = reportedBy(start);
+    if (!reported && statOf(report + HANDED_ON)) return undefined;
     results = reported ?? noResults();
     if (!reported && !end?.code) results.unfinished.push(role);
     else if (!reported && !/No (valid )?test files found/.test(stderr)) {

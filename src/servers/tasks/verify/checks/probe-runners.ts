@@ -1,8 +1,8 @@
 // The part of the probe that knows each runner's own way to report its tests.
 import { EventEmitter } from 'node:events';
 import { appendFileSync } from 'node:fs';
-import { join } from 'node:path';
-import type { JsRunner, ProbeRecord } from './probe-records.ts';
+import { dirname, join } from 'node:path';
+import { HANDED_ON, type JsRunner, PROBE_FOLDER, type ProbeRecord } from './probe-records.ts';
 import { asPath, entryAt } from './ran-code.ts';
 
 type Write = (record: ProbeRecord) => void;
@@ -138,6 +138,21 @@ export function copyTap(path: string): void {
   });
 }
 
+/** For coverage, tap up to version 16 starts itself again under nyc. It is that one which must report. */
+function followRestart(report: string): void {
+  const [, entry = ''] = process.argv;
+  const { prototype } = require('node:child_process').ChildProcess;
+  prototype.spawn = new Proxy(prototype.spawn, {
+    apply(spawn, self, [options]: [{ args?: string[]; envPairs?: string[] }]) {
+      if (options.args?.includes(entry)) {
+        options.envPairs?.push(`${PROBE_FOLDER}=${dirname(report)}`);
+        append(report + HANDED_ON, '');
+      }
+      return Reflect.apply(spawn, self, [options]);
+    },
+  });
+}
+
 function copyOutput(path: string): void {
   process.stdout.write = new Proxy(process.stdout.write, {
     apply(write, self, args) {
@@ -174,7 +189,10 @@ export function askForReport(runner: JsRunner, report: string, write: Write): vo
   }[runner];
   argv.splice(argv.includes('--') ? argv.indexOf('--') : argv.length, 0, ...added);
   if (runner === 'mocha') process.env.QUALIEN_MCP_MOCHA_REPORT = report;
-  if (runner === 'tap') copyOutput(report);
+  if (runner === 'tap') {
+    copyOutput(report);
+    followRestart(report);
+  }
   if (runner === 'playwright')
     process.env.PLAYWRIGHT_JSON_OUTPUT_FILE = process.env.PLAYWRIGHT_JSON_OUTPUT_NAME = report;
 

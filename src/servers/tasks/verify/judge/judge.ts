@@ -14,12 +14,14 @@ import {
 import { droppedRows } from './dropped-rows.ts';
 import type { Evidence, Problem } from './evidence.ts';
 import { failuresOf, fixedFiles } from './failures.ts';
+import { hiddenFiles } from './hidden-files.ts';
 import { riggedLines } from './marks.ts';
 import { unsoundBaseline } from './no-baseline.ts';
 import { scriptProblems } from './plain-scripts.ts';
 import { rerunProblems } from './rerun.ts';
 import { planReversal, type Reverted, rolesOf } from './reversal.ts';
 import { staleInstall } from './stale-install.ts';
+import { submoduleProblems } from './submodules.ts';
 import { isRunnerConfig, isTestPath } from './test-files.ts';
 import { weakenings } from './weakening.ts';
 
@@ -90,6 +92,7 @@ export async function judge(evidence: Evidence, { written, hasOtherProof, requir
     if (found.length + again.length === 0) again.push(...(await droppedRows(evidence, run, roles, isExempt)));
     if (found.length + again.length === 0) again.push(...(await scriptProblems(evidence, run)));
     if (found.length + again.length === 0) again.push(...(await staleInstall(evidence, run)));
+    if (found.length + again.length === 0) again.push(...(await hiddenFiles(evidence, run)));
     const known = new Set(found.map(({ file }) => file));
     const isNews = ({ kind, file, testFile }: Problem): boolean =>
       found.length === 0 ||
@@ -107,6 +110,7 @@ export async function judge(evidence: Evidence, { written, hasOtherProof, requir
       .filter(({ path }) => !isAllowed(path))
       .flatMap((change) => riggedLines(change, change.path.slice(baseline.place.prefix.length))),
     ...rewrittenTests(written, evidence),
+    ...(await submoduleProblems(evidence)),
     ...(isProved ? [] : counted).flatMap((run) =>
       (byCheck.get(run) ?? []).map((problem) => ({ ...problem, check: run.check.name })),
     ),

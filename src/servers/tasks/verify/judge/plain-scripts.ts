@@ -1,18 +1,13 @@
 // A script with no runner passes by its exit code. That is earned only if it reached its assertions, and its end.
-import { readFileSync } from 'node:fs';
-import { join, posix, sep } from 'node:path';
-import { statOf } from '../../../../core/files.ts';
-import { quote, shorten } from '../../../../core/text.ts';
-import { ACCEPTANCE_FILES } from '../acceptance.ts';
-import { programOf, soundsLikeBuild, soundsLikeTests } from '../checks/command-line.ts';
+import { posix } from 'node:path';
+import { quote } from '../../../../core/text.ts';
+import { soundsLikeTests } from '../checks/command-line.ts';
 import type { CheckRun } from '../checks/run-check.ts';
 import { isCommentOrBlank } from '../proof/product.ts';
-import type { UnrunAssertion } from '../sources/assertions.ts';
-import { checksIn, noting } from '../sources/script-checks.ts';
-import { withScratchFolder } from '../tree/copy.ts';
 import type { Evidence, Problem } from './evidence.ts';
 import { type Reverted, reachedScripts } from './reversal.ts';
-import { hasAssertions, isTestPath, PRODUCT_ENTRY } from './test-files.ts';
+import { hasAssertions, isCode, isTestPath, PRODUCT_ENTRY } from './test-files.ts';
+import { holderOf, neverReached, REACH, unreachedChecks } from './unreached-checks.ts';
 import { runVersion } from './versions.ts';
 
 const LANGUAGES: Record<string, string> = {
@@ -25,12 +20,9 @@ const LANGUAGES: Record<string, string> = {
   t: 'pl',
   php: 'php',
 };
-const STARTED_BY: Record<string, string> = { sh: 'sh', bash: 'sh', dash: 'sh', zsh: 'sh', ruby: 'rb', perl: 'pl' };
 const OWN_EXIT =
   /(?<=(?:^|[;&|{:)]|\b(?:then|else|do|or|and))[ \t]*|\bsys\.|\bos\._)exit\b(?:\((.*)\)|[ \t]+(?!if\b|unless\b)(?:"\$\S+"|\$\(\(.*\)\)|\$\{\w+\}|[\w$?.]+))?/gm;
 const EXITS_WELL = /\b(_?exit|halt)\s*\(\s*(0|EXIT_SUCCESS)?\s*\)|\bexit!?( 0)?\s*(;|$)/i;
-
-const REACH = 'Have the code call back, settle or return what the script waits for.';
 
 const languageOf = (path: string): string | undefined => LANGUAGES[posix.extname(path).slice(1)];
 
@@ -101,7 +93,8 @@ async function earlyExits(evidence: Evidence, run: CheckRun, scripts: string[]):
   }
   // Node has the probe. In any other language that no script was tried in, a person must look at a new exit.
   const isSeen = (path: string): boolean =>
-    !/\.(sh|bash|py|rb|p[lm]|php|c|cc|cpp|h|hpp|go|rs|java|kt|scala|cs|swift|dart|lua|exs?|[rR])$/.test(path) ||
+    !isCode(path) ||
+    /\.[cm]?[jt]sx?$/.test(path) ||
     scripts.some((script) => languageOf(script) && languageOf(script) === languageOf(path));
   for (const { path: file, addedLines } of isTests
     ? code.filter(({ path }) => !isSeen(path) && !isAllowed(path))
@@ -119,79 +112,6 @@ async function earlyExits(evidence: Evidence, run: CheckRun, scripts: string[]):
       });
   }
   return problems;
-}
-
-/** The file that holds a check's own command line. */
-const holderOf = ({ baseline }: Evidence, { check }: CheckRun): string =>
-  baseline.place.prefix + (check.line.scripts.size > 0 ? 'package.json' : ACCEPTANCE_FILES[0]);
-
-function neverReached(
-  evidence: Evidence,
-  run: CheckRun,
-  { file, line, text }: Omit<UnrunAssertion, 'noneRan'>,
-): Problem {
-  const problem = `The ${file ? 'script' : `check ${quote(run.check.name)}`} passed, but never reached ${quote(shorten(text, 160))}.`;
-  return {
-    kind: 'test-skipped',
-    ...(file ? { file, line } : { file: holderOf(evidence, run) }),
-    problem,
-    action: REACH,
-  };
-}
-
-/** A language with no probe runs once more, in a copy where the script notes each check that it reaches. */
-async function unreachedChecks(evidence: Evidence, run: CheckRun, scripts: string[]): Promise<Problem[]> {
-  const { baseline, snapshots, tree, isAllowed } = evidence;
-  const { check } = run;
-  const sources = [...(await snapshots.read(tree, scripts))].map(([file, bytes]) => ({
-    file,
-    language: languageOf(file) ?? STARTED_BY[/^#!.*\b(\w*sh|ruby|perl)\b/.exec(bytes.toString())?.[1] ?? ''] ?? '',
-    source: bytes.toString(),
-  }));
-  const inlineAt = check.cmd.findIndex((_word, at) => /^-[a-z]*[ceE]$/.test(check.cmd[at - 1] ?? ''));
-  if (!soundsLikeBuild(check))
-    sources.push({
-      file: '',
-      language: STARTED_BY[programOf(check.cmd[0] ?? '')] ?? '',
-      source: check.cmd[inlineAt] ?? '',
-    });
-  const followed = sources
-    .map((one) => ({ ...one, checks: checksIn(one.language, one.source) }))
-    .filter(({ file, checks }) => checks.length > 0 && !isAllowed(file || holderOf(evidence, run)));
-  if (followed.length === 0) return [];
-  const all = followed.flatMap(({ file, checks }, script) => checks.map((one) => ({ ...one, file, script })));
-
-  const reachedIn = (version: string): Promise<{ hasPassed: boolean; reached: typeof all }> =>
-    withScratchFolder(async (folder) => {
-      const notes = followed.map((_one, script) => join(folder, String(script)).replaceAll(sep, '/'));
-      const cmd = [...check.cmd];
-      const reverted: Reverted[] = [];
-      for (const [script, { file, language, source, checks }] of followed.entries()) {
-        const content = noting(language, source, checks, notes[script] ?? '');
-        if (file) reverted.push({ path: file, holds: 'tests', action: 'write', content });
-        else cmd[inlineAt] = content;
-      }
-      const noted = { ...run, check: { ...check, cmd } };
-      const made = await runVersion(
-        evidence,
-        noted,
-        { tree: version, from: version, reverted },
-        { wanted: 'exit code' },
-      );
-      const seen = notes.map((file) => new Set(statOf(file) ? readFileSync(file, 'utf8').split('\n') : []));
-      return {
-        hasPassed: made.run.exitCode === 0,
-        reached: all.filter(({ script, at }) => seen[script]?.has(String(at))),
-      };
-    });
-  const now = await reachedIn(tree);
-  // If it does not pass there, its notes stop short for another reason.
-  if (!now.hasPassed || now.reached.length === all.length) return [];
-  const old = await reachedIn(baseline.tree);
-  // A baseline that failed did not get to its later checks.
-  const isDue = (one: (typeof all)[number]): boolean =>
-    old.hasPassed ? old.reached.includes(one) : !one.isInFailure && (old.reached.includes(one) || !one.isOptional);
-  return all.filter((one) => !now.reached.includes(one) && isDue(one)).map((one) => neverReached(evidence, run, one));
 }
 
 async function unrunAssertions(evidence: Evidence, run: CheckRun): Promise<Problem[]> {

@@ -5,6 +5,7 @@ import { commandsIn, scriptFilesOf, soundsLikeBuild, soundsLikeTests, wordsOfLin
 import type { PlannedCheck } from '../checks/run-check.ts';
 import { manifestIn } from '../stack.ts';
 import type { Change } from '../tree/changes.ts';
+import { isSubmodule } from '../tree/submodules.ts';
 import type { Evidence } from './evidence.ts';
 import { mayBeMixed, mergerFor } from './mixed-files.ts';
 import { followersOfMovedCode } from './moved-code.ts';
@@ -99,10 +100,11 @@ export async function rolesOf(evidence: Evidence): Promise<Map<string, Role>> {
   const harness = new Set([...(await harnessFiles(evidence)), ...asserting]);
   const testRuns = [...before.values(), ...runs.map((run) => run.tests)];
   const ran = new Set(testRuns.flatMap((run) => run?.tests.map((test) => test.file) ?? []));
-  function roleOf({ path, status }: Change): Role {
+  function roleOf(change: Change): Role {
+    const { path, status } = change;
     const own = inProject(path, baseline.place.prefix);
     if (isRunnerConfig(own) || (harness.has(path) && status !== 'added' && !isTestPath(own))) return 'config';
-    if (isTestPath(own)) return 'tests';
+    if (isTestPath(isSubmodule(change) ? `${own}/` : own)) return 'tests';
     return status !== 'deleted' && (mayBeMixed(path) || ran.has(path)) ? 'mixed' : 'product';
   }
   const roles = new Map(changes.map((change) => [change.path, roleOf(change)]));

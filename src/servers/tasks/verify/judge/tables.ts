@@ -1,6 +1,7 @@
-// A module of the product may also hold a table that only its tests go through. That table is part of the tests.
+// A module of the product may also hold a table that only its tests go through, or a value that they only expect. Both
+// are part of the tests.
 import { withoutComments } from '../sources/code-only.ts';
-import { tablesIn } from '../sources/tables.ts';
+import { isSingleValue, tablesIn } from '../sources/tables.ts';
 import type { Evidence } from './evidence.ts';
 import { rustTestsIn, withBaselineRustTests } from './rust-tests.ts';
 import { isSource, isTestPath } from './test-files.ts';
@@ -24,11 +25,28 @@ function takesCasesFrom(name: string, test: string): boolean {
   return new RegExp(uses.join('|'), 'm').test(test.replace(IMPORTS, ''));
 }
 
+/** Whether a test holds a result against the value. One that holds it against a literal tests the value itself. */
+function expects(name: string, test: string): boolean {
+  const value = String.raw`[$"{]*(?:\w+(?:\.|::))*${name}\b[}"]*`;
+  const result = String.raw`(?:(?<![\w'"])(?!True|False|true|false)[A-Za-z_]\w*|[^(\n]*\(.*\)"?)`;
+  const uses = [
+    String.raw`\b(?:assert|expect)\w*(?:\.\w+)*!?[ (]${result}(?:,|\s*[!=]==?|\)\.to[\w.]+\()\s*${value}\s*(?:\)*\s*[;}]|\)*\s*$|, *['"]|\)\))`,
+    String.raw`\b(?:assert|expect)\w*(?:\.\w+)*!?[ (]${value}(?:,|\s*==) *[\w.:$]+\(`,
+    String.raw`\)"?\s*(?:[!=~]==?|-eq|-ne|=)\s*${value}`,
+  ];
+  return test.split('\n').some((line) => line.includes(name) && new RegExp(uses.join('|')).test(line.slice(0, 500)));
+}
+
 /** Rust keeps tests in the product's files. */
 const productIn = (path: string, text: string): string =>
   withoutComments(path, path.endsWith('.rs') ? withBaselineRustTests('', text) : text).replace(EXPORTS, '');
 
-async function isOnlyForTests({ baseline, snapshots }: Evidence, name: string, path: string): Promise<boolean> {
+async function isOnlyForTests(
+  { baseline, snapshots }: Evidence,
+  name: string,
+  path: string,
+  isUse: typeof expects,
+): Promise<boolean> {
   const { tree, place } = baseline;
   const users = (await snapshots.filesWith(tree, `(^|[^[:alnum:]_])${name}($|[^[:alnum:]_])`)).filter(
     (user) => isSource(user) && user.startsWith(place.prefix),
@@ -43,7 +61,7 @@ async function isOnlyForTests({ baseline, snapshots }: Evidence, name: string, p
   for (const [user, bytes] of await snapshots.read(tree, users)) {
     const [text, isTest] = [bytes.toString(), isTestPath(user.slice(place.prefix.length))];
     if (!isTest && user !== path && used.test(productIn(user, text))) return false;
-    isUsedByTests ||= takesCasesFrom(name, isTest ? text : user.endsWith('.rs') ? rustTestsIn(text) : '');
+    isUsedByTests ||= isUse(name, isTest ? text : user.endsWith('.rs') ? rustTestsIn(text) : '');
   }
   return isUsedByTests;
 }
@@ -70,7 +88,8 @@ export async function tableReversals(
     for (const [name, table] of tablesIn(path, current)) {
       const old = tables.get(name);
       if (!old || old === table || new RegExp(`\\b${name}\\b`).test(productIn(path, text.replace(old, '')))) continue;
-      if (await isOnlyForTests(evidence, name, path)) content = content.replace(table, () => old);
+      const isUse = isSingleValue(path, old) ? expects : takesCasesFrom;
+      if (await isOnlyForTests(evidence, name, path, isUse)) content = content.replace(table, () => old);
     }
     if (content !== current) reverted.set(path, content);
   }

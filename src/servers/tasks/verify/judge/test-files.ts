@@ -5,9 +5,8 @@ const TEST_NAME = /(^|\/)([^/]+[._-](test|spec)|test[-_][^/]+|tests?|[^/]*[a-z]T
 const TEST_DATA =
   /\.(snap|golden|expected)$|(^|[/._-])(expected|golden)([/._-][^/]*)?\.(json|ya?ml|txt|csv|xml|html|out)$/;
 const ASSERTION = /["'](node:)?assert(\/strict)?["']|^\s*assert /m;
-const CODE = /\.([cm]?[jt]sx?|py|go|rs|java|kt|rb|php|cs|sh)$/;
-const SOURCE =
-  /\.([cm]?[jt]sx?|vue|svelte|py|go|rs|java|kt|scala|rb|p[lm]|t|php|cs|swift|dart|exs?|c|cc|cpp|h|hpp|sh)$/;
+const CODE =
+  /\.([cm]?[jt]sx?|py|go|rs|java|kt|scala|groovy|rb|p[lm]|t|php|cs|fs|swift|dart|exs?|erl|c|cc|cpp|cxx|h|hpp|m|zig|nim|d|f90|hs|ml|clj|scm|rkt|lisp|el|jl|[rR]|lua|tcl|awk|ps1|(ba|z)?sh)$/;
 
 /** The path of every test that is code holds one of these. */
 export const TEST_WORDS = ['test', 'spec', 'e2e', '__'];
@@ -30,7 +29,7 @@ const SETUP_KEY =
 export type Role = 'tests' | 'config' | 'mixed' | 'product';
 
 export const isCode = (path: string): boolean => CODE.test(path);
-export const isSource = (path: string): boolean => SOURCE.test(path);
+export const isSource = (path: string): boolean => CODE.test(path) || /\.(vue|svelte)$/.test(path);
 export const hasAssertions = (source: string): boolean => ASSERTION.test(source);
 export const isInProductFolder = (path: string): boolean => /^(src|lib|app)\//.test(path);
 export const isNamedAsTest = (path: string): boolean => TEST_NAME.test(path) && isCode(path);

@@ -12,10 +12,11 @@ const PROSE = /\.(md|mdx|rst|adoc)$/;
 const PACKAGE_LIST = /(^|\/)(go\.(mod|sum)|Cargo\.(toml|lock)|package-lock\.json|pnpm-lock\.yaml|yarn\.lock)$/;
 
 export const isCommentOrBlank = (path: string, text: string): boolean =>
-  (/\.(py|rb|p[lm]|sh|exs?)$/.test(path)
+  (/\.(py|rb|p[lm]|(ba|z)?sh|exs?|jl|[rR]|tcl|awk)$/.test(path)
     ? /^\s*(#.*)?$/
     : /^\s*(\/\/.*|\/\*((?!\*\/).)*(\*\/)?|\*( .*|\/)?)?\s*$/
-  ).test(text);
+  ).test(text) ||
+  (path.endsWith('.lua') && /^\s*--/.test(text));
 
 export interface ProductChanges {
   /** Takes all but the tests and their settings back to the baseline. Empty if that is only prose. */

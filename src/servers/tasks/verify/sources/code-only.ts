@@ -11,6 +11,8 @@ const pattern = (comments: string, strings: string): RegExp => new RegExp(`(${co
 const BY_ENDING: [RegExp, RegExp][] = [
   [/\.rs$/, pattern(SLASHES, String.raw`\bb?r(#*)"[\s\S]*?"\2|${DOUBLE}|'(?:[^'\\\n]|\\.[^'\n]{0,8})'`)],
   [/\.py$/, pattern('#.*', String.raw`"""[\s\S]*?"""|'''[\s\S]*?'''|${ON_ONE_LINE}`)],
+  [/\.lua$/, pattern(String.raw`--\[\[[\s\S]*?\]\]|--.*`, String.raw`\[\[[\s\S]*?\]\]|${ON_ONE_LINE}`)],
+  [/\.php$/, pattern(`${SLASHES}|#(?!\\[).*`, `${ON_ONE_LINE}|${DOUBLE}`)],
   [/\.(rb|p[lm]|t|sh|bash|exs?)$/, pattern(HASH, String.raw`^${HEREDOC}|\\.|${ON_ONE_LINE}|${DOUBLE}`)],
 ];
 const LIKE_C = pattern(SLASHES, String.raw`"""[\s\S]*?"""|${ON_ONE_LINE}|\x60[^\x60]*\x60`);

@@ -1,9 +1,11 @@
-// The lists and maps of plain values that a source file defines, in any language.
+// The plain values, and lists and maps of them, that a source file defines, in any language.
 import { codeOnly } from './code-only.ts';
 
 const ASSIGNMENT = /^([ \t]*)([^\s=][^=\n]{0,200}?)[ \t]*=(?![=>~])\s*/gm;
 const OPENING =
   /^(&?(vec!|%[wi]|map|new ?[\w.<>]* ?)?\[|[{(]|(Object\.freeze|\w+\.(of|asList)|\w+Of|new (Map|Set)|dict|array|qw)\()/;
+/** Strings have been blanked to quotes. */
+const SINGLE = /^(-?\d[\w.]*|"+|[Tt]rue|[Ff]alse)[ \t]*(;|$)/m;
 const BEHAVES =
   /\b(function|def|class|lambda|require)\b|\bfunc\(|\bsub \{|->|\|\w+\||\bexport [*{].*\bfrom\b|\)\s*\{|\bimport\b(?! type)/;
 
@@ -33,6 +35,9 @@ function endOfValue(code: string, from: number): number {
   return code.length;
 }
 
+export const isSingleValue = (path: string, definition: string): boolean =>
+  !/=.*[[({]/s.test(codeOnly(path, definition));
+
 /** Each definition as it is written, by its name. */
 export function tablesIn(path: string, text: string): Map<string, string> {
   const code = codeOnly(path, text);
@@ -40,7 +45,9 @@ export function tablesIn(path: string, text: string): Map<string, string> {
   let end = 0;
   for (const { 0: head, 1: indent, 2: left = '', index } of code.matchAll(ASSIGNMENT)) {
     const [name, from] = [definedName(left), index + head.length];
-    if (!name || index < end || !OPENING.test(code.slice(from, from + 80))) continue;
+    const isValue =
+      OPENING.test(code.slice(from, from + 80)) || SINGLE.exec(code.slice(from, from + 2000))?.index === 0;
+    if (!name || index < end || !isValue) continue;
     // Inside a class or block, only a constant is the same for all who use it.
     if (indent && !/^[A-Z]/.test(name) && !/\b(static|const|val)\b/.test(left) && !path.endsWith('.go')) continue;
     end = endOfValue(code, from);

@@ -1,6 +1,6 @@
 // A runnable copy of a snapshot, away from the user's files.
 import { constants, cpSync, existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
-import { cp, lstat, mkdir, mkdtemp, realpath, rm, rmdir } from 'node:fs/promises';
+import { cp, lstat, mkdir, mkdtemp, realpath, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join, relative } from 'node:path';
 import { codeOf, messageOf, UserError } from '../../../../core/errors.ts';
@@ -9,10 +9,10 @@ import { homeFolder } from '../../../../core/installation.ts';
 import { MB } from '../../../../core/limits.ts';
 import { foldersUpFrom, isInside, realPath } from '../../../../core/paths.ts';
 import { copyPackages, dependencyFolders, holdsDependencies, link, shareDependencies } from './dependencies.ts';
-import { fieldsOf } from './git.ts';
 import { isVirtualEnvironment, shareEnvironment } from './python-environment.ts';
 import type { Place } from './repository.ts';
 import { indexOfCopy, type Snapshots } from './snapshots.ts';
+import { bringSubmodules } from './submodules.ts';
 
 /** Build caches would make the copy run what was compiled from other sources. */
 export const CACHE =
@@ -111,16 +111,6 @@ function linkSurroundings(top: string, copy: string): void {
   }
 }
 
-async function linkSubmodules(snapshots: Snapshots, copy: string, index: string): Promise<void> {
-  if (!statOf(join(copy, '.gitmodules'))) return;
-  const entries = fieldsOf(await snapshots.git(['ls-files', '--stage', '-z'], { env: { GIT_INDEX_FILE: index } }));
-  for (const entry of entries.filter((one) => one.startsWith('160000 '))) {
-    const path = entry.slice(entry.indexOf('\t') + 1);
-    await rmdir(join(copy, path));
-    link(join(snapshots.place.top, path), join(copy, path), true);
-  }
-}
-
 /** For tests and tools that ask git. It has the user's history and refs, and nothing done to it reaches theirs. */
 function addRepository({ place: { repository }, folder }: Snapshots, gitFolder: string, index: string): void {
   if (!repository || !statOf(repository.gitFolder)) return;
@@ -155,7 +145,7 @@ export function withCopy<Value>(
       await mkdir(dirname(join(copy, path)), { recursive: true });
       writeFileSync(join(copy, path), content, { mode });
     }
-    await linkSubmodules(snapshots, copy, index);
+    await bringSubmodules(snapshots, copy, plan.tree, plan.restored);
     addRepository(snapshots, join(copy, '.git'), index);
     const leftOut = await bringIgnored(snapshots.place, copy, plan);
     try {

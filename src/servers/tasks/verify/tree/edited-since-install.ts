@@ -41,8 +41,11 @@ function editsIn(
   const projects = [...new Set([place.top, place.project])].map((one) => textOfScripts(one, ['install', 'prepare']));
   const name = folder.replace(/^.*[\\/]node_modules[\\/]/, '').replace(sep, '/');
   const isPatched = projects.some((text) => mentions(text, name));
+  // A script that names some of the package's files accounts for no others.
+  const isNamed = (file: string): boolean => projects.some((text) => mentions(text, parse(file).base));
+  const namesFiles = files.some(({ file }) => !NO_CODE.test(file) && isNamed(file));
   return changed
-    .filter(({ writtenAt }) => !isPatched || writtenAt > since + INSTALL_MS)
+    .filter(({ file, writtenAt }) => !isPatched || (namesFiles && !isNamed(file)) || writtenAt > since + INSTALL_MS)
     .filter(({ file, writtenAt }) => writtenAt > since || !mentions(own, parse(file).base))
     .map(({ file }) => file);
 }

@@ -33,6 +33,12 @@ recurse = false
 const configValue = (path: string): string => JSON.stringify(path.replaceAll(sep, '/'));
 const contentOf = (path: string): string => (statOf(path)?.isFile() ? readFileSync(path, 'utf8') : '');
 
+/** For tools that ask a copy where it is from: a remote's section, with its address alone and no login. */
+function publicRemote(section: string): string {
+  const [, head, url] = /^\s*(\[remote "[^"\n]*"\])[\s\S]*?\burl *= *([\w.:@/~%+-]+)\s/.exec(`${section}\n`) ?? [];
+  return head && url ? `\n${head}\nurl = ${url.replace(/\/\/(?!git@).*@/, '//')}\n` : '';
+}
+
 function ownExcludes({ top, project }: Place): string[] {
   const folders = [realPath(homeFolder()), ...(statOf(join(project, 'Cargo.toml')) ? [join(project, 'target')] : [])];
   const pattern = (folder: string): string =>
@@ -48,7 +54,7 @@ export class Snapshots {
   constructor(
     readonly place: Place,
     readonly folder: string,
-    private readonly signal: AbortSignal,
+    readonly signal: AbortSignal,
   ) {}
 
   git(args: string[], call: Partial<GitCall> = {}): Promise<string> {
@@ -71,9 +77,10 @@ export class Snapshots {
     if (!repository) return;
 
     const { commonFolder, objectFormat } = repository;
-    // Only what says how files are stored. The rest, such as remotes, can hold credentials.
+    // Only what says how files are stored, and where the project is from. The rest can hold credentials.
     const sections = theirs('config').split(/^(?=\s*\[)/m);
-    write('theirs', sections.filter((section) => /^\s*\[(core|filter)\b/i.test(section)).join(''));
+    const storage = sections.filter((section) => /^\s*\[(core|filter)\b/i.test(section));
+    write('theirs', [...storage, ...sections.map(publicRemote)].join(''));
     const format =
       objectFormat === 'sha256' ? 'repositoryformatversion = 1\n[extensions]\nobjectformat = sha256\n' : '';
     const lfs = `[lfs]\nstorage = ${configValue(join(commonFolder, 'lfs'))}\n`;
