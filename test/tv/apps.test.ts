@@ -37,7 +37,14 @@ describeWith(['chromium', 'tv-apps', 'tv-frameworks', 'tv-media'], 'apps on real
     expect(rows.find(({ focused }) => focused).items.map(({ t }) => t)).toContain(
       app === 'blits' ? 'Rent' : 'Golden Island',
     );
-    await rig.value('document.querySelector("canvas").style.opacity = 0');
+    // An error screen on a canvas of its own.
+    const { text } = (await call('state')).focus;
+    await rig.value(`var over = document.body.appendChild(document.createElement('canvas'));
+      over.style.cssText = 'position: fixed; inset: 0; width: 100%; height: 100%; z-index: 9'; (pen = over.getContext('2d')).fillRect(0, 0, 300, 150)`);
+    expect((await call('wait_for', { focusText: text, timeoutMs: 0 })).ok).toBe(false);
+    await rig.value('pen.clearRect(0, 0, 300, 150)');
+    expect((await call('wait_for', { focusText: text, timeoutMs: 0 })).actual).toBeUndefined();
+    await rig.value('over.remove(), document.querySelector("canvas").style.opacity = 0');
     expect((await call('wait_for', { text: 'Hidden Island', timeoutMs: 0 })).ok).toBe(false);
   });
 

@@ -109,6 +109,9 @@ describeWith(['chromium'], "a tester's job", () => {
   test('a focus that is covered is not reached, unless it only stands for what shows', async () => {
     const full = 'position: fixed; inset: 0; width: 100%; height: 100%';
     const opaque = `<div style="${full}; background: #000"></div>`;
+    const draw = { webgl: 'clearColor(0, 0, 0, 1), pen.clear(16384)', '2d': 'fillRect(0, 0, 300, 150)' };
+    const canvas = (kind) =>
+      `<canvas style="${full}" data-draw="id, pen = over.firstChild.getContext('${kind}'), pen.${draw[kind]}"></canvas>`;
     const twin = '<p style="position: relative">Amber</p>';
     await rig.openHtml(
       `${buttons('Amber', 'Brave')}<div id="over"></div><script>onclick = () => { chosen = 1 }</script>`,
@@ -125,10 +128,24 @@ describeWith(['chromium'], "a tester's job", () => {
       [opaque + twin, true, 'position: relative; z-index: -1'],
       [twin + opaque, false, 'position: relative; z-index: -1'],
       [opaque + twin, false],
+      [canvas('webgl'), false],
+      [canvas('webgl'), false, 'width: 1px; padding: 0; border: 0; overflow: hidden'],
+      [canvas('2d'), false, 'color: transparent'],
+      [`<canvas style="${full}"></canvas>`, true],
     ]) {
       await rig.value(`all[0].className = ''; ${coverWith(cover)}; all[0].style.cssText = '${style}'; all[0].focus()`);
       expect((await rig.tv('wait_for', { focusText: 'Amber', timeoutMs: 0 })).ok, cover + style).toBe(holds);
     }
+    // An app that says where its focus is may draw it on a canvas, but not under a cover.
+    rig.change({ app: { focusExpression: '"Drawn"' } });
+    for (const [cover, holds] of [
+      [canvas('webgl'), true],
+      [canvas('webgl') + opaque, false],
+    ]) {
+      await rig.value(coverWith(cover));
+      expect((await rig.tv('wait_for', { focusText: 'Drawn', timeoutMs: 0 })).ok, cover).toBe(holds);
+    }
+    rig.change({ app: undefined });
     const covered = await rig.tv('goto', { text: 'Brave', select: true, deadlineMs: 2000 });
     expect(covered).toMatchObject({ ok: false, reason: 'covered' });
     expect(await rig.value('window.chosen')).toBe(null);
@@ -168,6 +185,7 @@ describeWith(['chromium'], "a tester's job", () => {
 
   test('a text that may not be legible neither shows nor is gone, and one word can span elements', async () => {
     const full = 'position: fixed; inset: 0; width: 100%; height: 100%';
+    const write = '<script>c.getContext("2d").fillRect(9, 9, 99, 99)</script>';
     const closed = (host) => `<p>Rented</p><${host} id="host"></${host}>
       <script>host.attachShadow({ mode: 'closed' }).innerHTML = '<div style="${full}; background: red"></div>'</script>`;
     for (const [html, sight] of [
@@ -179,13 +197,28 @@ describeWith(['chromium'], "a tester's job", () => {
       ['<body style="background: #123"><p style="color: #123">Rented</p>', 'unsure'],
       ['<div style="background: #123"><p style="color: #123">Rented</p></div>', 'unsure'],
       ['<body style="background: #123"><p style="color: #123; background: #fff">Rented</p>', 'shown'],
-      [`<p>Menu</p><iframe sandbox srcdoc="Rented" style="width: 100%; height: 80vh"></iframe>`, 'unsure'],
+      [`<p>Menu</p><iframe sandbox srcdoc="Rented" style="width: 100%; height: 80vh"></iframe>`, 'shown'],
       ['<p><span>Ren</span><span style="display: inline-block">t</span>ed</p>', 'shown'],
+      [`<canvas id="c" style="${full}"></canvas><p style="position: fixed">9:41</p>${write}`, 'unsure'],
+      [`<canvas id="c" style="${full}; z-index: -1"></canvas>${buttons('Menu')}${write}`, 'hidden'],
       ['<p><span>Ren </span><span>ted</span></p>', 'hidden'],
     ]) {
       await rig.openHtml(html);
       expect.soft(await sightOf(rig, 'Rented'), html).toBe(sight);
     }
+  });
+
+  test('a recording beside an advert replays', async () => {
+    const ads = await serveHttp(rig.space, (_request, response) =>
+      response.setHeader('content-type', 'text/html').end(`Sale! Sign in and save`),
+    );
+    await rig.openHtml(`<div id="page"><h1>Sign in</h1><h2>Search</h2><h2>Welcome</h2></div><input placeholder="Search">
+      <iframe src="${ads.replace('127.0.0.1', 'localhost')}"></iframe><script>onkeydown = () => page.remove()</script>`);
+    const remote = await connectRemote(portOf(rig.space.path('profile')));
+    const { steps } = await record(rig, () => remote.tap('ENTER'), { relaunch: false });
+    remote.close();
+    expect(steps.slice(1)).toEqual([{ press: 'ENTER' }, { expect: { textGone: 'Welcome' } }]);
+    expect((await run({ launch: { reload: true, waitBoot: false } }, ...steps.slice(1))).message).toBeUndefined();
   });
 
   test('a switch with no role has a value, and a PIN with blanks is typed', async () => {

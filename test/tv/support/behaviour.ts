@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { serveHttp } from '../../support/web.ts';
-import { testCovers } from './covered.ts';
+import { testCovers, testFrames } from './covered.ts';
 import { LANTERN } from './rig.ts';
 
 /** Each key changes the title, or it would be waited out as on a slow TV. */
@@ -202,6 +202,7 @@ export function behaviour(
   });
 
   if (!isOnlyKeys) testCovers(rig, engine);
+  if (!isOnlyKeys) testFrames(rig, engine);
 
   keyless('clearData leaves no database, no cookie, and nothing that the app saves as it leaves', async () => {
     const api = await serveHttp(rig.space, ({ url, headers }, response) => {

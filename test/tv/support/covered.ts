@@ -27,3 +27,59 @@ export function testCovers(rig, engine) {
     }
   });
 }
+
+export function testFrames(rig, engine) {
+  test('text in a frame of any origin, in a field or in generated content is as a viewer sees it', async () => {
+    const [pages, held] = [{}, []];
+    const other = await serveHttp(rig.space, ({ url }, response) => {
+      if (pages[url]) response.setHeader('content-type', 'text/html').end(`<!doctype html>${pages[url]}`);
+      else if (url === '/hang') held.push(response);
+      else response.destroy();
+    });
+    // Another site, which today's Chromium gives a process of its own.
+    const far = other.replace('127.0.0.1', 'localhost');
+    const frame = (src, style = '') =>
+      `<iframe src="${src}" scrolling="no" style="width:220px;height:130px;${style}"></iframe>`;
+    const at = (top) => `style="position:absolute;left:0;top:${top}px;margin:0"`;
+    Object.assign(pages, {
+      '/near': `Near<p style="display:none">Undrawn</p><p ${at(900)}>Below</p>`,
+      '/far': `Distant${frame(`${other}/inner`, 'height:40px')}`,
+      '/inner': 'Nested',
+      '/half': `<p ${at(0)}>Lidded</p><p ${at(50)}>Open</p><p ${at(110)}>Cropped</p>`,
+      '/later': `Rotated<script>onmessage = function () { var x = new XMLHttpRequest(); x.open('GET', '/hang', false); x.send(); }</script>`,
+    });
+    await rig.openHtml(`<style>#price:after { content: "99" } #price:before { content: attr(title) }</style>
+      ${frame(`${other}/near`)}${frame(`${far}/far`)}${frame(`${far}/later`, 'width:1px;height:1px')}
+      ${frame(`${far}/later`, 'visibility:hidden')}${frame(`${far}/refused`)}
+      <div style="position:relative;height:90px;overflow:hidden">${frame(`${far}/half`)}
+        <div style="position:absolute;top:0;width:300px;height:40px;background:#000"></div></div>
+      <input value="Valued" placeholder="Replaced"><input placeholder="Hinted"><input type="button" value="Pushed">
+      <input type="password" value="Masked"><input value="Dotted" style="-webkit-text-security:disc">
+      <input type="hidden" value="Kept"><input type="checkbox" value="Ticked"><textarea id="area">Stale</textarea>
+      <select><option>Unchosen</option><option selected>Picked</option></select><p id="price" title="Only">4.</p>
+      <script>document.getElementById('area').value = 'Edited'</script>`);
+    const sights = {
+      text: 'Near Distant Nested Open Valued Hinted Pushed Edited Picked Only4.99',
+      textGone: 'Undrawn Below Lidded Cropped Rotated Replaced Masked Dotted Kept Ticked Stale Unchosen',
+    };
+    for (const [condition, texts] of Object.entries(sights))
+      for (const text of texts.split(' '))
+        expect.soft((await rig.tv('wait_for', { [condition]: text, timeoutMs: 0 })).actual, text).toBeUndefined();
+    for (const text of ['Nested', 'Valued']) expect.soft(await sightOf(rig, text), text).toBe('shown');
+    for (const [index, origin, gone] of [
+      [0, far, 'Near'],
+      [1, far, 'Nested'],
+    ]) {
+      await rig.value(`document.querySelectorAll('iframe')[${index}].src = '${origin}/later'`);
+      await expect.poll(() => sightOf(rig, gone)).toBe('hidden');
+      await expect.poll(() => sightOf(rig, 'Rotated')).toBe('shown');
+    }
+    // On an old engine, the page would hang with its frame.
+    if (engine) return;
+    await rig.value('frames[1].postMessage(0, "*")');
+    await expect.poll(() => held.length).toBe(1);
+    const { actual } = await rig.tv('wait_for', { textGone: 'Absent', timeoutMs: 0 });
+    held[0].end();
+    expect(actual.cause).toMatch(/frame shows whose text cannot be read.*did not answer/);
+  });
+}

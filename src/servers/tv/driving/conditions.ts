@@ -2,16 +2,19 @@
 import { messageOf, UserError } from '../../../core/errors.ts';
 import { quote } from '../../../core/text.ts';
 import { type AppProfile, namedElement, namedScene } from '../config/app-profile.ts';
-import type { Target, TextQuery } from '../page/api.ts';
+import type { Shows, Target } from '../page/api.ts';
 import { PageError, ReloadedError } from '../protocol/errors.ts';
 import type { VideoCondition } from '../tools/video-condition.ts';
 import type { App } from './app.ts';
 import { Expression } from './expression.ts';
 import { lookAtVideo, videoState } from './video.ts';
+import { findText, ownTexts, startOf, type Words, withFrames } from './words.ts';
 
 const VIDEO_GAP_MS = 400;
 const UNSURE =
   'It may or may not show: it lies in or under a picture, canvas or frame that cannot be read, or has the colour of its background.';
+const UNSURE_FOCUS =
+  'A viewer may or may not see it: it lies under a picture, canvas or frame that cannot be read, or only stands for what is drawn there. For an app that draws its focus on a canvas, give "focusExpression" in the app profile.';
 const COVERED = 'Something covers it, so a viewer cannot see it.';
 
 export interface Look {
@@ -79,26 +82,60 @@ function expression(code: string): Probe {
   };
 }
 
+async function focusShows({ page, markup }: App, told?: string): Promise<Shows> {
+  const shows = await page.app.focusShows(markup, told);
+  // The cover may be a canvas whose scene can be read.
+  const hasScene = !shows && (await page.app.wantsObjects()) && (await page.offerObjects('app'));
+  return hasScene ? page.app.focusShows(markup, told) : shows;
+}
+
 export function focus(target: Target): Probe {
   return {
     async look(app) {
       const { isTarget, focus: found, warning } = await app.sample(target);
-      const shows = !isTarget || !!app.profile.focusExpression || (await app.page.app.focusShows(app.markup));
-      const cause = shows ? undefined : shows === null ? UNSURE : COVERED;
+      const shows = !isTarget || (await focusShows(app, app.profile.focusExpression ? found?.text : undefined));
+      const cause = shows ? undefined : shows === null ? UNSURE_FOCUS : COVERED;
       return { holds: isTarget && !cause, actual: { focus: found, warning, cause } };
     },
   };
 }
 
-function words(query: TextQuery, isWanted: boolean): Probe {
+/** Only the page's own blocks have a part to play, so fields and frames are left out. */
+function someWords(kind: 'headings' | 'elsewhere', text: string, exact?: boolean): Probe {
   return {
     async look({ page, markup }) {
       if (await page.app.wantsObjects()) await page.offerObjects('app');
-      const { found, start } = await page.app.findText(markup, query);
-      // A canvas that cannot be read may hold any text.
-      const isBlind = start === '' && !isWanted && !query.isHeading && (await page.app.wantsObjects());
-      const actual = { [query.isHeading ? 'headings' : 'text']: start, ...(found === null && { cause: UNSURE }) };
-      return { holds: found === isWanted && !isBlind, actual: isBlind ? 'a canvas whose text cannot be read' : actual };
+      const texts = await page.app.someTexts(markup, kind);
+      const found = findText(texts, text, exact, kind === 'headings');
+      const said = { [kind === 'headings' ? kind : 'text']: startOf(texts, text) };
+      return { holds: found === true, actual: { ...said, ...(found === null && { cause: UNSURE }) } };
+    },
+  };
+}
+
+/** A canvas that cannot be read may hold any text, unless it is only the backdrop of an app that is made of elements. */
+async function hasBlindCanvas(app: App, { lines, canvases, width, height }: Words): Promise<boolean> {
+  if (!lines.some(({ shows }) => shows) && (await app.page.app.wantsObjects())) return true;
+  const large = canvases.filter(({ box }) => 2 * (box[2] - box[0]) * (box[3] - box[1]) >= width * height);
+  if (large.length === 0) return false;
+  if (app.profile.focusExpression || large.some(({ isOverText }) => isOverText)) return true;
+  return !(await app.sample()).focus || !(await focusShows(app));
+}
+
+function words(text: string, exact: boolean | undefined, isWanted: boolean): Probe {
+  return {
+    async look(app) {
+      const own = await ownTexts(app.page, !isWanted);
+      const isOwn = findText(own.lines, text, exact, false) === true;
+      const all: Words = isOwn ? own : await withFrames(app.page, own, !isWanted);
+      const found = isOwn || findText(all.lines, text, exact, false);
+      const actual = { text: startOf(all.lines, text) };
+      const failed = (cause: string): Look => ({ holds: false, actual: { ...actual, cause } });
+      if (found === null) return failed(UNSURE);
+      if (!found && all.unread) return failed(`A frame shows whose text cannot be read. ${all.unread}`);
+      if (!found && !isWanted && (await hasBlindCanvas(app, all)))
+        return failed('A canvas shows whose text cannot be read. Check what the app shows with an expression.');
+      return { holds: found === isWanted, actual };
     },
   };
 }
@@ -116,10 +153,9 @@ export const CONDITIONS = {
     return { ...scene(name), resolvedFrom: { sceneName, scene: name } };
   },
   text: (text: string, _profile?: AppProfile, exact?: boolean, isElsewhere?: boolean): Probe =>
-    words({ text, exact, isElsewhere }, true),
-  textGone: (text: string, _profile?: AppProfile, exact?: boolean): Probe => words({ text, exact }, false),
-  heading: (text: string, _profile?: AppProfile, exact?: boolean): Probe =>
-    words({ text, exact, isHeading: true }, true),
+    isElsewhere ? someWords('elsewhere', text, exact) : words(text, exact, true),
+  textGone: (text: string, _profile?: AppProfile, exact?: boolean): Probe => words(text, exact, false),
+  heading: (text: string, _profile?: AppProfile, exact?: boolean): Probe => someWords('headings', text, exact),
   expression,
   video: (wanted: VideoCondition): Probe => ({ look: (app) => lookAtVideo(app, wanted) }),
   videoAdvancing(isWanted: boolean): Probe {

@@ -73,6 +73,7 @@ export async function takeSnapshot(app: App, request: SnapshotRequest): Promise<
     await app.page.app.releaseRefs();
     session.refs.noteRelease();
   }
+  app.page.keepFrames([]);
   const draft = `${path}.${randomUUID()}.tmp`;
   const file = onDisk(path, () => {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });

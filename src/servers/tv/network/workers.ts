@@ -62,6 +62,7 @@ class Child {
   /** Resolves once its requests are heard, or cannot be. */
   readonly ready: Promise<void>;
   readonly inspected: Inspected;
+  readonly targetId: unknown;
   private readonly pending = new Map<unknown, (reply: JsonObject) => void>();
   private lastId = 0;
   private hasEnded = false;
@@ -72,6 +73,7 @@ class Child {
     { targetInfo, waitingForDebugger }: JsonObject,
     private readonly listeners: Listeners,
   ) {
+    this.targetId = asObject(targetInfo).targetId;
     this.inspected = new Inspected((method, params) => this.send(method, params), listeners);
     this.ready = this.follow(asObject(targetInfo), waitingForDebugger === true);
   }
@@ -160,12 +162,18 @@ async function followShared(connection: Connection, onUnheard: OnUnheard): Promi
 
 const pages = new WeakMap<Connection, Inspected>();
 
+const below = (one: Inspected | undefined): Child[] =>
+  [...(one?.children.values() ?? [])].flatMap((child) => [child, ...below(child.inspected)]);
+
+/** The way to a frame that has a process of its own. It has no deadline. */
+export function inspectorOf(connection: Connection, frameId: unknown): Send | undefined {
+  return below(pages.get(connection)).find(({ targetId }) => targetId === frameId)?.inspected.send;
+}
+
 /** The engine's answer with a response's body, which only the inspector that heard the request has. */
 export async function responseBody(connection: Connection, requestId: string): Promise<JsonObject> {
   const ask = ['Network.getResponseBody', { requestId }] as const;
-  const below = (one: Inspected | undefined): Inspected[] =>
-    [...(one?.children.values() ?? [])].flatMap(({ inspected }) => [inspected, ...below(inspected)]);
-  const worker = below(pages.get(connection)).find(({ finished }) => finished.has(requestId));
+  const worker = below(pages.get(connection)).find(({ inspected }) => inspected.finished.has(requestId))?.inspected;
   if (!worker) return connection.send(...ask);
   const answer = worker.send(...ask);
   if (await settlesWithin(answer, BODY_MS)) return asObject(await answer);

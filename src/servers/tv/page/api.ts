@@ -29,12 +29,41 @@ export interface Target {
   menuIndex?: number | undefined;
 }
 
-export interface TextQuery {
+/** Null where it cannot be known. */
+export type Shows = boolean | null;
+
+export interface Text {
   text: string;
-  exact?: boolean | undefined;
-  isHeading?: boolean | undefined;
-  /** Not on the focused item, nor on one like it. */
-  isElsewhere?: boolean | undefined;
+  shows: Shows;
+  /** It goes on with the word that the text before it ends in. */
+  isGlued?: boolean | undefined;
+  /** It is no text node, but what a field shows, or the content of a `::before` or `::after`. */
+  aside?: 'field' | 'before' | 'after' | undefined;
+}
+
+export interface Placed {
+  box: Box;
+  shows: Shows;
+}
+
+/** What shows of one document, or may. */
+export interface Texts {
+  width: number;
+  height: number;
+  lines: (Text & Placed)[];
+  /** The ids of its frames. */
+  frames: number[];
+  /** Those that are large and drawn on, by no framework that is known. */
+  canvases: (Placed & { isOverText: boolean })[];
+}
+
+export interface TextReader {
+  /** To tell whether a canvas is empty can take a search of the heap. */
+  texts(withCanvases: boolean): Texts;
+  /** The element, which the host holds by its object id. */
+  frame(id: number): unknown;
+  /** Where these boxes of a frame lie in this document, and whether they show there. */
+  seenThrough(id: number, boxes: Box[]): Placed[];
 }
 
 export interface Count {
@@ -325,7 +354,9 @@ export const HELPERS = [
 export type HelperName = (typeof HELPERS)[number];
 
 export interface PageModules {
+  framed: Adopter & PictureReader & TextReader;
   app: Adopter &
+    TextReader &
     PictureReader & {
       bearings(markup: Markup, target: Target): Bearings | null;
       observe(markup: Markup): Observation;
@@ -339,14 +370,13 @@ export interface PageModules {
         ageMs: number | null;
       };
       sample(markup: Markup, target: Target): Sample;
-      /** Null under a cover that may or may not hide it. */
-      focusShows(markup: Markup): boolean | null;
+      /** `told` is the text that `focusExpression` gave. */
+      focusShows(markup: Markup, told?: string): Shows;
       screen(markup: Markup): Screen;
       menu(markup: Markup): Menu;
       count(target: Target, withCovered?: boolean): Count;
       hasScene(markup: Markup, name: string): boolean;
-      /** `found` is null if it is there only under a cover that may or may not hide it. */
-      findText(markup: Markup, query: TextQuery): { found: boolean | null; start: string };
+      someTexts(markup: Markup, kind: 'headings' | 'elsewhere'): Text[];
       snapshot(markup: Markup, request: SnapshotRequest): Layout;
       refState(ref: number): 'live' | 'detached' | 'recycled' | 'gone';
       releaseRefs(): void;

@@ -170,20 +170,22 @@ export function canvasFocus(): Element | undefined {
   return node?.parent ? viewOf(node) : undefined;
 }
 
-function isLarge(canvas: Element): boolean {
-  const { left, right } = canvas.getBoundingClientRect();
-  return right - left > window.innerWidth / 3;
+export function largeCanvases(): Element[] {
+  return all('canvas').filter((canvas) => {
+    const { left, right } = canvas.getBoundingClientRect();
+    return right - left > window.innerWidth / 3;
+  });
 }
 
 /** The canvas on which the scene is drawn, if that can be told. */
 export function sceneCanvas(): Element | undefined {
-  const large = framework ? all('canvas').filter(isLarge) : [];
-  return large.length === 1 ? large[0] : undefined;
+  const large = framework ? largeCanvases() : [];
+  return large.length === 1 ? large[0] : large.filter((one) => one === framework?.canvas())[0];
 }
 
 /** Whether a canvas fills much of the screen, and its framework is yet to be found. */
 export function wantsFramework(): boolean {
-  return !framework && all('canvas').some(isLarge);
+  return !framework && largeCanvases().length > 0;
 }
 
 /** `objects` are all that the page has. */

@@ -56,6 +56,9 @@ interface Element extends Scope {
   readonly src?: string;
   readonly readOnly?: boolean;
   readonly checked?: boolean;
+  readonly selected?: boolean;
+  readonly clientLeft?: number;
+  readonly clientTop?: number;
   value?: string;
   textContent: string;
   /** An SVG element has neither. */
@@ -260,6 +263,7 @@ interface SqlWork {
 
 interface Window extends EventTarget {
   readonly document: Document;
+  readonly parent: Window;
   readonly frameElement?: Element | null;
   readonly innerWidth: number;
   readonly innerHeight: number;

@@ -23,6 +23,7 @@ export interface Drawn {
 export interface Framework {
   root(): Native;
   focused(): Native;
+  canvas(): Native;
   size(): { width: number; height: number };
   read(node: Native): Drawn;
   /** The app's own object that the node draws, if it has one. */
@@ -66,6 +67,7 @@ function onRenderer(root: () => Native, focused: () => Native, eachOwner: (note:
       }
       return owners?.get(node);
     },
+    canvas: () => root().stage.options.canvas ?? root().stage.platform?.canvas,
     size: () => ({ width: root().stage.options.appWidth, height: root().stage.options.appHeight }),
     read(node) {
       const text = typeof node.text === 'string' ? node.text : '';
@@ -137,6 +139,7 @@ function lightning(app: Native): Framework {
     root: () => app,
     ownerOf: (node) => node,
     focused: () => app._focusPath?.slice(-1)[0],
+    canvas: () => app.stage.getCanvas(),
     size: () => ({ width: app.stage.coordsWidth, height: app.stage.coordsHeight }),
     // Reading `text` would turn a node into one.
     read: (node) => ({

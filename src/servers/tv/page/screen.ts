@@ -1,12 +1,11 @@
-import type { Block } from '../../../cases/recording/observation.ts';
-import type { Count, Markup, Popup, Screen, Target, TextQuery } from './api.ts';
+import type { Count, Markup, Popup, Screen, Target, Text } from './api.ts';
+import { blocksOnScreen } from './blocks.ts';
 import { all, classesOf, contains, hasTestid, isOwn, tagOf } from './elements.ts';
 import { USUAL_MARKS } from './marks.ts';
-import { blocksOnScreen, showing, textsInFrames } from './sight.ts';
+import { showing } from './sight.ts';
 import { textOf } from './text.ts';
 import { cut, textMatches } from './text-match.ts';
 import { isVisible } from './visibility.ts';
-import { isForeignFrame } from './windows.ts';
 
 const MOST_LISTED = 10;
 
@@ -78,35 +77,9 @@ export function count({ selector, testid, text }: Target, withCovered = false): 
   };
 }
 
-/** A frame of another origin that fills half the screen is the app itself, and may hold any text. */
-function isMostlyForeign(): boolean {
-  const isLarge = (frame: Element): boolean => {
-    const { left, right, top, bottom } = frame.getBoundingClientRect();
-    return 2 * (right - left) * (bottom - top) >= window.innerWidth * window.innerHeight;
-  };
-  const frames = all('iframe, frame').filter((frame) => isForeignFrame(frame) && isVisible(frame) && isLarge(frame));
-  return showing(frames).some((shows) => shows !== false);
-}
-
-export function findText(markup: Markup, query: TextQuery): { found: boolean | null; start: string } {
-  const { text, exact, isHeading, isElsewhere } = query;
-  const { shown, possible, glued } = blocksOnScreen(markup);
-  const isAsked = (block: Block): boolean =>
-    (!isHeading || !!block.isHeading) && !(isElsewhere && block.isOnItem !== false);
-  const linesOf = (blocks: Block[], isJoined: boolean): string[] => {
-    const lines: string[] = [];
-    for (const block of blocks.filter(isAsked))
-      lines.push((isJoined && glued.indexOf(block) >= 0 ? (lines.pop() ?? '') : '') + block.text);
-    return lines;
-  };
-  const isIn = (blocks: Block[], more: { text: string }[]): boolean =>
-    [false, true].some((isJoined) => {
-      const lines = linesOf(blocks, isJoined).concat(more.map((one) => one.text));
-      return (exact || isHeading ? lines : [lines.join(' ')]).some((line) => textMatches(line, text, exact));
-    });
-  const framed = isHeading || isElsewhere ? [] : textsInFrames().filter(({ shows }) => shows !== false);
-  const shownInFrames = framed.filter(({ shows }) => shows);
-  const found = isIn(shown, shownInFrames) || (isIn(possible, framed) || isMostlyForeign() ? null : false);
-  const lines = linesOf(shown, true).concat(shownInFrames.map((one) => one.text));
-  return { found, start: cut(lines.join(' '), 300) };
+/** The headings, or else the texts that are not on the focused item, nor on one like it. */
+export function someTexts(markup: Markup, kind: 'headings' | 'elsewhere'): Text[] {
+  return blocksOnScreen(markup)
+    .filter(({ block }) => (kind === 'headings' ? block.isHeading : block.isOnItem === false))
+    .map(({ block, shows, isGlued }) => ({ text: block.text, shows, isGlued }));
 }

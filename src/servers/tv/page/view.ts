@@ -159,8 +159,9 @@ export function viewOf({ markup, focusExpression }: RecorderSetup, last: View | 
   const isCovered = (element?: Element): true | undefined => covered.indexOf(element as Element) >= 0 || undefined;
   const player = playerNow(isCovered);
   const focus = focusExpression ? focusedOnCanvas(focusExpression) : focusedInDom(markup, last?.focus ?? null);
-  if (focus && !focusExpression)
-    focus.isCovered = covered.length > 0 ? isCovered(findFocus(markup).element) : undefined;
+  // The page's root stands for a focus that is no element.
+  const focused = (): Element | undefined => (focusExpression ? document.documentElement : findFocus(markup).element);
+  if (focus) focus.isCovered = covered.length > 0 ? isCovered(focused()) : undefined;
   return {
     focus,
     scenes: scenesOf(markup).map((scene) => ({

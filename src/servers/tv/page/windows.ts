@@ -28,3 +28,10 @@ export function isFrame(element: Element): boolean {
 export function isForeignFrame(element: Element): boolean {
   return isFrame(element) && !documentIn(element);
 }
+
+/** A frame, or an `<object>` or `<embed>` that loads a file, which may be a page. A TV's player is neither. */
+export function holdsDocument(element: Element): boolean {
+  if (!/^(OBJECT|EMBED)$/.test(tagOf(element))) return isFrame(element);
+  const hasFile = !!(element.getAttribute('data') || element.getAttribute('src'));
+  return hasFile && /^$|html|xml|^text/i.test(element.getAttribute('type') ?? '');
+}

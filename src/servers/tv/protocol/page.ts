@@ -1,15 +1,17 @@
 // Runs code in the page. Our modules are held by the inspector's object ids, so nothing is put on `window`.
+import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { builtFile } from '../../../core/installation.ts';
 import { parseJson, stringifyJson } from '../../../core/json.ts';
 import { LIMITS, LimitError } from '../../../core/limits.ts';
 import { asObject, type JsonObject } from '../../../core/objects.ts';
 import { shorten } from '../../../core/text.ts';
-import { poll, TimeoutError } from '../../../core/waiting.ts';
+import { oneAtATime, poll, TimeoutError } from '../../../core/waiting.ts';
 import type { TvRequest } from '../network/request.ts';
 import { CANVASES, type Outcome, type PageModules, type Reading, type UnreadPicture } from '../page/api.ts';
 import type { Connection } from './connection.ts';
 import { PageError, ProtocolError, ReloadedError } from './errors.ts';
+import { type Frame, frameIn, type Send } from './frames.ts';
 import { layeredCanvases } from './layers.ts';
 
 type ModuleName = keyof PageModules;
@@ -23,9 +25,10 @@ const INVOKE = `function (name, json) {
   return JSON.stringify([this[name].apply(this, JSON.parse(json)), this.usePictures ? this.unreadPictures() : []]);
 }`;
 /** Their answer depends on what pictures hide, and they change nothing, so they are called again once that is known. */
-const SEEING = ['observe', 'findText', 'count', 'hasScene', 'focusShows', 'read'];
+const SEEING = ['observe', 'texts', 'someTexts', 'seenThrough', 'count', 'hasScene', 'focusShows', 'read'];
 const MOST_PICTURE_ROUNDS = 4;
-const PICTURE_READERS: ModuleName[] = ['app', 'video', 'recorder'];
+const PICTURE_READERS: ModuleName[] = ['app', 'video', 'recorder', 'framed'];
+const FRAME = 'function (id) { return this.frame(id); }';
 const USE_PICTURES = 'function (pictures) { this.usePictures(pictures); return "[]"; }';
 const ADOPT_CONTEXTS = 'function () { this.adoptContexts.apply(this, arguments); return "[]"; }';
 const ADOPT_LAYERS = 'function () { return JSON.stringify([this.adoptLayers.apply(this, arguments)]); }';
@@ -63,20 +66,76 @@ export class Page {
   private readonly searches = new WeakMap<Promise<string>, { count: number; nextAt: number }>();
   private lastTicket = 0;
   private offer: Promise<void> | undefined;
+  private readonly frames = new Map<number, Promise<Page | 'unread' | undefined>>();
+  private readonly send: Send;
 
+  /** With a `frame`, it runs code in that, and only until the frame loads another page. */
   constructor(
     readonly connection: Connection,
     private readonly requests: () => TvRequest[],
+    private readonly frame?: Frame,
+    private readonly inTurn = oneAtATime(),
   ) {
-    connection.on('Page.frameNavigated', ({ frame }) => asObject(frame).parentId || this.handles.clear());
-    connection.on('Runtime.executionContextsCleared', () => this.handles.clear());
+    this.send = frame?.send ?? ((method, params) => connection.send(method, params));
+    if (frame) return;
+    connection.on('Page.frameNavigated', (event) => {
+      if (!asObject(event.frame).parentId) this.handles.clear();
+      this.keepFrames([]);
+    });
+    connection.on('Runtime.executionContextsCleared', () => {
+      this.handles.clear();
+      this.keepFrames([]);
+    });
+  }
+
+  /** The module that reads this document's words. */
+  get reader(): 'app' | 'framed' {
+    return this.frame ? 'framed' : 'app';
+  }
+
+  /** The frame with this id of `texts`. Undefined if it holds no document. */
+  enter(id: number): Promise<Page | 'unread' | undefined> {
+    const open = async (): Promise<Page | 'unread' | undefined> => {
+      const call = {
+        objectId: await this.handleOf(this.reader),
+        functionDeclaration: FRAME,
+        arguments: [{ value: id }],
+      };
+      const element = await this.run('Runtime.callFunctionOn', call);
+      if (!element.objectId) return undefined;
+      const frame = await frameIn(this.connection, this.send, element, `frame-${randomUUID()}`).finally(() =>
+        this.send('Runtime.releaseObject', { objectId: element.objectId }).catch(() => {}),
+      );
+      return typeof frame === 'object' ? new Page(this.connection, this.requests, frame, this.inTurn) : frame;
+    };
+    const known = this.frames.get(id);
+    if (known) return known;
+    const entered = this.inTurn(open);
+    const forget = (): unknown => this.frames.get(id) === entered && this.frames.delete(id);
+    this.frames.set(id, entered);
+    entered.then((page) => page instanceof Page || forget(), forget);
+    return entered;
+  }
+
+  /** What we hold of a frame that is gone would show as a leak. */
+  leaveFrame(id: number): void {
+    // Its page may be gone, and our objects with it.
+    this.frames
+      .get(id)
+      ?.then((page) => (page instanceof Page ? page.release() : undefined))
+      .catch(() => {});
+    this.frames.delete(id);
+  }
+
+  keepFrames(ids: readonly number[]): void {
+    for (const id of this.frames.keys()) if (!ids.includes(id)) this.leaveFrame(id);
   }
 
   /** The functions of a file in page/modules. A call that meets a page load is made again, unless `once`. */
   module<Name extends ModuleName>(name: Name, { once = false } = {}): Remote<PageModules[Name]> {
     const call = async (method: string, args: unknown[]): Promise<unknown> => {
       const attempt = async (): Promise<unknown> => this.invoke(await this.handleOf(name), method, args);
-      const polling = { timeoutMs: once ? 0 : RETURN_MS, pauseMs: POLL_MS };
+      const polling = { timeoutMs: once || this.frame ? 0 : RETURN_MS, pauseMs: POLL_MS };
       const result = await poll(
         () => attempt().catch(keepReload),
         (seen) => !(seen instanceof ReloadedError),
@@ -135,33 +194,56 @@ export class Page {
   }
 
   /** Hands a module all the objects of the page, among which it finds a framework's. False if it is too soon, or the engine too old. */
-  async offerObjects(name: 'app' | 'recorder' | 'video' | 'writing'): Promise<boolean> {
+  async offerObjects(name: 'app' | 'recorder' | 'video' | 'writing' | 'framed'): Promise<boolean> {
     const handle = this.handleOf(name);
     const { count, nextAt } = this.searches.get(handle) ?? { count: 0, nextAt: 0 };
     if (performance.now() < nextAt) return false;
     this.searches.set(handle, { count: count + 1, nextAt: performance.now() + (SEARCH_PAUSES_MS[count] ?? Infinity) });
     const objectGroup = `search-${++this.lastTicket}`;
     try {
-      const { objectId } = await this.run('Runtime.evaluate', { expression: 'Object.prototype', objectGroup });
-      const found = await this.connection.attempt('Runtime.queryObjects', { prototypeObjectId: objectId, objectGroup });
+      const { objectId } = await this.remote('Object.prototype', objectGroup);
+      const found = await this.instancesOf(objectId, objectGroup);
       const objects = { objectId: asObject(found?.objects).objectId };
       if (!objects.objectId) return false;
-      await this.callOn(await handle, ADOPT, [objects]).finally(() =>
-        this.connection.attempt('Runtime.releaseObject', objects),
-      );
+      await this.callOn(await handle, ADOPT, [objects]).finally(() => this.attempt('Runtime.releaseObject', objects));
       return true;
     } catch (error) {
       keepReload(error);
       return false;
     } finally {
-      this.connection.send('Runtime.releaseObjectGroup', { objectGroup }).catch(() => {});
+      this.send('Runtime.releaseObjectGroup', { objectGroup }).catch(() => {});
     }
   }
 
   /** Takes our listeners out of the page. */
   async leave(): Promise<void> {
+    this.keepFrames([]);
     for (const name of ['app', 'video'] as const)
       if (this.handles.has(name)) await this.module(name, { once: true }).dispose();
+  }
+
+  private async release(): Promise<void> {
+    this.keepFrames([]);
+    await this.send('Runtime.releaseObjectGroup', { objectGroup: this.frame?.objectGroup });
+  }
+
+  /** An object of the document. In a frame it joins the frame's group, as what is made of an object does. */
+  private remote(expression: string, objectGroup?: string): Promise<JsonObject> {
+    if (!this.frame) return this.run('Runtime.evaluate', { expression, objectGroup });
+    const functionDeclaration = `function () { return ${expression}\n}`;
+    return this.run('Runtime.callFunctionOn', { objectId: this.frame.objectId, functionDeclaration });
+  }
+
+  private instancesOf(prototypeObjectId: unknown, objectGroup: string): Promise<JsonObject | undefined> {
+    return this.attempt('Runtime.queryObjects', { prototypeObjectId, objectGroup });
+  }
+
+  /** Undefined if the engine refuses. */
+  private attempt(method: string, params: JsonObject): Promise<JsonObject | undefined> {
+    return this.send(method, params).catch((error: unknown) => {
+      if (error instanceof ProtocolError) return undefined;
+      throw error;
+    });
   }
 
   private handleOf(name: ModuleName): Promise<string> {
@@ -174,7 +256,7 @@ export class Page {
   }
 
   private async load(name: ModuleName): Promise<string> {
-    const handle = String((await this.run('Runtime.evaluate', { expression: moduleSource(name) })).objectId);
+    const handle = String((await this.remote(moduleSource(name))).objectId);
     if (PICTURE_READERS.includes(name))
       await this.callOn(handle, USE_PICTURES, [{ objectId: await this.handleOf('pictures') }]);
     return handle;
@@ -228,25 +310,17 @@ export class Page {
     const objectGroup = `contexts-${++this.lastTicket}`;
     const lists: JsonObject[] = [];
     try {
-      const layered = await layeredCanvases(
-        this.connection,
-        objectGroup,
-        this.module('pictures', { once: true }).nudge,
-      );
+      const { nudge } = this.module('pictures', { once: true });
+      const layered = this.frame ? undefined : await layeredCanvases(this.connection, objectGroup, nudge);
       if (layered && !(await this.callOn(await this.handleOf('pictures'), ADOPT_LAYERS, layered))) return;
       for (const name of CONTEXTS) {
-        const { objectId } = await this.run('Runtime.evaluate', {
-          expression: `window.${name} && ${name}.prototype`,
-          objectGroup,
-        });
-        const found =
-          objectId &&
-          (await this.connection.attempt('Runtime.queryObjects', { prototypeObjectId: objectId, objectGroup }));
+        const { objectId } = await this.remote(`window.${name} && ${name}.prototype`, objectGroup);
+        const found = objectId && (await this.instancesOf(objectId, objectGroup));
         if (found) lists.push({ objectId: asObject(asObject(found).objects).objectId });
       }
       await this.callOn(await this.handleOf('pictures'), ADOPT_CONTEXTS, lists);
     } finally {
-      this.connection.send('Runtime.releaseObjectGroup', { objectGroup }).catch(() => {});
+      this.send('Runtime.releaseObjectGroup', { objectGroup }).catch(() => {});
     }
   }
 
@@ -267,16 +341,16 @@ export class Page {
   private async run(method: string, params: JsonObject, { mayLoop = false } = {}): Promise<JsonObject> {
     let reply: JsonObject;
     try {
-      reply = await this.connection.send(method, params);
+      reply = await this.send(method, params);
     } catch (error) {
-      if (error instanceof TimeoutError) await this.giveUp(mayLoop);
+      if (error instanceof TimeoutError && !this.frame) await this.giveUp(mayLoop);
       if (!(error instanceof ProtocolError && PAGE_GONE.test(error.said))) throw error;
       this.handles.clear();
       throw new ReloadedError();
     }
     const result = asObject(reply.result);
     if (!reply.wasThrown && !reply.exceptionDetails) return result;
-    if (result.objectId) this.connection.send('Runtime.releaseObject', { objectId: result.objectId }).catch(() => {});
+    if (result.objectId) this.send('Runtime.releaseObject', { objectId: result.objectId }).catch(() => {});
     const thrown = result.description ?? result.value ?? asObject(reply.exceptionDetails).text;
     throw new PageError(`The page threw: ${shorten(String(thrown).replace(/\n\s+at [\s\S]*/, ''), 1000)}`);
   }

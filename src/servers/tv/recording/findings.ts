@@ -67,9 +67,17 @@ export class Findings {
         blocks.some((block) => (as !== 'heading' || block.isHeading) && textMatches(block.text, text, isExact)) !==
         Boolean(isGone);
       const since = gesture.screens.find(({ screen }) => holds(screen))?.at ?? gesture.at;
+      // What was typed shows in its field whatever the app makes of it.
+      const { asides = [], blocks: last } = screenAfter(gesture);
+      const isElsewhere =
+        !isGone &&
+        as !== 'heading' &&
+        asides.some((aside) => textMatches(aside, text, isExact)) &&
+        last.some((block) => block.isOnItem === false && textMatches(block.text, text, isExact));
       const condition = {
         [isGone ? 'textGone' : as === 'heading' ? 'heading' : 'text']: text,
         ...(isExact && !isGone && { exact: true }),
+        ...(isElsewhere && { elsewhere: true }),
       };
       const isStale = holds(gesture.screenBefore);
       return {
@@ -96,7 +104,8 @@ export class Findings {
     if (!echoes(now) || (isStale && !hasLeftList)) return [];
     const since = gesture.screens.find(({ screen }) => echoes(screen))?.at ?? gesture.at;
     const isOnItem = !hasLeftList || now.blocks.some((block) => block.text === text && block.isOnItem);
-    const condition = { text, exact: true, ...(isOnItem && { elsewhere: true }) };
+    const isInField = now.asides?.some((aside) => textMatches(aside, text, true));
+    const condition = { text, exact: true, ...((isOnItem || isInField) && { elsewhere: true }) };
     return [{ ...expectation(condition, patienceFor(since - gesture.at)), ...(isStale && { stableMs: OUTLAST_MS }) }];
   }
 
@@ -167,7 +176,7 @@ export class Findings {
       (one, at, list) =>
         !list.some(({ text }, other) => (text === one.text ? other < at : textMatches(text, one.text))),
     );
-    return all.length > 0 || hasFocusCheck || !isElsewhere ? all : this.gone(old, now);
+    return all.length > 0 || hasFocusCheck || !isElsewhere ? all : this.gone(old, screenAfter(gesture));
   }
 
   private earlierLike(gesture: Gesture, now: Observation): Observation | undefined {
@@ -202,12 +211,15 @@ export class Findings {
     return undefined;
   }
 
-  private gone(old: Observation, now: Observation): Finding[] {
+  private gone(old: Observation, { blocks, asides = [], hasUnread }: Screen): Finding[] {
+    // No replay could tell that a text is gone.
+    if (hasUnread) return [];
+    const now = [...blocks.map(({ text }) => text), ...asides].join(' ');
     const texts = old.blocks.flatMap(({ text, isHeading, isInDialog }) =>
       isHeading || isInDialog ? (lastingPhrase(text) ?? []) : [],
     );
     return texts
-      .filter((text) => !textMatches(now.text, text))
+      .filter((text) => !textMatches(now, text))
       .slice(0, 1)
       .map((text) => ({ text, as: 'words', isGone: true }));
   }

@@ -4,13 +4,14 @@ import { messageOf } from '../../../core/errors.ts';
 import { LIMITS } from '../../../core/limits.ts';
 import { oneAtATime, settlesWithin, sleep } from '../../../core/waiting.ts';
 import { markupOf } from '../config/app-profile.ts';
+import { ownTexts, withFrames } from '../driving/words.ts';
 import { keyCodes, keyOf } from '../keys.ts';
 import { Watcher } from '../network/watcher.ts';
 import type { RecorderSetup } from '../page/api.ts';
 import { DialogError } from '../protocol/errors.ts';
 import type { Page } from '../protocol/page.ts';
 import type { Session } from '../session.ts';
-import type { TimelineEvent } from './timeline.ts';
+import type { Screen, TimelineEvent } from './timeline.ts';
 
 const POLL_MS = 150;
 const CATCH_UP_MS = 2000;
@@ -22,6 +23,14 @@ const UNANSWERED_MS = 2000;
 const MOST_SCREENS_A_KEY = 30;
 const LONGEST_SETTLING_MS = 3000;
 const LONGEST_RECORDING_MS = 2 * 3_600_000;
+
+/** What the page's own recorder cannot read. */
+async function addUnread(screen: Screen, page: Page): Promise<void> {
+  const own = await ownTexts(page, true);
+  const { lines, canvases, unread } = await withFrames(page, own, true);
+  screen.asides = [...(screen.asides ?? []), ...lines.slice(own.lines.length).map(({ text }) => text)];
+  screen.hasUnread = unread !== undefined || canvases.length > 0;
+}
 
 export class Recorder {
   readonly timeline: TimelineEvent[] = [];
@@ -155,6 +164,8 @@ export class Recorder {
     if (batch.wantsObjects) await page.offerObjects('recorder');
     // The quickest answer tells the two clocks apart best.
     this.clockShift = Math.min(this.clockShift, this.elapsedMs - batch.now);
+    const shown = batch.entries.findLast(({ event }) => event.type === 'screen')?.event;
+    if (shown?.type === 'screen' && shown.screen.hasUnread) await addUnread(shown.screen, page);
     const requests = this.watcher.takeUpTo(batch.now);
     const addRequestsBefore = (at: number): void => {
       while (requests[0] && requests[0].at < at) this.add(requests.shift() as TimelineEvent);

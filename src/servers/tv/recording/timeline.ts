@@ -62,6 +62,10 @@ export interface Player {
 export interface Screen {
   blocks: Block[];
   entry: { field?: 'open' | 'closed' | undefined; values: string[]; masks: number };
+  /** What shows beside the blocks: in fields, as generated content, and in frames. */
+  asides?: string[] | undefined;
+  /** A frame or a canvas may show more. */
+  hasUnread?: boolean | undefined;
 }
 
 export interface ScreenEvent {

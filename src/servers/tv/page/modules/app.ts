@@ -1,20 +1,23 @@
 import type { PageModules } from '../api.ts';
 import { bearings } from '../bearings.ts';
+import { observe } from '../blocks.ts';
 import { adoptFramework, wantsFramework } from '../canvas.ts';
 import { entryOf } from '../entry.ts';
 import { findFocus, stopWatching } from '../focus.ts';
+import { focusShows, toldFocusShows } from '../focus-sight.ts';
 import { endLoan, lendHelpers } from '../helpers.ts';
 import { expectKey, sendKey, stopExpecting } from '../keys.ts';
 import { menu } from '../menu.ts';
+import { pictureReader } from '../picture-reader.ts';
 import { refState, releaseRefs } from '../refs.ts';
 import { DOCUMENT, forgetPrevious, sample } from '../sample.ts';
-import { count, findText, hasScene, screen } from '../screen.ts';
-import { focusShows, observe } from '../sight.ts';
+import { count, hasScene, screen, someTexts } from '../screen.ts';
 import { snapshot } from '../snapshot.ts';
-import { pictureReader } from '../survey.ts';
+import { textReader } from '../texts.ts';
 
 export default {
   ...pictureReader,
+  ...textReader,
   about: () => ({
     url: window.location.href,
     title: document.title,
@@ -24,7 +27,8 @@ export default {
     ageMs: window.performance?.now ? Math.round(window.performance.now()) : null,
   }),
   sample,
-  focusShows(markup) {
+  focusShows(markup, told) {
+    if (typeof told === 'string') return toldFocusShows(told);
     const { element } = findFocus(markup);
     return !element || focusShows(element);
   },
@@ -37,7 +41,7 @@ export default {
   menu,
   count,
   hasScene,
-  findText,
+  someTexts,
   snapshot,
   refState,
   releaseRefs,

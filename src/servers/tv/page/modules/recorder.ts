@@ -1,17 +1,19 @@
 // Notes the remote's keys, and the screen whenever it has changed, until the host drains them.
-import type { View } from '../../recording/timeline.ts';
+import type { Screen, View } from '../../recording/timeline.ts';
 import type { PageModules, RecorderEntry, RecorderSetup } from '../api.ts';
+import { observe } from '../blocks.ts';
 import { adoptFramework, wantsFramework } from '../canvas.ts';
 import { deepActiveElement, OWN_MARK } from '../elements.ts';
 import { entryOf } from '../entry.ts';
 import { findFocus, stopWatching } from '../focus.ts';
+import { focusShows, toldFocusShows } from '../focus-sight.ts';
 import { expectKey, keyWatch, stopExpecting } from '../keys.ts';
+import { pictureReader } from '../picture-reader.ts';
 import { stopWatchingPlayback } from '../playback.ts';
 import { adoptPlayers, pictureOf, readPlayer, wantsPlayer } from '../players.ts';
 import { forgetPrevious } from '../sample.ts';
 import { scenesOf, shownPopups } from '../screen.ts';
-import { focusShows, observe, showing, sightOf } from '../sight.ts';
-import { pictureReader } from '../survey.ts';
+import { type Sight, showing, sightOf } from '../sight.ts';
 import { viewOf } from '../view.ts';
 import { isForeignFrame, isFrame, reachableWindows } from '../windows.ts';
 
@@ -70,6 +72,14 @@ function look(): void {
   lastJson = json;
 }
 
+/** What `text` and `textGone` see too, and no check is made of. The host adds the texts of frames. */
+function besideBlocks({ surveys: [page] }: Sight): Pick<Screen, 'asides' | 'hasUnread'> {
+  return {
+    asides: page?.lines.filter((line) => line.aside && page.shows(line, true) !== false).map(({ text }) => text),
+    hasUnread: !!page?.frames.length || wantsFramework() || undefined,
+  };
+}
+
 /** All the text on the screen costs more to read than the focus, so this is not done at each change of the page. */
 function survey(): void {
   if (!setup) return;
@@ -80,8 +90,9 @@ function survey(): void {
     const sight = sightOf(layers.concat(focused ?? []));
     const [before, shows] = [covered, showing(layers, sight)];
     covered = layers.filter((_one, at) => !shows[at]).concat(focused && !focusShows(focused, sight) ? focused : []);
+    if (setup.focusExpression && !toldFocusShows(lastView?.focus?.text ?? '')) covered.push(document.documentElement);
     if (covered.length !== before.length || covered.some((one, at) => one !== before[at])) look();
-    const screen = { blocks: observe(markup, sight).blocks, entry: entryOf(markup) };
+    const screen = { blocks: observe(markup, sight).blocks, entry: entryOf(markup), ...besideBlocks(sight) };
     const json = JSON.stringify(screen);
     if (json !== lastScreen) note({ type: 'screen', at: Date.now(), screen });
     lastScreen = json;
@@ -237,7 +248,8 @@ function showBadge(): void {
   document.documentElement.appendChild(badge);
 }
 
-const wantsObjects = (): boolean => (wantsFramework() && !lastView?.focus) || wantsPlayer();
+const wantsObjects = (): boolean =>
+  (wantsFramework() && (!lastView?.focus || !!lastView.focus.isCovered)) || wantsPlayer();
 
 export default {
   ...pictureReader,

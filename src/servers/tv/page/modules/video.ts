@@ -1,10 +1,10 @@
 import type { PageModules } from '../api.ts';
 import { adoptFramework, wantsFramework } from '../canvas.ts';
+import { pictureReader } from '../picture-reader.ts';
 import { playbackHistory, stopWatchingPlayback, watchPlayback } from '../playback.ts';
 import { adoptPlayers, mainVideo, pictureOf, readPlayer, tracksOf, wantsPlayer } from '../players.ts';
 import { showing, showsBehindPage } from '../sight.ts';
 import { playerSources, stopWatchingSources, watchSources } from '../sources.ts';
-import { pictureReader } from '../survey.ts';
 
 export default {
   ...pictureReader,

@@ -1,62 +1,21 @@
-import type { PictureReader } from './api.ts';
-import { childrenOf, contains, isOwn, tagOf } from './elements.ts';
-import type Pictures from './modules/pictures.ts';
-import type { Picture } from './paint/pictures.ts';
-import { isInWord, partsOf, readable } from './text.ts';
-import { squeeze } from './text-match.ts';
-import { styleOf } from './visibility.ts';
+// One walk through a page or a scene, for its texts and all that can cover them.
+import type { Shows } from '../api.ts';
+import { childrenOf, contains, isOwn, tagOf } from '../elements.ts';
+import { isInWord, partsOf, readable } from '../text.ts';
+import { squeeze } from '../text-match.ts';
+import { styleOf } from '../visibility.ts';
+import { holdsDocument } from '../windows.ts';
+import { fieldText, generatedText } from './asides.ts';
+import { areaOf, type Cover, hasArea, isAbove, type Line, OPAQUE, overlap, type Paint, SPECK } from './boxes.ts';
+import { edgesOf } from './edges.ts';
+import { alphaOf } from './gradients.ts';
+import { hasInkOf, isHollow, isInkless, isUnderClosedRoot, isWipedOut } from './hiding.ts';
+import { isCut, type Picture, partBox, pictureOf } from './pictures.ts';
 
-/** From this much paint on, what lies below cannot be read. */
-export const OPAQUE = 0.9;
 /** A backdrop that dims the screen behind a dialog has at least this much. */
 const DIMMING = 0.25;
 /** A box is looked at in this many places, and is hidden if nearly all of them are. */
 const [COLUMNS, ROWS, NEARLY_ALL] = [10, 5, 0.9];
-/** A focused element that is narrower, in pixels, is not meant to be seen. */
-export const SPECK = 4;
-
-export let pictures: typeof Pictures;
-
-export const pictureReader: PictureReader = {
-  usePictures(given: typeof Pictures) {
-    pictures = given;
-  },
-  unreadPictures: () => pictures.unreadPictures(),
-};
-
-/** Null where it cannot be known. */
-export type Shows = boolean | null;
-
-/** Something that is painted. */
-export interface Paint {
-  element: Element;
-  box: Rect;
-  /** Compared from the left, the higher is painted later. */
-  order: number[];
-}
-
-export interface Line extends Paint {
-  text: string;
-  place: string;
-  size: number;
-  /** It goes on with the word that the line before it ends in, as where each letter has an element. */
-  isGlued: boolean;
-  endsWord: boolean;
-}
-
-export interface Cover extends Paint {
-  alpha: number;
-  isWholeScreen: boolean;
-  /** It is the `::before` or `::after` of its element. */
-  isPart?: boolean;
-  /** It is faded with what lies beside it, so that they do not add up. */
-  isFaded: boolean;
-  /** It takes no pointer events. */
-  isDeaf: boolean;
-  colour?: string | undefined;
-  /** Unless it is of one colour. */
-  alphaAt?: Picture['alphaAt'] | undefined;
-}
 
 interface Context {
   clip: Rect;
@@ -70,24 +29,8 @@ interface Context {
   place: string;
 }
 
-const hasArea = (box: Rect): boolean => box.right > box.left && box.bottom > box.top;
 const isAt = (box: Rect, x: number, y: number): boolean =>
   x >= box.left && x <= box.right && y >= box.top && y <= box.bottom;
-export const areaOf = (box: Rect): number => (box.right - box.left) * (box.bottom - box.top);
-
-function overlap(one: Rect, other: Rect, alongX = true, alongY = true): Rect {
-  return {
-    left: alongX ? Math.max(one.left, other.left) : one.left,
-    right: alongX ? Math.min(one.right, other.right) : one.right,
-    top: alongY ? Math.max(one.top, other.top) : one.top,
-    bottom: alongY ? Math.min(one.bottom, other.bottom) : one.bottom,
-  };
-}
-
-export function isAbove(one: Paint, other: Paint): boolean {
-  const gaps = one.order.map((value, at) => value - (other.order[at] ?? -Infinity));
-  return (gaps.filter(Boolean)[0] ?? 0) > 0;
-}
 
 /** The box of the text itself, which can be much narrower than its element. */
 function textBox(element: Element, nodes: Node[]): Rect {
@@ -116,6 +59,8 @@ function showsAt(covers: Cover[], x: number, y: number): Shows {
 export class Survey {
   readonly lines: Line[] = [];
   readonly covers: Cover[] = [];
+  /** Those that are large enough to show a word. */
+  readonly frames: Paint[] = [];
   /** Of the elements that were asked about. */
   readonly paints: (Paint & { opacity: number })[] = [];
   readonly screen: Rect;
@@ -151,7 +96,7 @@ export class Survey {
       (cover.isPart || !contains(cover.element, element));
     const over = this.covers.filter(isOver);
     if (over.reduce((sum, cover) => sum + areaOf(overlap(cover.box, box)), 0) < NEARLY_ALL * areaOf(box))
-      return this.hasHollow && pictures.isUnderClosedRoot(element, box) ? null : true;
+      return this.hasHollow && isUnderClosedRoot(element, box) ? null : true;
     // The engine knows better, but it looks through all that takes no pointer events.
     const top = element.ownerDocument.elementFromPoint?.((box.left + box.right) / 2, (box.top + box.bottom) / 2);
     const isOnTop =
@@ -182,7 +127,7 @@ export class Survey {
     const nearest = this.covers
       .filter(isBelow)
       .reduce((top: Cover | undefined, one) => (top && isAbove(top, one) ? top : one), undefined);
-    return pictures.hasInkOf(line.element, nearest);
+    return hasInkOf(line.element, nearest);
   }
 
   private addPicture(
@@ -199,9 +144,9 @@ export class Survey {
       const kind = { isWholeScreen: false, isPart: !!part, isFaded: opacity < 1, isDeaf };
       if (hasArea(box)) this.covers.push({ element, box, order: place, alpha: opacity, alphaAt, ...kind });
     };
-    const picture = element === this.canvas ? undefined : pictures.pictureOf(element, style, part);
+    const picture = element === this.canvas ? undefined : pictureOf(element, style, part);
     if (picture) add(picture, order(), style.pointerEvents === 'none');
-    for (const edge of pictures.edgesOf(element, style, part))
+    for (const edge of edgesOf(element, style, part))
       add(
         edge,
         order()
@@ -211,32 +156,38 @@ export class Survey {
       );
   }
 
-  /** Only one that is taken out of the flow can lie over something. */
+  /** A text that is no node of the page, and so has the box of all that holds it. */
+  private addAside(paint: Paint, style: Style, text: string, aside: Line['aside']): void {
+    const { element, box } = paint;
+    if (!text || !hasArea(box) || areaOf(box) <= SPECK || isInkless(element, style)) return;
+    this.lines.push({ ...paint, text, aside, place: '', size: 0, isGlued: false, endsWord: true });
+  }
+
   private visitPart(element: Element, name: string, outer: Context): void {
     const style = element.ownerDocument.body && element.ownerDocument.defaultView.getComputedStyle(element, name);
     const isBackdrop = name === '::backdrop';
-    if (!style || !/absolute|fixed/.test(style.position)) return;
-    if (!isBackdrop && /^(none|normal|)$/.test(style.content ?? '')) return;
+    if (!style || (isBackdrop ? !/absolute|fixed/.test(style.position) : /^(none|normal|)$/.test(style.content ?? '')))
+      return;
     if (style.display === 'none' || style.visibility !== 'visible') return;
-    const isFixed = style.position === 'fixed';
+    const [isFixed, isApart] = [style.position === 'fixed', /absolute|fixed/.test(style.position)];
     const z = isBackdrop ? Number.MAX_VALUE : parseInt(style.zIndex, 10) || 0;
-    const order = (): number[] => outer.stack.concat(z, ++this.serial, ++this.serial);
-    const box = pictures.partBox(style, isFixed ? undefined : outer.origin);
-    this.addPicture(
-      element,
-      style,
-      isFixed ? this.screen : outer.outerClip,
-      outer.opacity * parseFloat(style.opacity),
-      order,
-      box,
-    );
+    const order = (): number[] => outer.stack.concat(isApart ? [z, ++this.serial] : outer.layer, ++this.serial);
+    const clip = isFixed ? this.screen : isApart ? outer.outerClip : outer.clip;
+    const opacity = outer.opacity * parseFloat(style.opacity);
+    // Only one that is taken out of the flow can lie over something.
+    const box = isApart ? partBox(style, isFixed ? undefined : outer.origin) : undefined;
+    if (box) this.addPicture(element, style, clip, opacity, order, box);
+    const text = isBackdrop || opacity < 0.01 ? '' : generatedText(element, style);
+    if (!text) return;
+    const paint = { element, box: overlap(box ?? element.getBoundingClientRect(), clip), order: order() };
+    this.addAside(paint, style, text, name === '::before' ? 'before' : 'after');
   }
 
   private visit(element: Element, outer: Context): void {
     const style = styleOf(element);
     const opacity = outer.opacity * parseFloat(style?.opacity ?? '0');
     if (!style || style.display === 'none' || opacity < 0.01 || isOwn(element)) return;
-    if (pictures.isWipedOut(element, style)) return;
+    if (isWipedOut(element, style)) return;
     const { position } = style;
     const isBoxed = /paint|strict|content/.test(style.contain ?? '');
     const [overflowX, overflowY] = isBoxed ? ['hidden', 'hidden'] : [style.overflowX, style.overflowY];
@@ -253,7 +204,7 @@ export class Survey {
     const isShown = style.visibility === 'visible';
     const isPage = /^(BODY|HTML)$/.test(tagOf(element));
 
-    const alpha = isShown && !isPage && !pictures.isCut(style) ? opacity * pictures.alphaOf(style.backgroundColor) : 0;
+    const alpha = isShown && !isPage && !isCut(style) ? opacity * alphaOf(style.backgroundColor) : 0;
     if (alpha >= DIMMING || this.asked.indexOf(element) >= 0) {
       const box = overlap(element.getBoundingClientRect(), own);
       const paint = { element, box, order: order(), alpha, isWholeScreen: areaOf(box) > 0.8 * areaOf(this.screen) };
@@ -267,8 +218,20 @@ export class Survey {
       if (hasArea(box) && this.asked.indexOf(element) >= 0) this.paints.push({ ...paint, opacity });
     }
 
-    this.hasHollow ||= pictures.isHollow(element);
+    this.hasHollow ||= isHollow(element);
     if (isShown && !isPage) this.addPicture(element, style, own, opacity, order);
+    if (isShown && holdsDocument(element)) {
+      const box = overlap(element.getBoundingClientRect(), own);
+      if (Math.min(box.right - box.left, box.bottom - box.top) >= SPECK)
+        this.frames.push({ element, box, order: order() });
+    }
+    const field = fieldText(element, style);
+    if (field && isShown) {
+      const paint = { element, box: overlap(element.getBoundingClientRect(), own), order: order() };
+      this.addAside(paint, field.style, field.text, 'field');
+    }
+    // What a field holds is not drawn as it stands in the page.
+    if (field) return;
 
     const clips = !isPage && (overflowX !== 'visible' || overflowY !== 'visible');
     const clip = clips
@@ -291,7 +254,7 @@ export class Survey {
       const [startsWord, endsWord] = [/^\s/.test(run), /\s$/.test(run)];
       [run, nodes] = ['', []];
       // A text for screen readers is kept in a box of one pixel.
-      if (!box || !hasArea(box) || areaOf(box) <= SPECK || pictures.isInkless(element, style)) return;
+      if (!box || !hasArea(box) || areaOf(box) <= SPECK || isInkless(element, style)) return;
       const last = this.lines[this.lines.length - 1];
       const isNext = !!last && Math.abs(box.left - last.box.right) < 1 && Math.abs(box.top - last.box.top) < SPECK;
       this.lines.push({
