@@ -79,6 +79,7 @@ describeWith(['chromium'], 'Tizen, against a stand-in sdb', () => {
     expect((await rig.tv('press', { key: 'RED' })).warning).toBeUndefined();
     await rig.tv('launch', { reload: true });
     expect((await rig.tv('press', { key: 'RED' })).warning).toMatch(/registerKey\("ColorF0Red"\)/);
+    expect((await rig.tv('sequence', { steps: [{ press: 'RED' }] })).verdict).toBe('failed');
     expect((await rig.tv('press', { key: 'PLAY' })).warning).toBeUndefined();
     rig.change({ appId: 'Other.app' });
     expect(await rig.failure('launch')).toMatch(/closed.*Other\.app is installed/);

@@ -270,6 +270,47 @@ export function behaviour(
     if (engine) expect(await run({ throttle: { kbps: 800 } })).toMatch(/cannot limit its bandwidth/);
   });
 
+  keyless('a fault reaches workers and frames, or the case says that it did not', async () => {
+    const ask = `function ask(say) { var x = new XMLHttpRequest(); x.open('GET', '/data?' + Math.random());
+      x.onload = x.onerror = function () { say(x.status); }; x.send(); }`;
+    const frame = `<script>${ask} onmessage = function () { ask(function (got) { parent.postMessage(got, '*'); }); }</script>`;
+    const far = await serveHttp(rig.space, (_request, response) =>
+      response.setHeader('content-type', 'text/html').end(frame),
+    );
+    rig.pages.set('/worker.js', `${ask} onmessage = function () { ask(function (got) { postMessage(got); }); }`);
+    rig.pages.set(
+      '/service.js',
+      'onmessage = (e) => fetch("/data").catch(() => ({ status: 0 })).then((got) => e.source.postMessage(got.status))',
+    );
+    rig.pages.set(
+      '/shared.js',
+      `${ask} onconnect = function (e) { e.ports[0].onmessage = function () { ask(function (got) { e.ports[0].postMessage(got); }); }; }`,
+    );
+    const newer = `<iframe src="${far.replace('127.0.0.1', 'localhost')}"></iframe><script>
+      const { port } = new SharedWorker('/shared.js'); port.onmessage = navigator.serviceWorker.onmessage = onmessage;
+      askers.push(port, { postMessage: () => frames[0].postMessage(0, '*') });
+      navigator.serviceWorker.register('/service.js').then(() => navigator.serviceWorker.ready).then((own) => askers.push((service = own).active))</script>`;
+    await rig.openHtml(`<script>var got, askers = [new Worker('/worker.js')];
+      askers[0].onmessage = onmessage = function (e) { got.push(e.data); };
+      function go() { got = []; askers.forEach(function (one) { one.postMessage(0); }); }</script>${engine ? '' : newer}`);
+    const count = engine ? 1 : 4;
+    await rig.tv('wait_for', { expression: `askers.length === ${count}` });
+    const asked = [{ eval: 'go()' }, { wait: { expression: `got.length === ${count}` } }];
+    // No engine lets a stub answer a shared worker that already runs.
+    for (const [fault, got] of [
+      [{ stub: { urlPattern: '/data', status: 503 } }, engine ? [404] : [404, 503, 503, 503]],
+      [{ offline: true }, engine ? [404] : [0, 0, 0, 0]],
+    ]) {
+      const { message, steps } = await rig.tv('sequence', { steps: [fault, ...asked] });
+      expect(await rig.value('got.sort()')).toEqual(got);
+      expect(message ?? 'passed').toMatch(got.includes(404) ? /GET .*\/data.* got past/ : 'passed');
+      if (engine) expect(steps[0].result.warning).toMatch(/not on .*workers/);
+    }
+    await rig.tv('sequence', { steps: asked });
+    expect(await rig.value('got')).not.toContain(0);
+    if (!engine) await rig.value('service.unregister()');
+  });
+
   keyless('evaluate gives values and settles promises; a throw or a rejection is an error', async () => {
     expect(await rig.value('({ list: [1, "Привет €\\u2028", null], deep: { ok: true } })')).toEqual({
       list: [1, 'Привет €\u2028', null],

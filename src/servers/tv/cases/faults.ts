@@ -1,6 +1,7 @@
 // The faults that a device's own server has seen. Each has an id, by which a runner tells it only once.
 import { isAwaited, LONGEST_AWAITED_MS } from '../../../browser/network/request.ts';
 import type { Fault } from '../../../cases/faults.ts';
+import { shorten } from '../../../core/text.ts';
 import { poll } from '../../../core/waiting.ts';
 import type { Session } from '../session.ts';
 import { catchUp } from '../tools/catch-up.ts';
@@ -43,6 +44,15 @@ async function errorStatuses(
     }));
 }
 
+/** The case has then not tested what it says. */
+function escapedRequests({ networkFaults, collectors }: Session): NumberedFault[] {
+  return networkFaults.escapes.take().map(({ method, url }) => {
+    const request = `${method} ${shorten(collectors.network.secrets().text(url), 200)}`;
+    const problem = `${request} got past the stub or offline, and reached the server. This engine cannot hold back the worker or frame that sent it. Use a pc device, or have the server itself fail.`;
+    return { id: problem, problem };
+  });
+}
+
 export async function faultsOf(
   { connects, waits, baseUrl }: { connects: boolean; waits: boolean; baseUrl?: string | undefined },
   call: DeviceCall,
@@ -58,5 +68,6 @@ export async function faultsOf(
     await catchUp(call);
   }
   await session.networkFaults.countPageHits();
-  return { faults: [...pageErrors(session), ...(await errorStatuses(session, baseUrl)), ...unusedStubs()] };
+  const statuses = await errorStatuses(session, baseUrl);
+  return { faults: [...pageErrors(session), ...statuses, ...escapedRequests(session), ...unusedStubs()] };
 }

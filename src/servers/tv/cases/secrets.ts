@@ -20,8 +20,10 @@ export async function withoutSecrets(result: ToolResult, redactor: Redactor): Pr
   const writings = answerOf(result).writings as Picture['writings'] | undefined;
   const picture = pictureIn(result);
   if (!writings || !picture) return result;
-  const { boxesOf, paintedOver, secretsIn, steadyBoxes } = await import('../driving/masking.ts');
-  const boxes = steadyBoxes(writings, (writing) => boxesOf(secretsIn(writing, [redactor])));
+  const { boxesOf, paintedOver, secretImagesIn, secretsIn, steadyBoxes } = await import('../driving/masking.ts');
+  const boxes = steadyBoxes(writings, (writing) =>
+    boxesOf([...secretsIn(writing, [redactor]), ...secretImagesIn(writing, redactor)]),
+  );
   const data = paintedOver(picture.content, boxes, writings[1]).toString('base64');
   return {
     content: [
@@ -34,6 +36,8 @@ export async function withoutSecrets(result: ToolResult, redactor: Redactor): Pr
 /** What that device must paint over in a file of its own, by the answer of `picture`. It learns nothing that it does not show. */
 export async function secretTextsIn(result: ToolResult, redactor: Redactor): Promise<string[]> {
   const writings = (answerOf(result).writings ?? []) as Picture['writings'][number][];
-  const { secretsIn } = await import('../driving/masking.ts');
-  return writings.flatMap((writing) => secretsIn(writing, [redactor]).map(({ text }) => text.trim()));
+  const { secretImagesIn, secretsIn } = await import('../driving/masking.ts');
+  return writings.flatMap((writing) =>
+    [...secretsIn(writing, [redactor]), ...secretImagesIn(writing, redactor)].map(({ text }) => text.trim()),
+  );
 }

@@ -31,7 +31,8 @@ const SHORTFALLS: Record<string, Shortfall> = {
       warning,
     );
   },
-  press({ repeat = 1 }, { presses = 1, warning }) {
+  press({ repeat = 1 }, { presses = 1, warning, isUnregistered }) {
+    if (isUnregistered) return String(warning);
     if (Number(presses) >= Number(repeat)) return undefined;
     return sentences(`Only ${presses} of ${repeat} presses were made: a dialog opened, or the page was left.`, warning);
   },

@@ -1,6 +1,7 @@
 // The secrets that the app was given, which its screen may show in a form that no redactor would find.
 import { isDeepStrictEqual } from 'node:util';
 import type { Redactor } from '../../../secrets/redactor.ts';
+import type { Page } from '../protocol/page.ts';
 import { type Collector, Ring } from './collector.ts';
 
 /** In a call's `_meta`: its arguments hold a secret of the case, which a device of another gateway cannot know. */
@@ -17,9 +18,21 @@ export class GivenSecrets implements Collector {
   /** Each as far as it was typed. They outlive a launch, as an app can keep them. */
   readonly typed = new Ring<{ text: string }>(KEPT);
 
+  /** The pictures that the app had made itself before it was given the first, by their keys. */
+  earlierImages: ReadonlySet<string> | undefined;
+
+  /** With a `page`, the secret is yet to be entered there, so that what it shows now does not hold it. */
+  async note(page?: Page): Promise<void> {
+    this.hasAny = true;
+    if (this.earlierImages) return;
+    this.earlierImages = new Set();
+    if (page) this.earlierImages = new Set(await page.module('writing').madeImages());
+  }
+
   async listen(): Promise<void> {}
 
   reset(): void {
     this.hasAny = false;
+    this.earlierImages = undefined;
   }
 }

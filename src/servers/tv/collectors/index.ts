@@ -5,9 +5,10 @@ import { GivenSecrets } from './given-secrets.ts';
 
 /** The collectors of one device. */
 export function newCollectors() {
+  const secrets = new GivenSecrets();
   return {
     console: new ConsoleLog(),
-    network: new NetworkLog(),
-    secrets: new GivenSecrets(),
+    network: new NetworkLog(() => secrets.typed.entries.map(({ text }) => text)),
+    secrets,
   } satisfies Record<string, Collector>;
 }

@@ -1,6 +1,7 @@
 import { UserError } from '../../../core/errors.ts';
 import { asObject, type JsonObject } from '../../../core/objects.ts';
 import { poll, TimeoutError } from '../../../core/waiting.ts';
+import { sentences } from '../../../core/warnings.ts';
 import { NoInspectorError } from '../protocol/discovery.ts';
 import { DialogError } from '../protocol/errors.ts';
 import type { Page } from '../protocol/page.ts';
@@ -153,7 +154,7 @@ export function launch(session: Session, request: LaunchRequest, signal: AbortSi
         bootReady,
         readyMs: how === 'attached' ? undefined : session.speed.launchMs,
       },
-      ...notes,
+      warning: sentences(notes.warning, session.networkFaults.caveat) || undefined,
     };
     latest.set(session, { request: asked, turn: session.turns, endedAt: performance.now(), answer });
     return answer;

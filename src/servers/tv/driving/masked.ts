@@ -12,7 +12,7 @@ export async function watchForDot({ page, markup, signal, session }: App): Promi
     const hasDot = ({ masks }: typeof before): boolean => masks > before.masks;
     const polling = { timeoutMs: DOT_MS, pauseMs: 30, signal };
     if (!hasDot(await poll(() => page.app.entry(markup), hasDot, polling))) return undefined;
-    session.collectors.secrets.hasAny = true;
+    await session.collectors.secrets.note(page);
     return true;
   };
 }

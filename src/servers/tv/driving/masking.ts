@@ -1,10 +1,11 @@
 // Paints over the secrets in a TV's picture.
 import { isDeepStrictEqual } from 'node:util';
-import type { Redactor } from '../../../secrets/redactor.ts';
+import { Redactor } from '../../../secrets/redactor.ts';
 import { SHORTEST_FOUND } from '../../../secrets/text-index.ts';
 import { decodePng, encodePng, SCREEN_LIMITS } from '../../../visual/images/decode.ts';
 import { paintMask } from '../../../visual/masks.ts';
 import type { Box, Writing } from '../page/api.ts';
+import { textMatches } from '../page/text-match.ts';
 import { plain } from './typed.ts';
 
 /** For what a letter's shadow or slant puts outside its box. */
@@ -56,6 +57,21 @@ export function secretsIn({ texts }: Writing, redactors: readonly Redactor[], ty
         : touched(texts, plain, (whole) => placesOf(secret, whole)),
     );
   return [...new Set([...known, ...echoed])];
+}
+
+/** The pictures whose address or words hold a secret. A session's own token is in many a poster's, so it is not asked for. */
+export function secretImagesIn(
+  { images = [] }: Partial<Writing>,
+  redactor: Redactor,
+  typed: readonly string[] = [],
+): Texts {
+  const entered = typed.filter((secret) => plain(secret).length >= SHORTEST_FOUND);
+  const encoded = new Redactor();
+  for (const secret of entered) encoded.hide(secret);
+  const holdsOne = (text: string): boolean =>
+    [redactor, encoded].some((one) => one.findKnown(text).length > 0) ||
+    entered.some((secret) => textMatches(plain(text), plain(secret)));
+  return images.filter(({ text }) => holdsOne(text));
 }
 
 export const boxesOf = (texts: Texts): Box[] => texts.map(({ box }) => box);

@@ -1,3 +1,4 @@
+import type { JsonObject } from '../../../core/objects.ts';
 import { sleep } from '../../../core/waiting.ts';
 import { DIRECTIONS, isDirection, keyOf, type RemoteKey } from '../keys.ts';
 import { DialogError } from '../protocol/errors.ts';
@@ -36,7 +37,7 @@ export async function press(app: App, request: PressRequest): Promise<object> {
   const { intervalMs = settle ? undefined : UNSETTLED_INTERVAL_MS } = request;
   const { device, inputMode, pace } = app.session;
   const key = keyOf(device, request.key);
-  const head = { key: key.name, keyCode: key.keyCode, inputMode };
+  const head: JsonObject = { key: key.name, keyCode: key.keyCode, inputMode };
   const { connection } = app.page;
   if (connection.dialog) {
     const { dialog } = connection;
@@ -46,6 +47,7 @@ export async function press(app: App, request: PressRequest): Promise<object> {
   }
 
   const unregistered = await unregisteredKeyWarning(app, key);
+  if (unregistered) head.isUnregistered = true;
   const remote = new Remote(app);
   const before = await app.sample();
   const mayType = key.name === 'ENTER' ? [...(before.focus?.text ?? '')].length === 1 : key.text !== undefined;

@@ -1,10 +1,13 @@
 import { TimeoutError, withDeadline } from '../../../core/waiting.ts';
-import type { Redactor } from '../../../secrets/redactor.ts';
+import { processRedactor, type Redactor } from '../../../secrets/redactor.ts';
+import { SHORTEST_FOUND } from '../../../secrets/text-index.ts';
 import type { Box, Writing } from '../page/api.ts';
+import { textMatches } from '../page/text-match.ts';
 import type { Connection } from '../protocol/connection.ts';
 import { ProtocolError } from '../protocol/errors.ts';
 import type { App } from './app.ts';
-import { boxesOf, paintedOver, secretsIn, steadyBoxes } from './masking.ts';
+import { Images } from './images.ts';
+import { boxesOf, paintedOver, secretImagesIn, secretsIn, steadyBoxes } from './masking.ts';
 
 const INSTEAD = 'Use state, snapshot or video_state instead.';
 /** An engine that hangs on each is slowed by each, and one under load may only have been late. */
@@ -25,14 +28,19 @@ async function masked(app: App, redactor: Redactor | undefined, timeoutMs: numbe
   const { page, session } = app;
   const { network, secrets } = session.collectors;
   const writing = page.module('writing');
+  const typed = secrets.typed.entries.map(({ text }) => text);
+  const images = new Images(app);
+  let { hasAny } = secrets;
   const read = async (): Promise<Writing> => {
     if (await writing.wantsObjects()) await page.offerObjects('writing');
-    return writing.read();
+    // An app that has kept a secret can show it after a launch.
+    const stored = hasAny || typed.length === 0 ? '' : await writing.stored();
+    hasAny ||= typed.some((text) => text.length >= SHORTEST_FOUND && textMatches(stored, text));
+    return images.complete(await writing.read(), hasAny);
   };
   const look = (): Promise<Writing> => withDeadline(read(), timeoutMs, () => 'The page did not answer.');
   const redactors = [network.redactor(), ...(redactor ? [redactor] : [])];
-  const typed = secrets.typed.entries.map(({ text }) => text);
-  const unreadIn = ({ unread }: Writing): Box[] => (secrets.hasAny ? unread : []);
+  const unreadIn = ({ unread }: Writing): Box[] => (hasAny ? unread : []);
   for (let left = TRIES - 1; ; left--) {
     const before = await look();
     const { data } = await page.connection.send('Page.captureScreenshot', { format: 'png' }, { timeoutMs });
@@ -40,13 +48,14 @@ async function masked(app: App, redactor: Redactor | undefined, timeoutMs: numbe
     const after = await look();
     const boxes = steadyBoxes([before, after], (one) => [
       ...boxesOf(secretsIn(one, redactors, typed)),
+      ...boxesOf(secretImagesIn(one, redactor ?? processRedactor, typed)),
       ...unreadIn(one),
     ]);
     if (!boxes && left > 0) continue;
     const warning = !boxes
       ? 'A secret was moving on the screen, so all of it is painted over.'
       : unreadIn(after).length > 0
-        ? 'The app was given a secret, so each canvas or frame whose text cannot be read is painted over until the next launch.'
+        ? 'The app was given a secret, so each canvas or frame whose text cannot be read is painted over, and each picture that the app has made since.'
         : undefined;
     const png = paintedOver(Buffer.from(data, 'base64'), boxes, after);
     return { png, writings: [before, after], warning };

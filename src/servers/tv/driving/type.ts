@@ -52,11 +52,11 @@ export async function type(app: App, request: Request, isSecret: boolean): Promi
   let last = start;
   const { secrets } = app.session.collectors;
   const entered = { text: '' };
-  const keepSecret = (): void => {
-    secrets.hasAny = true;
+  const keepSecret = (): Promise<void> => {
     if (!secrets.typed.entries.includes(entered)) secrets.typed.add(entered);
+    return secrets.note(app.page);
   };
-  if (isSecret) keepSecret();
+  if (isSecret) await keepSecret();
   const pressKey = async (text: string): Promise<boolean> => {
     const arrival = await seeker.seek({ text, exact: true }, TO_A_KEY);
     return !arrival.reason && (await select(app, remote, arrival.target, 0)).selected === true;
@@ -115,7 +115,7 @@ export async function type(app: App, request: Request, isSecret: boolean): Promi
       });
     // An icon that came with the first character is no mask.
     if (at === 0 && !isShown(last)) isMasked = !isShown(await poll(look, isShown, { ...patience, timeoutMs: 150 }));
-    if (isMasked) keepSecret();
+    if (isMasked) await keepSecret();
   }
   return answer(true, {
     typed: characters.length,

@@ -7,9 +7,11 @@ import { LIMITS, LimitError } from '../../../core/limits.ts';
 import { cannotWrite } from '../../../core/output-files.ts';
 import { removeIfWeDie } from '../../../core/processes/watchdog.ts';
 import { TimeoutError, unlessAborted } from '../../../core/waiting.ts';
+import type { Redactor } from '../../../secrets/redactor.ts';
 import type { App } from '../driving/app.ts';
 import { ProtocolError } from '../protocol/errors.ts';
 import { analyze } from './analyze.ts';
+import { Scrubber } from './scrubber.ts';
 
 const NO_SNAPSHOTS =
   'This engine gives no heap snapshots. To see DOM nodes and listeners leak, compare profile metrics.';
@@ -18,6 +20,8 @@ export interface SnapshotRequest {
   path: string;
   topN: number;
   timeoutMs: number;
+  /** That of the case that asks. */
+  redactor?: Redactor | undefined;
 }
 
 function onDisk<Value>(path: string, work: () => Value): Value {
@@ -35,20 +39,27 @@ async function receive({ page, session, signal }: App, file: number, request: Sn
   const failure = new AbortController();
   let bytes = 0;
   await connection.attempt('HeapProfiler.enable');
-  const stopListening = connection.on('HeapProfiler.addHeapSnapshotChunk', ({ chunk }) => {
-    const data = Buffer.from(String(chunk));
-    bytes += data.length;
+  await session.collectors.network.learnCookies(connection);
+  const redactor = session.collectors.network.redactor();
+  if (request.redactor) redactor.adopt(request.redactor);
+  const scrubber = new Scrubber(redactor);
+  const write = (chunk: string, isLast = false): void => {
     try {
+      const data = Buffer.from(scrubber.take(chunk, isLast));
+      bytes += data.length;
       if (bytes > LIMITS.heapSnapshot.max)
         throw new LimitError(LIMITS.heapSnapshot, 'The snapshot', 'Take it earlier, while the leak is smaller.');
       onDisk(path, () => writeFileSync(file, data));
     } catch (error) {
       failure.abort(error);
     }
-  });
+  };
+  const stopListening = connection.on('HeapProfiler.addHeapSnapshotChunk', ({ chunk }) => write(String(chunk)));
   try {
     const taken = connection.send('HeapProfiler.takeHeapSnapshot', { reportProgress: false }, { timeoutMs });
     await unlessAborted(taken, AbortSignal.any([signal, failure.signal]));
+    write('', true);
+    failure.signal.throwIfAborted();
     // Frees the engine's copy of the snapshot, which a TV has little room for.
     await connection.send('HeapProfiler.disable').catch(() => {});
     return bytes;
@@ -77,7 +88,7 @@ export async function takeSnapshot(app: App, request: SnapshotRequest): Promise<
   const draft = `${path}.${randomUUID()}.tmp`;
   const file = onDisk(path, () => {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-    // It holds every string of the app, tokens included, so only its owner may read it.
+    // It holds the app's data, so only its owner may read it.
     return openSync(draft, 'wx', 0o600);
   });
   const stopGuarding = removeIfWeDie(draft);

@@ -10,12 +10,13 @@ import { asObject, type JsonObject, objectsIn } from '../../../core/objects.ts';
 import { slashedPattern } from '../../../core/patterns.ts';
 import { settlesWithin, sleep } from '../../../core/waiting.ts';
 import type { PageStub, Playback } from '../page/api.ts';
-import type { Connection } from '../protocol/connection.ts';
 import { DisconnectedError, ProtocolError } from '../protocol/errors.ts';
 import { moduleSource, type Page } from '../protocol/page.ts';
+import { type Asked, Escapes, STUB_PHRASE } from './escapes.ts';
+import { orderWorkers, type Send } from './workers.ts';
 
 const IN_PAGE =
-  'This engine cannot intercept requests, so this works inside the page: on XMLHttpRequest and fetch, and not on images, media, workers or navigator.onLine.';
+  'This engine cannot intercept requests, so this works inside the page: on XMLHttpRequest and fetch, and not on images, media, workers or navigator.onLine. If a worker gets past a stub or offline, the case fails.';
 const HBBTV = /^application\/(vnd\.hbbtv\.xhtml|ce-html)\+xml/i;
 
 interface Line {
@@ -35,6 +36,7 @@ export class NetworkFaults {
   readonly answered = new Set<string>();
   /** A desktop browser would download a page of HbbTV's media type, so that is given to it as XHTML. */
   servesHbbtv = false;
+  readonly escapes = new Escapes();
   private entries: Entry[] = [];
   private unused = new Set<Entry>();
   private lastId = 0;
@@ -44,18 +46,22 @@ export class NetworkFaults {
   private relay: Relay | undefined;
   /** On an engine with no Fetch domain, the script that puts the stubs into each new page. */
   private script: unknown;
+  private areWorkersOrdered = false;
 
   async listen(page: Page): Promise<void> {
     const { connection } = page;
-    [this.page, this.script] = [page, undefined];
+    [this.page, this.script, this.areWorkersOrdered] = [page, undefined, false];
+    this.escapes.listen(connection);
     connection.on('Fetch.requestPaused', (paused) =>
-      this.handle(connection, paused).catch((error: unknown) => {
-        // The page may have given the request up meanwhile, and then wants no answer.
-        if (!(error instanceof ProtocolError || error instanceof DisconnectedError)) log.bug(error);
-      }),
+      this.answer(paused, (method, params) => connection.send(method, params), this.relay),
     );
     if (this.entries.length > 0 || this.servesHbbtv || this.relay) await this.applyStubs();
     if (Object.values(this.line).some(Boolean)) await this.applyLine();
+  }
+
+  /** What the faults that are in place do not reach on this engine. */
+  get caveat(): string | undefined {
+    return this.script === undefined ? undefined : IN_PAGE;
   }
 
   /** Of two that match, the later one answers. */
@@ -102,6 +108,7 @@ export class NetworkFaults {
   async clear(): Promise<void> {
     await this.tapWith(undefined);
     this.unused.clear();
+    this.escapes.take();
     if (Object.values(this.line).some(Boolean)) {
       this.line = {};
       await this.applyLine();
@@ -127,19 +134,54 @@ export class NetworkFaults {
     return this.page?.connection.closedBecause === undefined ? this.page : undefined;
   }
 
-  /** Some old engines accept a slow line and then ignore it, so only those with the Fetch domain are asked. */
-  private async applyLine(): Promise<string | undefined> {
+  private get conditions(): JsonObject {
     const { offline = false, kbps, latencyMs = 0 } = this.line;
     const rate = kbps === undefined ? -1 : 125 * kbps;
-    const conditions = { offline, latency: latencyMs, downloadThroughput: rate, uploadThroughput: rate };
-    const inPage = await this.applyStubs();
-    if (inPage && kbps !== undefined)
-      throw new UserError('This engine cannot limit its bandwidth. Give only "latencyMs".');
-    if (!inPage) await this.livePage?.connection.send('Network.emulateNetworkConditions', conditions);
-    return inPage;
+    return { offline, latency: latencyMs, downloadThroughput: rate, uploadThroughput: rate };
   }
 
-  private async applyStubs(): Promise<string | undefined> {
+  /** A stub that only delays lets it through, and one with `times` may be used up. */
+  private stops(request: Asked): boolean {
+    const stubs = this.entries.map(({ stub }) => stub).filter((stub) => selectorOf(stub)([request]).length > 0);
+    if (stubs.length === 0) return this.line.offline === true;
+    return stubs.every(isAnswering) && stubs.some(({ times }) => times === undefined);
+  }
+
+  private apply(change: () => Promise<string | undefined>): Promise<string | undefined> {
+    return this.escapes.during(change, (request) => this.stops(request));
+  }
+
+  /** Some old engines accept a slow line and then ignore it, so only those with the Fetch domain are asked. */
+  private applyLine(): Promise<string | undefined> {
+    return this.apply(async () => {
+      const inPage = await this.intercept();
+      if (inPage && this.line.kbps !== undefined)
+        throw new UserError('This engine cannot limit its bandwidth. Give only "latencyMs".');
+      if (!inPage) await this.livePage?.connection.send('Network.emulateNetworkConditions', this.conditions);
+      return inPage;
+    });
+  }
+
+  private applyStubs(): Promise<string | undefined> {
+    return this.apply(() => this.intercept());
+  }
+
+  /** Shared and service workers, and frames of another site, are past the page's own inspector. */
+  private async interceptWorkers({ connection }: Page): Promise<void> {
+    const hasStubs = this.entries.length > 0;
+    const hasFaults = hasStubs || Object.values(this.line).some(Boolean);
+    if (!hasFaults && !this.areWorkersOrdered) return;
+    this.areWorkersOrdered = hasFaults;
+    await orderWorkers(connection, {
+      commands: {
+        [hasStubs ? 'Fetch.enable' : 'Fetch.disable']: {},
+        'Network.emulateNetworkConditions': this.conditions,
+      },
+      onPaused: (paused, send) => this.answer(paused, send),
+    });
+  }
+
+  private async intercept(): Promise<string | undefined> {
     const page = this.livePage;
     if (!page) return undefined;
     const { connection } = page;
@@ -152,8 +194,10 @@ export class NetworkFaults {
       await (patterns.length > 0
         ? connection.attempt('Fetch.enable', { patterns })
         : connection.attempt('Fetch.disable'))
-    )
+    ) {
+      await this.interceptWorkers(page);
       return undefined;
+    }
     if (this.relay)
       throw new UserError('This engine cannot intercept requests. Run `prove` on a newer one, or on a `pc` device.');
 
@@ -186,11 +230,18 @@ export class NetworkFaults {
     return IN_PAGE;
   }
 
-  private async handle(connection: Connection, paused: JsonObject): Promise<unknown> {
+  private answer(paused: JsonObject, inspector: Send, relay?: Relay): void {
+    this.handle(paused, inspector, relay).catch((error: unknown) => {
+      // The page may have given the request up meanwhile, and then wants no answer.
+      if (!(error instanceof ProtocolError || error instanceof DisconnectedError)) log.bug(error);
+    });
+  }
+
+  private async handle(paused: JsonObject, inspector: Send, relay?: Relay): Promise<unknown> {
     const { requestId, networkId, responseStatusCode, responseErrorReason } = paused;
-    const send = (method: string, params: JsonObject = {}): Promise<JsonObject> =>
-      connection.send(`Fetch.${method}`, { requestId, ...params });
-    if (await this.relay?.answer(paused, send)) return undefined;
+    const send = async (method: string, params: JsonObject = {}): Promise<JsonObject> =>
+      asObject(await inspector(`Fetch.${method}`, { requestId, ...params }));
+    if (await relay?.answer(paused, send)) return undefined;
     if (responseStatusCode !== undefined || responseErrorReason !== undefined) {
       const given = objectsIn(paused.responseHeaders);
       if (!given.some(({ value }) => HBBTV.test(String(value)))) return send('continueRequest');
@@ -221,7 +272,7 @@ export class NetworkFaults {
       const responseHeaders = Object.entries({ ...cors, ...own }).map(([name, value]) => ({ name, value }));
       return send('fulfillRequest', {
         responseCode,
-        responsePhrase: 'Stub',
+        responsePhrase: STUB_PHRASE,
         responseHeaders,
         body: Buffer.from(body).toString('base64'),
       });

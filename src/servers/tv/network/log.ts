@@ -3,6 +3,7 @@
 import { requestHeadersOf, responseHeadersOf } from '../../../browser/network/request.ts';
 import { objectsIn } from '../../../core/objects.ts';
 import { NO_REDACTION, type Redaction, Redactor } from '../../../secrets/redactor.ts';
+import { SHORTEST_FOUND } from '../../../secrets/text-index.ts';
 import { type Collector, Ring } from '../collectors/collector.ts';
 import type { Connection } from '../protocol/connection.ts';
 import { followRequests } from './events.ts';
@@ -36,6 +37,9 @@ export class NetworkLog implements Collector {
   /** The workers whose requests are not heard now, and the last that was not. */
   private unheard = new Set<{ why: string }>();
   private lastUnheard = { why: '', tick: 0 };
+
+  /** `typed` gives the secrets that were typed into the app. */
+  constructor(private readonly typed: () => string[] = () => []) {}
 
   get now(): number {
     return this.tick;
@@ -100,9 +104,10 @@ export class NetworkLog implements Collector {
     return isRaw ? NO_REDACTION : this.redactor();
   }
 
-  /** Knows the cookies and tokens that the app has sent or been given. */
+  /** Knows the cookies and tokens that the app has sent or been given, and the secrets that were typed. */
   redactor(): Redactor {
     const redactor = new Redactor();
+    for (const text of this.typed()) if (text.length >= SHORTEST_FOUND) redactor.hide(text);
     for (const request of this.ring.entries) {
       redactor.learnFromHeaders([...request.headers, ...requestHeadersOf(request), ...responseHeadersOf(request)]);
       redactor.learnFromUrl(request.url);

@@ -15,11 +15,19 @@ const MOST_FINISHED = 1000;
 /** Called when a worker may be making requests that we do not hear. What it returns is called once that is over. */
 export type OnUnheard = (why: string) => () => void;
 
-type Send = (method: string, params?: JsonObject) => Promise<unknown>;
+export type Send = (method: string, params?: JsonObject) => Promise<unknown>;
 
 interface Listeners {
   onRequestEvent(method: string, params: JsonObject): void;
   onUnheard: OnUnheard;
+  /** What each worker and frame is told before it runs. */
+  orders: Orders;
+}
+
+export interface Orders {
+  commands: Record<string, JsonObject>;
+  /** For a request that they made one hold back. */
+  onPaused?(paused: JsonObject, send: Send): void;
 }
 
 const nameOf = ({ type, url }: JsonObject): string => `The ${type} ${shorten(String(url).replace(/[?#].*/, ''), 200)}`;
@@ -33,7 +41,7 @@ class Inspected {
 
   constructor(
     readonly send: Send,
-    private readonly listeners: Listeners,
+    readonly listeners: Listeners,
   ) {}
 
   hear(method: string, params: JsonObject): void {
@@ -50,7 +58,8 @@ class Inspected {
     else if (method === 'Target.detachedFromTarget') {
       this.children.get(key)?.end();
       this.children.delete(key);
-    } else if (method.startsWith('Network.')) this.listeners.onRequestEvent(method, params);
+    } else if (method === 'Fetch.requestPaused') this.listeners.orders.onPaused?.(params, this.send);
+    else if (method.startsWith('Network.')) this.listeners.onRequestEvent(method, params);
   }
 
   end(): void {
@@ -90,6 +99,11 @@ class Child {
     this.inspected.end();
   }
 
+  /** A dedicated worker refuses them, and obeys those of its page. A request that gets past them is noticed. */
+  obey(commands: Orders['commands']): Promise<unknown> {
+    return Promise.allSettled(Object.entries(commands).map(([method, params]) => this.send(method, params)));
+  }
+
   private async follow(target: JsonObject, isWaiting: boolean): Promise<void> {
     const noteGap = (why: string): void => {
       this.endGap?.();
@@ -98,8 +112,9 @@ class Child {
     };
     if (!isWaiting) noteGap('ran before its inspector answered');
     // All are sent at once, in this order, since a service worker answers only once it runs.
-    const [network, nested, run] = await Promise.allSettled([
+    const [network, , nested, run] = await Promise.allSettled([
       this.send('Network.enable'),
+      this.obey(this.listeners.orders.commands),
       this.send('Target.setAutoAttach', AUTO_ATTACH),
       this.send('Runtime.runIfWaitingForDebugger'),
     ]);
@@ -165,6 +180,15 @@ const pages = new WeakMap<Connection, Inspected>();
 const below = (one: Inspected | undefined): Child[] =>
   [...(one?.children.values() ?? [])].flatMap((child) => [child, ...below(child.inspected)]);
 
+/** Gives the commands to the workers and frames that have an inspector of their own, now and as they start. */
+export async function orderWorkers(connection: Connection, orders: Orders): Promise<void> {
+  const page = pages.get(connection);
+  if (!page) return;
+  page.listeners.orders = orders;
+  // A service worker that has stopped answers only once it runs again.
+  await settlesWithin(Promise.all(below(page).map((child) => child.obey(orders.commands))), SET_UP_MS);
+}
+
 /** The way to a frame that has a process of its own. It has no deadline. */
 export function inspectorOf(connection: Connection, frameId: unknown): Send | undefined {
   return below(pages.get(connection)).find(({ targetId }) => targetId === frameId)?.inspected.send;
@@ -187,6 +211,7 @@ export async function followWorkers(connection: Connection, onUnheard: OnUnheard
   const page = new Inspected((method, params) => connection.send(method, params, { despiteDialog: true }), {
     onRequestEvent: (method, params) => connection.emit(method, params),
     onUnheard,
+    orders: { commands: {} },
   });
   pages.set(connection, page);
   for (const event of ['attachedToTarget', 'receivedMessageFromTarget', 'detachedFromTarget'])

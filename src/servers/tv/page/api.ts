@@ -160,6 +160,8 @@ export interface Writing {
   texts: { text: string; box: Box; name?: string | undefined }[];
   /** Canvases, plug-ins and frames whose text cannot be read. */
   unread: Box[];
+  /** `text` is the address. The host adds what else is known of the picture, such as the words of an SVG. */
+  images: { text: string; box: Box; key: string }[];
 }
 
 export interface Popup {
@@ -402,7 +404,13 @@ export interface PageModules {
     /** What is not gone yet. */
     left(): string[];
   };
-  writing: Adopter & { read(): Writing };
+  writing: Adopter & {
+    read(): Writing;
+    /** The keys of the pictures with a `data:` or `blob:` address, also of those that do not show. */
+    madeImages(): string[];
+    /** What the app keeps for its next launch. */
+    stored(): string;
+  };
   stubs: {
     set(stubs: PageStub[]): void;
     /** The id of the stub that each request met, since the last call. */

@@ -108,6 +108,7 @@ interface Media extends VideoElement {
   readonly naturalWidth?: number;
   readonly naturalHeight?: number;
   readonly poster?: string;
+  readonly srcObject?: { getVideoTracks?: unknown } | null;
 }
 
 interface CanvasContext {

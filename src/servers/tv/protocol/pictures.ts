@@ -31,7 +31,7 @@ export interface Sources {
 const bytesOf = (text: unknown, { base64Encoded }: JsonObject = {}): Buffer | undefined =>
   typeof text === 'string' && text ? Buffer.from(text, base64Encoded ? 'base64' : 'utf8') : undefined;
 
-async function contentOf(connection: Connection, url: string, request?: TvRequest): Promise<Buffer | undefined> {
+export async function contentOf(connection: Connection, url: string, request?: TvRequest): Promise<Buffer | undefined> {
   const [head, base64] = /^data:[^,]*?(;base64)?,/.exec(url) ?? [];
   if (head) return bytesOf(percentDecoded(url.slice(head.length)), { base64Encoded: base64 });
   const response =

@@ -39,8 +39,11 @@ export function deviceTool<Shape extends z.ZodRawShape>({ input, drives, run, ..
       const sessions = await open();
       const session = sessions.get(args.device as string | undefined);
       const isSecret = context.meta?.[HAS_SECRET] === true || hasSecret(args, processRedactor);
-      const noteSecret = (): void => {
-        session.collectors.secrets.hasAny ||= isSecret;
+      const { secrets } = session.collectors;
+      const app = async (): Promise<App> => {
+        const running = await session.app(context.signal);
+        if (isSecret && drives) await secrets.note(running.page);
+        return running;
       };
       const work = (): Promise<object> =>
         run(args as z.output<z.ZodObject<Shape>>, {
@@ -48,14 +51,14 @@ export function deviceTool<Shape extends z.ZodRawShape>({ input, drives, run, ..
           sessions,
           context,
           isSecret,
-          app: () => session.app(context.signal),
-        }).finally(noteSecret);
+          app,
+        }).finally(() => isSecret && secrets.note());
       const admitted = (): Promise<object> =>
         session.reservation.admit(context.meta?.[HOLDER], () =>
           drives ? session.exclusively(context.signal, work) : work(),
         );
       // Before the call and after it, since it may launch the app anew.
-      noteSecret();
+      secrets.hasAny ||= isSecret;
       try {
         // Each wait in these tools has a deadline of its own, which may be longer than the call's.
         return await keptAlive(context, admitted);

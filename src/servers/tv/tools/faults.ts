@@ -18,8 +18,10 @@ function faultTool<Shape extends z.ZodRawShape>(
     isUnlisted: true,
     input,
     effect: 'write',
-    async run(args, { session, context }) {
+    async run(args, { session, context, app }) {
       if (!context.meta?.[HOLDER]) throw new UserError(`"${name}" is a step of a case. Use it in sequence.`);
+      // Only the engine tells what a fault reaches. Where we start the app, its launch says so.
+      if (!session.platform.start) await app();
       return { ok: true, warning: await apply(args, session.networkFaults) };
     },
   });

@@ -37,11 +37,11 @@ const onDevice = deviceTool({
   paths: { path: 'write', before: 'read', after: 'read' },
   pathsOf: ({ action }) => ({ path: action === 'snapshot' ? 'write' : 'read' }),
   drives: true,
-  async run({ path: given, topN, timeoutMs }, { session, app }) {
+  async run({ path: given, topN, timeoutMs }, { session, app, context: { redactor } }) {
     const path = outputPath(given, session.device.id, SNAPSHOT);
     if ((await import('../profile/recording.ts')).isRecording(session))
       throw new UserError('A CPU profile is being recorded, and a snapshot would distort it. Stop the profile first.');
-    return (await import('../heap/take.ts')).takeSnapshot(await app(), { path, topN, timeoutMs });
+    return (await import('../heap/take.ts')).takeSnapshot(await app(), { path, topN, timeoutMs, redactor });
   },
 });
 

@@ -1,4 +1,5 @@
 // How opaque each part of a picture file is. The page may not read one of another origin, so the host is asked.
+import { keyOf } from '../addresses.ts';
 import { GRID, type PictureFiles, type Reading, type UnreadPicture } from '../api.ts';
 
 const MOST_KNOWN = 500;
@@ -9,13 +10,6 @@ const ASK_AGAIN_MS = 250;
 let known: Record<string, { reading: Reading | null; until: number }> = {};
 let knownCount = 0;
 let unread: UnreadPicture[] = [];
-
-/** A `data:` URL can be longer than a message to an old engine. */
-function keyOf(url: string): string {
-  let hash = 0;
-  for (let at = 300; at < url.length; at++) hash = (31 * hash + url.charCodeAt(at)) | 0;
-  return `${url.slice(0, 300)} ${hash}`;
-}
 
 export function askHost(picture: UnreadPicture): void {
   if (unread.length < MOST_ASKED && !unread.some(({ key }) => key === picture.key)) unread.push(picture);
