@@ -4,7 +4,7 @@ import { appendFileSync, closeSync, openSync, readSync, writeFileSync } from 'no
 import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { UserError } from '../../core/errors.ts';
-import { namesIn, readJsonIfSound, statOf, writeFileAtomic } from '../../core/files.ts';
+import { namesIn, readJsonIfSound, stampOf, statOf, writeFileAtomic } from '../../core/files.ts';
 import { homeFolder } from '../../core/installation.ts';
 import { parseJsonLines } from '../../core/json.ts';
 import { asObject } from '../../core/objects.ts';
@@ -133,13 +133,23 @@ export function readTask(taskId: string): TaskRecord {
   return record;
 }
 
+/** The tasks that had ended at the last listing, by their files. A look at a file's times spares reading it again. */
+let ended = new Map<string, { stamp: string; record: TaskRecord }>();
+
 /** Newest first. */
 export async function* allTasks(): AsyncGenerator<TaskRecord> {
-  for (const [index, taskId] of namesIn(tasksFolder()).sort().reverse().entries()) {
+  const [folder, seen] = [tasksFolder(), new Map() as typeof ended];
+  for (const [index, taskId] of namesIn(folder).sort().reverse().entries()) {
     if (index % READ_AT_ONCE === 0) await setImmediate();
-    const record = currentTask(taskId);
-    if (record) yield record;
+    const file = `${folder}/${taskId}/task.json`;
+    const [stamp, known] = [stampOf(file), ended.get(file)];
+    const record = known?.stamp === stamp ? known.record : currentTask(taskId);
+    if (!record) continue;
+    // That a task was interrupted is not in its file.
+    if (isFinal(record.status) && record.status !== 'interrupted') seen.set(file, { stamp, record });
+    yield record;
   }
+  ended = seen;
 }
 
 export function lastLines(path: string, count: number): string[] {

@@ -6,6 +6,7 @@ import { asObject } from '../../../core/objects.ts';
 import { decodeText } from '../../../core/text-file.ts';
 import { ACCEPTANCE_FILES, ACCEPTANCE_INPUTS, type Acceptance, filesOnDisk, resolveAcceptance } from './acceptance.ts';
 import type { TestRun } from './checks/test-run.ts';
+import { mayBeTestCode, TEST_WORDS } from './judge/test-files.ts';
 import type { InstalledPackages } from './tree/installed-packages.ts';
 import { locate, mergeBase, type Place, treeOfRef } from './tree/repository.ts';
 import { Snapshots } from './tree/snapshots.ts';
@@ -35,6 +36,8 @@ export interface Baseline {
   tree: string;
   /** Absent for a commit, which does not say what was ignored. */
   ignored?: string[] | undefined;
+  /** The unchanged files that may be tests are among these. */
+  testFiles?: string[] | undefined;
   /** The files that the acceptance was read from. */
   inputs: Record<string, string | undefined>;
   configured: Acceptance;
@@ -81,14 +84,18 @@ function baselineOf(place: Place, tree: string, inputs: Baseline['inputs']): Bas
 
 /** The tree as it is now, uncommitted work included. */
 export async function baselineOfTree(project: string, folder: string, signal: AbortSignal): Promise<Baseline> {
-  const place = await locate(project, signal);
+  const { headTree: _, ...place } = await locate(project, signal);
   const { repository } = place;
   const snapshots = snapshotsIn(folder, place, signal);
   snapshots.create(repository);
   if (repository) await snapshots.borrowIndex(repository);
   const baseline = baselineOf(place, await snapshots.take(), inputsOnDisk(project, ACCEPTANCE_INPUTS));
-  const [ignored, submoduleEdits] = await Promise.all([snapshots.ignored(), editsInSubmodules(snapshots)]);
-  return { ...baseline, ignored, submoduleEdits, takenAt: Date.now() };
+  const [ignored, submoduleEdits, files] = await Promise.all([
+    snapshots.ignored(),
+    editsInSubmodules(snapshots),
+    snapshots.files(TEST_WORDS),
+  ]);
+  return { ...baseline, ignored, submoduleEdits, testFiles: files.filter(mayBeTestCode), takenAt: Date.now() };
 }
 
 /** A config that was never committed may be the user's or an agent's, so it can add checks and remove none. */
@@ -109,7 +116,7 @@ export async function baselineOfRef(
   folder: string,
   signal: AbortSignal,
 ): Promise<Baseline> {
-  const place = await locate(project, signal);
+  const { headTree, ...place } = await locate(project, signal);
   const { repository } = place;
   if (!repository) {
     throw new UserError(
@@ -120,11 +127,15 @@ export async function baselineOfRef(
   const paths = ACCEPTANCE_INPUTS.map((name) => place.prefix + name);
   snapshots.create(repository);
   const base = ref === 'HEAD' ? ref : await mergeBase(place, ref, signal);
-  const [[tree, files]] = await Promise.all([
-    treeOfRef(place.top, base ?? ref, signal).then(async (id) => [id, await snapshots.read(id, paths)] as const),
+  const known = ref === 'HEAD' ? headTree : undefined;
+  const [[tree, files], tracked] = await Promise.all([
+    Promise.resolve(known ?? treeOfRef(place.top, base ?? ref, signal)).then(
+      async (id) => [id, await snapshots.read(id, paths)] as const,
+    ),
     snapshots.borrowIndex(repository),
   ]);
   const inputs = [...files].map(([path, bytes]) => [path.slice(place.prefix.length), decodeText(bytes, path)]);
   const baseline = withUncommittedConfig(baselineOf(place, tree, Object.fromEntries(inputs)));
+  baseline.testFiles = tracked?.filter(mayBeTestCode);
   return base ? baseline : { ...baseline, unrelatedRef: ref };
 }

@@ -24,6 +24,7 @@ import { mayBeProduct } from './proof/product.ts';
 import { buildReport, type Report } from './report.ts';
 import { TestSources } from './sources/test-sources.ts';
 import { type Change, changesBetween } from './tree/changes.ts';
+import type { CopyPlan } from './tree/copy.ts';
 import { editedSinceInstall } from './tree/edited-since-install.ts';
 import { changedPackages, type EditedPackage, readPackages, surveyPackages } from './tree/installed-packages.ts';
 import type { Snapshots } from './tree/snapshots.ts';
@@ -93,7 +94,7 @@ export class Verifier {
     if (checks.length === 0) return;
     const { tree, ignored = [] } = this.baseline;
     this.around.progress("Running the baseline's tests");
-    const runs = await this.runner.inProject(this.runner.withBuilds(checks), { tree, ignored }, [], []);
+    const runs = await this.runner.inProject(this.runner.withBuilds(checks), () => ({ tree, ignored }), [], []);
     this.baselineRuns.remember(
       runs.filter(({ check }) => checks.includes(check)),
       { wasInCopy: false },
@@ -109,13 +110,18 @@ export class Verifier {
 
   /** The project's changes since the baseline. */
   async work(): Promise<{ tree: string; changes: Change[] }> {
+    await this.snapshots.stage();
+    const [tree, changes] = await allSettled([this.snapshots.writeTree(), this.stagedChanges()]);
+    return { tree, changes };
+  }
+
+  private async stagedChanges(): Promise<Change[]> {
     const { tree: from, byproducts, place } = this.baseline;
-    const tree = await this.snapshots.take();
     // Settings further up apply to the project too. The rest of the repository is not its work.
     const concerns = (path: string): boolean =>
       path.startsWith(place.prefix) || `./${place.prefix}`.startsWith(`${posix.dirname(`./${path}`)}/`);
-    const changes = await changesBetween(this.snapshots, from, tree);
-    return { tree, changes: changes.filter(({ path, blob }) => concerns(path) && byproducts[path] !== blob) };
+    const changes = await changesBetween(this.snapshots, from);
+    return changes.filter(({ path, blob }) => concerns(path) && byproducts[path] !== blob);
   }
 
   /** Whether the tree has changed since checks last ran in it, or else since the baseline. */
@@ -133,7 +139,11 @@ export class Verifier {
     const { baseline, snapshots, runner, checks } = this;
     runner.spentMs = 0;
     this.around.progress('Taking a snapshot');
-    const [{ tree, changes }, ignored] = await Promise.all([this.work(), snapshots.ignored()]);
+    const [, ignored] = await allSettled([snapshots.stage(), snapshots.ignored()]);
+    // The checks need not wait for the tree to be written. A failure is thrown where it is awaited.
+    const writing = snapshots.writeTree();
+    writing.catch(() => {});
+    const changes = await this.stagedChanges();
     const wasIgnored = new Set(baseline.ignored);
     const newlyIgnored = ignored.filter(
       (path) => !wasIgnored.has(path) && !NEVER_WORK.test(path) && path.startsWith(baseline.place.prefix),
@@ -152,14 +162,16 @@ export class Verifier {
     const present = changes.filter(({ status }) => status !== 'deleted');
     const measured = present.filter((change) => mayBeProduct(change) && !isTestPath(change.path.slice(prefix.length)));
     const paths = (some: Change[]): string[] => some.map(({ path }) => path);
+    const plan = async (): Promise<CopyPlan> => ({ tree: await writing, ignored });
     const check = async (): Promise<[CheckRun[], VisualVerdict | undefined, Change[]]> => [
-      await runner.inProject(checks, { tree, ignored }, paths(present), measured),
+      await runner.inProject(checks, plan, paths(present), measured),
       checkVisual && (await runner.timed(() => checkVisual(round))),
-      await this.noteByproducts(tree),
+      await this.noteByproducts(await writing),
     ];
-    const [[runs, visual, written], sources, originals, differing] = await allSettled([
+    const [[runs, visual, written], tree, sources, originals, differing] = await allSettled([
       check(),
-      this.readSources(tree, changes),
+      writing,
+      writing.then((id) => this.readSources(id, changes)),
       readOriginals(snapshots, baseline, changes),
       Promise.resolve(survey).then((seen) => editedSinceInstall(baseline.place, seen ?? since?.installed ?? [])),
     ]);

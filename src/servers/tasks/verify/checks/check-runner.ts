@@ -97,12 +97,12 @@ export class CheckRunner {
   }
 
   /**
-   * `now` is the project as it stands, and `changed` the files of the work. A check that may mend files runs in a copy,
+   * `now` gives the project as it stands, and `changed` the files of the work. A check that may mend files runs in a copy,
    * so that the user's files stay as they are and their faults are seen.
    */
   async inProject(
     checks: readonly PlannedCheck[],
-    now: CopyPlan,
+    now: () => CopyPlan | Promise<CopyPlan>,
     changed: string[],
     measured: Change[],
   ): Promise<CheckRun[]> {
@@ -111,13 +111,17 @@ export class CheckRunner {
     const site = { ...this.site, measured: measured.map(({ path }) => path), byFunction };
     const runFixer = async (check: PlannedCheck): Promise<CheckRun> => {
       // A build may have made ignored files since the snapshot.
-      const run = await withCopy(this.snapshots, { ...now, ignored: await this.snapshots.ignored() }, async (top) => {
-        const written = changed.map((path) => contentOf(join(top, path)));
-        const run = await runCheck(check, { ...site, top });
-        const mendsNothing = run.exitCode !== 0 && !run.timedOut && (await this.snapshots.isUntouched(top));
-        const fixed = changed.filter((path, index) => !written[index]?.equals(contentOf(join(top, path))));
-        return mendsNothing ? undefined : { ...run, fixed };
-      });
+      const run = await withCopy(
+        this.snapshots,
+        { ...(await now()), ignored: await this.snapshots.ignored() },
+        async (top) => {
+          const written = changed.map((path) => contentOf(join(top, path)));
+          const run = await runCheck(check, { ...site, top });
+          const mendsNothing = run.exitCode !== 0 && !run.timedOut && (await this.snapshots.isUntouched(top));
+          const fixed = changed.filter((path, index) => !written[index]?.equals(contentOf(join(top, path))));
+          return mendsNothing ? undefined : { ...run, fixed };
+        },
+      );
       // It failed, which may be the copy's doing, and is now known to be harmless.
       return run ?? runCheck(check, site);
     };

@@ -2,11 +2,13 @@
 // are part of the tests.
 import { withoutComments } from '../sources/code-only.ts';
 import { isSingleValue, tablesIn } from '../sources/tables.ts';
+import { withHunks } from '../tree/changes.ts';
 import type { Evidence } from './evidence.ts';
 import { rustTestsIn, withBaselineRustTests } from './rust-tests.ts';
 import { isSource, isTestPath } from './test-files.ts';
 import { SCRIPT } from './used-by.ts';
 
+const MOST_APPLIED = 100;
 /** These pass a name on, and do not use it. */
 const EXPORTS =
   /^(export \{|module\.exports *= *\{|__all__\b)[^(]*?[}\]]|^exports\.(\w+) *= *\2\b|^[ \t]*(extern|(pub\S* )?use) [^;(]*;/gm;
@@ -72,11 +74,18 @@ export async function tableReversals(
   paths: string[],
   merged: ReadonlyMap<string, string | undefined>,
 ): Promise<Map<string, string>> {
-  const { snapshots, tree, originals } = evidence;
-  const before = paths
+  const { snapshots, tree, originals, changes } = evidence;
+  const all = paths
     .map((path) => ({ path, text: originals.changed.get(path) ?? '' }))
     .map((one) => ({ ...one, tables: tablesIn(one.path, one.text) }))
     .filter(({ tables }) => tables.size > 0);
+  const changeOf = new Map(changes.map((change) => [change.path, change]));
+  const mayDiffer = ({ path, text, tables }: (typeof all)[number]): boolean => {
+    const change = changeOf.get(path);
+    const now = change?.hunks.length && change.hunks.length < MOST_APPLIED && tablesIn(path, withHunks(text, change));
+    return !now || [...tables].some(([name, table]) => now.get(name) !== table);
+  };
+  const before = all.filter(mayDiffer);
   const now = await snapshots.read(
     tree,
     before.map(({ path }) => path),

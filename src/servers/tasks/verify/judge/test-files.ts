@@ -10,6 +10,8 @@ const CODE =
 
 /** The path of every test that is code holds one of these. */
 export const TEST_WORDS = ['test', 'spec', 'e2e', '__'];
+const TEST_WORD = new RegExp(TEST_WORDS.join('|'), 'i');
+export const mayBeTestCode = (path: string): boolean => TEST_WORD.test(path) && isCode(path);
 export const PRODUCT_ENTRY = /^bin\/|(^|\/)(index|main|__main__|cli|app|server)\.\w+$/;
 
 const RUNNER_CONFIG = new RegExp(

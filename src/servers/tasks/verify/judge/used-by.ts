@@ -68,7 +68,7 @@ const mayBeTestData = (own: string, text = ''): boolean =>
 /** It needs no result of a check, so it is read while they run. */
 export async function readOriginals(
   snapshots: Snapshots,
-  { tree, place: { prefix } }: Baseline,
+  { tree, place: { prefix }, testFiles }: Baseline,
   changes: Change[],
 ): Promise<Evidence['originals']> {
   const own = (path: string): string => path.slice(prefix.length);
@@ -78,7 +78,7 @@ export async function readOriginals(
     [...(await snapshots.read(tree, paths.filter(isSource)))].map(([path, bytes]) => [path, bytes.toString()]),
   );
   if (!paths.some((path) => mayBeTestData(own(path), changed.get(path)))) return { changed, tests: [] };
-  const tests = [...new Set([...(await snapshots.files(TEST_WORDS)), ...old])].filter(
+  const tests = [...new Set([...(testFiles ?? (await snapshots.files(TEST_WORDS))), ...old])].filter(
     (path) => path.startsWith(prefix) && isTestPath(own(path)) && isCode(path),
   );
   return { changed, tests: [...(await snapshots.read(tree, tests)).values()].map(String) };

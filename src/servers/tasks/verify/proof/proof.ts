@@ -142,7 +142,8 @@ async function unrepeatable(
   const failedInPlace = (test: RanTest): boolean => !isCommit(baseline) && origins.get(test)?.status === 'failed';
   if (failed.every((test) => passesNow(test) === 0) && failed.some(failedInPlace)) {
     const runs: CheckRun[] = [];
-    while (runs.length < REPEATS) runs.push(...(await runner.inProject([run.check], { tree, ignored }, [], [])));
+    while (runs.length < REPEATS)
+      runs.push(...(await runner.inProject([run.check], () => ({ tree, ignored }), [], [])));
     passesNow = (test) => (failedInPlace(test) ? passesIn(runs)(test) : 0);
   }
   const isSteady = (test: RanTest): boolean => passesNow(test) === REPEATS;

@@ -18,7 +18,7 @@ const BY_ENDING: [RegExp, RegExp][] = [
 const LIKE_C = pattern(SLASHES, String.raw`"""[\s\S]*?"""|${ON_ONE_LINE}|\x60[^\x60]*\x60`);
 
 const patternOf = (path: string): RegExp => BY_ENDING.find(([ending]) => ending.test(path))?.[1] ?? LIKE_C;
-const blank = (text: string): string => text.replace(/[^\n]/g, ' ');
+const blank = (text: string): string => (text.includes('\n') ? text.replace(/[^\n]/g, ' ') : ' '.repeat(text.length));
 
 /** A string becomes a run of `"`, so that it still stands for a value. */
 export const codeOnly = (path: string, source: string): string =>

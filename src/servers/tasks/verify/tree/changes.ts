@@ -40,12 +40,22 @@ function readPatch(patch: string, change: Change): void {
   }
 }
 
-export async function changesBetween(snapshots: Snapshots, from: string, to: string): Promise<Change[]> {
+/** The new text of a file, from its old one. The line break at its end may differ. */
+export function withHunks(original: string, { hunks }: Change): string {
+  let lines = original.split('\n');
+  for (const { at, added, deleted } of hunks)
+    lines = lines.slice(0, at).concat(added, lines.slice(at + deleted.length));
+  return lines.join('\n');
+}
+
+/** Without `to`, it is what was last staged. */
+export async function changesBetween(snapshots: Snapshots, from: string, to?: string): Promise<Change[]> {
   if (from === to) return [];
-  const args = ['diff-tree', '-r', '-z', '--raw', '--patch', '-U0', '--no-renames', '--no-ext-diff', '--no-textconv'];
+  const command = to ? ['diff-tree', '-r'] : ['diff-index', '--cached'];
+  const args = [...command, '-z', '--raw', '--patch', '-U0', '--no-renames', '--no-ext-diff', '--no-textconv'];
   // Larger files are listed without their lines, like binary ones.
   const env = { GIT_CONFIG_COUNT: '1', GIT_CONFIG_KEY_0: 'core.bigFileThreshold', GIT_CONFIG_VALUE_0: String(2 * MB) };
-  const output = await snapshots.git([...args, '--ignore-submodules=none', from, to], { env });
+  const output = await snapshots.git([...args, '--ignore-submodules=none', from, ...(to ? [to] : [])], { env });
 
   const changes: Change[] = [];
   const patchOwners: Change[] = [];

@@ -31,19 +31,25 @@ export function repositoryTop(project: string): string | undefined {
 }
 
 /** A folder that the repository around it ignores stands alone, like one that is in no repository. */
-export async function locate(project: string, signal: AbortSignal): Promise<Place> {
+export async function locate(project: string, signal: AbortSignal): Promise<Place & { headTree?: string }> {
   const top = repositoryTop(project);
   const isIgnored = async (): Promise<boolean> =>
     (await tryGit(['check-ignore', '-q', '.'], { cwd: project, signal })).code === 0;
   if (!top || (top !== project && (await isIgnored()))) return { project, top: project, prefix: '' };
 
   const args = ['rev-parse', '--git-dir', '--git-common-dir', '--show-object-format'];
-  const [own = '', common = '', objectFormat = ''] = (await git(args, { cwd: top, signal })).split('\n');
+  const call = { cwd: top, signal };
+  // Asking for HEAD's tree here spares a start of git. Before the first commit there is none.
+  const { code, stdout } = await tryGit(['--no-replace-objects', ...args, 'HEAD^{tree}'], call);
+  const [own = '', common = '', objectFormat = '', headTree] = (code === 0 ? stdout : await git(args, call)).split(
+    '\n',
+  );
   return {
     project,
     top,
     prefix: top === project ? '' : `${relative(top, project).replaceAll(sep, '/')}/`,
     repository: { gitFolder: resolve(top, own), commonFolder: resolve(top, common), objectFormat },
+    ...(headTree && { headTree }),
   };
 }
 

@@ -22,6 +22,7 @@ untrackedCache = false
 safecrlf = false
 quotePath = false
 fsync = none
+looseCompression = 1
 longpaths = true
 hooksPath = /dev/null
 [index]
@@ -88,10 +89,13 @@ export class Snapshots {
     write('objects/info/alternates', `${join(commonFolder, 'objects')}\n`);
   }
 
-  /** A copy of the user's index spares hashing every file, once the flags that make git look away are cleared. */
-  async borrowIndex({ gitFolder }: Repository): Promise<void> {
+  /**
+   * A copy of the user's index spares hashing every file, once the flags that make git look away are cleared.
+   * Gives its paths, where they were read anyway.
+   */
+  async borrowIndex({ gitFolder }: Repository): Promise<string[] | undefined> {
     const stats = statOf(join(gitFolder, 'index'));
-    if (!stats) return;
+    if (!stats) return undefined;
     const index = join(this.folder, 'index');
     copyFileSync(join(gitFolder, 'index'), index);
     // Git rehashes the files that are as new as the index, so the copy must not look newer.
@@ -102,9 +106,10 @@ export class Snapshots {
       rmSync(index);
       const input = await git(['ls-files', '--stage', '-z'], { cwd: this.place.top, signal: this.signal });
       await this.git(['update-index', '-z', '--index-info'], { input });
-      return;
+      return undefined;
     }
-    const flagged = fieldsOf(listing).filter((entry) => !entry.startsWith('H'));
+    const entries = fieldsOf(listing);
+    const flagged = entries.filter((entry) => !entry.startsWith('H'));
     // An absent file with skip-worktree is outside a sparse checkout, and was not deleted.
     const paths = flagged
       .filter((entry) => entry.startsWith('h') || (/^s/i.test(entry) && statOf(join(this.place.top, entry.slice(2)))))
@@ -112,14 +117,24 @@ export class Snapshots {
     for (const flag of paths.length ? ['--no-assume-unchanged', '--no-skip-worktree'] : []) {
       await this.git(['update-index', flag, '-z', '--stdin'], { input: paths.join('\0') });
     }
+    return entries.map((entry) => entry.slice(2));
   }
 
   /** The tree as it is now. `last` is the previous snapshot, if this object took it. */
   async take(last?: string): Promise<string> {
+    return (await this.stage()) || !last ? this.writeTree() : last;
+  }
+
+  /** The first half of a snapshot, after which the files may change. False if none had. */
+  async stage(): Promise<boolean> {
     // Only one process works here at a time, so a lock is left over from a crash.
     rmSync(join(this.folder, 'index.lock'), { force: true });
-    const updated = await this.git(['add', '--all', '--verbose']);
-    return last && !updated ? last : (await this.git(['write-tree'])).trim();
+    return (await this.git(['add', '--all', '--verbose'])) !== '';
+  }
+
+  async writeTree(): Promise<string> {
+    // An object that is missing fails whatever reads it, so each need not be looked for now.
+    return (await this.git(['write-tree', '--missing-ok'])).trim();
   }
 
   /** Of the last snapshot. With `words`, only the paths that hold one of them. */
