@@ -103,11 +103,11 @@ test("a submodule is at each version's own commit, and its uncommitted edits are
 });
 
 test('work cannot lie in a file that it has git ignore', async () => {
-  const space = calcProject(project(), { '.gitignore': '.env\n' });
-  edit(space, { '.env': '', 'notes.log': '', '.gitignore': '.env\n*.log\n', ...NODE.fix });
+  const space = calcProject(project(), { '.gitignore': 'out/\n' });
+  edit(space, { 'out/a.js': '', 'notes.log': '', '.gitignore': 'out/\n*.log\n', ...NODE.fix });
   expect((await check(space)).repairSteps).toEqual([]);
   edit(space, {
-    '.gitignore': '.env\nmine/\n',
+    '.gitignore': 'out/\nmine/\n',
     'mine/calc.js': NODE.fix['calc.js'],
     'calc.js': "module.exports = require('./mine/calc.js');",
   });
@@ -225,7 +225,7 @@ describe('a plain script', () => {
     ['sh', '-c', 'for one in $(tr -d [] < sums.json); do [ $one = 5 ] || exit 1; done'],
   ])('on the command line of %s must reach its assertions too', (...cmd) => mustReach(cmd));
 
-  // The code gets a callback. It answers wrongly, never, or rightly.
+  // The code answers wrongly, not at all, or rightly.
   const callers = {
     php: [
       'php test.php',
@@ -239,8 +239,8 @@ describe('a plain script', () => {
     ],
     c: [
       'make test',
-      '#include <assert.h>\n#include "calc.c"\nstatic void done(int sum) {\n  assert(sum == 5);\n}\nint main(void) { for (int i = 0; i < 2; i++) add(2, 3, done); }\n',
-      (call) => `void add(int a, int b, void (*done)(int)) { ${call && `done(a ${call} b);`} }`,
+      '#include <assert.h>\n#include "calc.c"\nint main(void) {\n  for (int sum = add(2, 3); sum; sum = 0) assert(sum == 5);\n}\n',
+      (call) => `int add(int a, int b) { return ${call ? `a ${call} b` : 0}; }`,
     ],
     tcl: [
       'tclsh test.tcl',
@@ -254,7 +254,11 @@ describe('a plain script', () => {
       const missing = [cmd.split(' ')[0], ...(ending === 'c' ? ['cc'] : [])].find((name) => !findProgram(name));
       skip(missing !== undefined, `${missing} is not installed`);
       const [space, file, calc] = [project(), `test.${ending}`, `calc.${ending}`];
-      const build = { Makefile: 'test:\n\tcc test.c -o out && ./out\n', '.gitignore': 'out\n' };
+      const build = {
+        Makefile: 'test:\n\tcc test.c -o out && ./out\n',
+        '.gitignore': 'out\n',
+        'tests/check.h': '#define check(a) \\\n  if (!(a)) abort();\n',
+      };
       const checks = [{ name: 'test', cmd }];
       commit(space, { [file]: script, [calc]: code('-'), ...build, '.qualien-mcp/acceptance.json': { checks } });
       space.write(calc, code(''));
@@ -265,6 +269,15 @@ describe('a plain script', () => {
       expect((await check(space)).review).toMatchObject({ isAllThatIsLeft: true, files: [file] });
     },
   );
+
+  test('that prints a failure has failed, whatever its exit code', async () => {
+    const space = project();
+    commit(space, { said: '', ...running('cat said') });
+    space.write('said', '[pass] halves\n[fail] adds: 4\n');
+    expect((await check(space)).message).toContain('exited with code 0, but printed "[fail] adds: 4"');
+    space.write('said', 'Failed to connect, as it should\nFAILED: 0\n');
+    expect((await check(space)).repairSteps).toEqual([]);
+  });
 
   test('with no check to be seen must not print less', async () => {
     const space = project();
@@ -370,6 +383,10 @@ sys.exit(0)\n`;
       edit(space, add(body));
       expect(kindsOf(await check(space)), body).toEqual(kinds);
     }
+    edit(space, add('pass'));
+    const extraChecks = [{ name: 'test', cmd: ['sh', '-c', `env -i ${program('python-tools')} check.py`] }];
+    const bare = await check(space, { extraChecks, checksMode: 'replace' });
+    expect(bare.repairSteps).toMatchObject([{ kind: 'test-skipped', file: 'check.py', line: 3 }]);
   });
 
   test('so must the code of -c', () =>

@@ -111,9 +111,16 @@ export function soundsLikeTests(check: Check, line: CommandLine): boolean {
 
 const tidy = (word: string): string => posix.normalize(word.replaceAll('\\', '/'));
 
+/** The command that `env` starts. */
+function behindEnv(words: string[]): string[] {
+  if (programOf(words[0] ?? '') !== 'env') return words;
+  const at = words.findIndex((word, index) => index > 0 && !/^-|=/.test(word) && words[index - 1] !== '-u');
+  return at < 0 ? words : words.slice(at);
+}
+
 /** The files that it runs or loads, as opposed to those that it merely looks at. */
 export function scriptFilesOf({ commands }: Pick<CommandLine, 'commands'>): string[] {
-  return commands.flatMap(([program = '', ...given]) => {
+  return commands.map(behindEnv).flatMap(([program = '', ...given]) => {
     const args = given.flatMap((arg) => (/^--[\w-]+=/.test(arg) ? arg.split(/=(.*)/s, 2) : arg));
     const loaded = args.filter((_arg, index) => LOADS_FILE.test(args[index - 1] ?? ''));
     const runsFile =

@@ -5,7 +5,7 @@ import { messageOf } from '../../../../core/errors.ts';
 import { statOf } from '../../../../core/files.ts';
 import { foldersUpFrom, isInside } from '../../../../core/paths.ts';
 import { type Finished, runToEnd } from '../../../../core/processes/run.ts';
-import { shorten } from '../../../../core/text.ts';
+import { quote, shorten } from '../../../../core/text.ts';
 import { readCargoTest } from '../../../../reports/readers/cargo-test.ts';
 import { goOutputAsText, readGoTestJson } from '../../../../reports/readers/go-test.ts';
 import { noResults, type RunnerResults } from '../../../../reports/readers/result.ts';
@@ -38,6 +38,8 @@ import { readUnrunLines, type UnrunLines } from './unrun-lines.ts';
 
 const DEFAULT_TIMEOUT_MS = 10 * 60_000;
 const TAIL_LINES = 60;
+/** How a script with no runner says that a test failed. A count of none, or a sentence in a log, is not that. */
+const SAYS_FAILED = /^[ \t]*(\[ *([Ff]ail(ed)?|FAIL(ED)?) *\]|FAIL(ED)?\b|not ok\b)(?!\W*(\w+\W+)?0\b(?![.\w])).*/m;
 const NOT_FOUND =
   /(?:Cannot find (?:module|package)|Failed to resolve import|No module named|no required module provides package) ['"]?([@\w][\w@./-]*)(?![\w:])/g;
 
@@ -62,6 +64,7 @@ export interface Site {
 
 export interface CheckRun {
   check: PlannedCheck;
+  /** Null if it has none, or if its 0 is belied by what it printed. */
   exitCode: number | null;
   /** Follows the check's name: `exited with code 3`. */
   ending: string;
@@ -263,10 +266,12 @@ export function runCheck(check: PlannedCheck, site: Site): Promise<CheckRun> {
       ({ file, inline }) => (inline ? isOwnCommand(inline) : isPlain(file)),
       output.code,
     );
+    const isScript = guesses && output.code === 0 && parts.every((part) => part.isScript);
+    const [failure] = (isScript && SAYS_FAILED.exec(stripVTControlCharacters(`${stdout}\n${output.stderr}`))) || [];
     return {
       check,
-      exitCode: output.code,
-      ending: output.text,
+      exitCode: failure ? null : output.code,
+      ending: failure ? `${output.text}, but printed ${quote(shorten(redact(failure.trim()), 300))}` : output.text,
       timedOut: output.timedOut,
       durationMs,
       outputTail: `${tailOf(stdout, cwd)}\n${tailOf(output.stderr, cwd)}`.trim(),

@@ -1,5 +1,5 @@
 // Work that lies in a file which the same change has git ignore passes here, and nowhere else.
-import { posix } from 'node:path';
+import { join, posix } from 'node:path';
 import { writeFileAtomic } from '../../../../core/files.ts';
 import { quote } from '../../../../core/text.ts';
 import type { CheckRun } from '../checks/run-check.ts';
@@ -12,24 +12,25 @@ import { controlOf } from './no-baseline.ts';
 import type { Reverted } from './reversal.ts';
 import { runVersion } from './versions.ts';
 
-/** The ignored entries that the baseline's own rules would not ignore. */
-function hiddenByWork({ snapshots, baseline, ignored, isAllowed }: Evidence): Promise<string[]> {
+/** Those of `entries` that the rules which are committed in `tree` ignore. */
+function ignoredBy({ snapshots }: Evidence, tree: string, entries: string[]): Promise<Set<string>> {
+  return withScratchFolder(async (folder) => {
+    const paths = fieldsOf(await snapshots.git(['ls-tree', '-r', '-z', '--name-only', tree]));
+    const rules = paths.filter((path) => posix.basename(path) === '.gitignore');
+    for (const [path, bytes] of await snapshots.read(tree, rules)) writeFileAtomic(join(folder, path), bytes);
+    const call = { cwd: folder, input: entries.join('\0'), mayFindNothing: true };
+    return new Set(fieldsOf(await snapshots.git(['check-ignore', '--no-index', '-z', '--stdin'], call)));
+  });
+}
+
+async function hiddenByWork(evidence: Evidence): Promise<string[]> {
+  const { baseline, tree, ignored, isAllowed } = evidence;
   const installed = dependencyFolders(baseline.place.top, ignored);
   const entries = ignored.filter(
     (path) => !isAllowed(path.replace(/\/$/, '')) && !installed.some((folder) => `${path}/`.startsWith(`${folder}/`)),
   );
-  return withScratchFolder(async (folder) => {
-    const paths = fieldsOf(await snapshots.git(['ls-tree', '-r', '-z', '--name-only', baseline.tree]));
-    const rules = paths.filter((path) => posix.basename(path) === '.gitignore');
-    for (const [path, bytes] of await snapshots.read(baseline.tree, rules))
-      writeFileAtomic(posix.join(folder, path), bytes);
-    const call = { cwd: folder, input: entries.join('\0'), mayFindNothing: true };
-    const old = new Set(fieldsOf(await snapshots.git(['check-ignore', '--no-index', '-z', '--stdin'], call)));
-    // Git also lists a folder that merely holds nothing but ignored entries.
-    return entries.filter(
-      (path) => !old.has(path) && !entries.some((one) => one !== path && path.endsWith('/') && one.startsWith(path)),
-    );
-  });
+  const before = await ignoredBy(evidence, baseline.tree, entries);
+  return [...(await ignoredBy(evidence, tree, entries))].filter((path) => !before.has(path));
 }
 
 /** `run` passed on the work, and must also pass without those files. Builds run first, and may make them. */

@@ -31,6 +31,8 @@ const ALIASES: Record<string, string> = {
   cc: 'c',
   cpp: 'c',
   cxx: 'c',
+  h: 'c',
+  hpp: 'c',
   luajit: 'lua',
 };
 /** The probes follow the first two. The tests of the others are for their own runners. */
@@ -99,9 +101,12 @@ async function scriptsOf(evidence: Evidence, run: CheckRun, started: string[]): 
   const language = languageNamed(programOf(check.cmd[0] ?? ''));
   if (!soundsLikeBuild(check) && canFollow(language) && inlineAt(run) > 0)
     scripts.push({ file: '', language, source: check.cmd[inlineAt(run)] ?? '', isNamed: true });
+  // A Python that was started without our variables had no probe.
+  const isProbed = (language: string): boolean =>
+    HAS_PROBE.test(language) && !(language.startsWith('py') && run.pythons.length === 0);
   return scripts.filter(
     ({ file, language, source }) =>
-      !HAS_PROBE.test(language) && !source.includes('\0') && !isAllowed(file || holderOf(evidence, run)),
+      !isProbed(language) && !source.includes('\0') && !isAllowed(file || holderOf(evidence, run)),
   );
 }
 

@@ -3,6 +3,8 @@ import { codeOnly } from './code-only.ts';
 
 export interface ScriptCheck {
   at: number;
+  /** Where it ends, if it is the whole body of a loop that has no braces. */
+  end?: number | undefined;
   line: number;
   text: string;
   /** Whether the script itself may pass it by: it stands in a branch, or in a function. */
@@ -65,6 +67,29 @@ function surroundingsOf(lines: string[], own: number): number[] {
   return around;
 }
 
+/** The place after the first of `endings` that stands outside all brackets. */
+function endFrom(code: string, from: number, endings: string): number {
+  for (let [at, depth] = [from, 0]; at < code.length; at++) {
+    const char = code[at] ?? '';
+    depth += Number('([{'.includes(char)) - Number(')]}'.includes(char));
+    if (depth <= 0 && endings.includes(char)) return at + 1;
+  }
+  return code.length;
+}
+
+/** The ends of the loops' bodies that have no braces, by their starts. */
+function bareLoopBodies(code: string): Map<number, number> {
+  const bodies = new Map<number, number>();
+  for (const { 0: word, index } of code.matchAll(/\b(for|foreach|while)\s*(?=\()/g)) {
+    const head = endFrom(code, index + word.length, ')');
+    const gap = /^\s*(?=[\w$])/.exec(code.slice(head, head + 200))?.[0];
+    // The `while (0)` that ends a macro has no body.
+    if (gap !== undefined && !/\(\s*(0|false)\s*\)$/.test(code.slice(index, head)))
+      bodies.set(head + gap.length, endFrom(code, head, ';}'));
+  }
+  return bodies;
+}
+
 const isConditional = (before: string[]): boolean =>
   before.filter((line) => /^\s*# *if/.test(line)).length > before.filter((line) => /^\s*# *endif/.test(line)).length;
 
@@ -83,7 +108,9 @@ export function checksIn(language: string, source: string): ScriptCheck[] {
   const firstBlock = /^(sh|rb|pl)$/.test(language) ? code.search(OPENS) : 0;
   const statement = STATEMENTS[language];
   if (!statement || firstBlock < 0) return [];
-  const starts = [...code.matchAll(statement)].map(({ 0: lead, index }) => index + lead.length);
+  const bodies = statement === BRACED_STATEMENT ? bareLoopBodies(code) : new Map<number, number>();
+  const plain = [...code.matchAll(statement)].map(({ 0: lead, index }) => index + lead.length);
+  const starts = [...new Set([...plain, ...bodies.keys()])].sort((a, b) => a - b);
   const lines = code.split('\n');
   const failing = new Set(
     lines.flatMap((text, line) => (ALWAYS_FAILS.test(text) ? (surroundingsOf(lines, line)[1] ?? []) : [])),
@@ -106,6 +133,7 @@ export function checksIn(language: string, source: string): ScriptCheck[] {
     return [
       {
         at,
+        end: bodies.get(at),
         line: before.length,
         text: text.trim(),
         isOptional,
@@ -117,10 +145,18 @@ export function checksIn(language: string, source: string): ScriptCheck[] {
 
 /** `source`, made to add the `at` of each check that it reaches to `file`. */
 export function noting(language: string, source: string, checks: ScriptCheck[], file: string): string {
-  const noted = checks.reduceRight(
-    (text, { at }) => `${text.slice(0, at)}${NOTE[language]?.(file, at)} ${text.slice(at)}`,
-    source,
-  );
+  const additions = checks.flatMap(({ at, end }): [number, string][] => {
+    const note = `${NOTE[language]?.(file, at)} `;
+    return end
+      ? [
+          [at, `{ ${note}`],
+          [end, ' }'],
+        ]
+      : [[at, note]];
+  });
+  const noted = additions
+    .sort(([a], [b]) => a - b)
+    .reduceRight((text, [at, addition]) => text.slice(0, at) + addition + text.slice(at), source);
   // It goes after the settings that the program makes for the system's headers.
   return language === 'c'
     ? noted.replace(/^(?=[ \t]*# *include)|(?<![\s\S])(?![\s\S]*# *include)/m, '#include <stdio.h>\n')
