@@ -84,31 +84,34 @@ async function bytesOf(response: HttpResponse, room: number): Promise<Buffer> {
   return Buffer.concat(chunks);
 }
 
-export async function exchange(first: URL, request: AppRequest): Promise<AppResponse> {
-  const { home, cookies, signal, followsRedirects = true } = request;
+/** One answer on the way. */
+interface Hop {
+  status: number;
+  location: string | undefined;
+  read(): Promise<AppResponse>;
+  discard(): void;
+}
+
+export type Send = (url: URL, sent: Pick<AppRequest, 'method' | 'body'> & Pick<AppResponse, 'headers'>) => Promise<Hop>;
+
+/** Follows redirects, with any client. The headers and the body stay at home. */
+export async function exchangeBy(
+  send: Send,
+  first: URL,
+  request: Pick<AppRequest, 'method' | 'headers' | 'home' | 'body' | 'followsRedirects'>,
+): Promise<AppResponse> {
+  const { home, followsRedirects = true } = request;
   let { method, body } = request;
   let url = first;
   for (let redirects = 0; redirects <= MOST_REDIRECTS; redirects++) {
-    if (!isLoopback(url.hostname) && !request.allowedOrigins.includes(url.origin)) throw new OriginRefusal(url.origin);
     const isHome = url.origin === home;
     const headers = Object.fromEntries(
       [...request.headers].filter(([name]) => (name.startsWith('content-') ? body : isHome || name === 'accept')),
     );
-    const cookie = headers.cookie ?? (await cookies?.headerFor(url));
-    const sent = { method, headers: { ...headers, ...(cookie && { cookie }) }, body, signal };
-    const response = await sendOnce(url, sent, { spareLoopback: true });
-    await cookies?.keep(url, [response.headers['set-cookie'] ?? []].flat());
-
-    const status = response.statusCode;
-    const location = followsRedirects && REDIRECTS.has(status) && headerOf(response, 'location');
-    if (!location) {
-      const named = Object.keys(response.headers).map((name) => [name, headerOf(response, name)]);
-      const hasBody = method !== 'HEAD' && status !== 204 && status !== 304;
-      if (!hasBody) discard(response);
-      const bytes = hasBody ? await bytesOf(response, request.room ?? LIMITS.apiAnswer.max) : Buffer.alloc(0);
-      return { url, status, headers: Object.fromEntries(named), bytes };
-    }
-    discard(response);
+    const hop = await send(url, { method, headers, body });
+    const { status, location } = hop;
+    if (!followsRedirects || !REDIRECTS.has(status) || !location) return hop.read();
+    hop.discard();
     const next = webUrl(location, url);
     if (!next) throw new UserError('It redirects to no http:// or https:// address');
     // As a browser does, which is what apps expect.
@@ -117,6 +120,27 @@ export async function exchange(first: URL, request: AppRequest): Promise<AppResp
     url = next;
   }
   throw new UserError(`It redirects more than ${MOST_REDIRECTS} times. If it wants a login, give one in "headers"`);
+}
+
+export function exchange(first: URL, request: AppRequest): Promise<AppResponse> {
+  const { cookies, signal } = request;
+  const send: Send = async (url, { method, headers, body }) => {
+    if (!isLoopback(url.hostname) && !request.allowedOrigins.includes(url.origin)) throw new OriginRefusal(url.origin);
+    const cookie = headers.cookie ?? (await cookies?.headerFor(url));
+    const sent = { method, headers: { ...headers, ...(cookie && { cookie }) }, body, signal };
+    const response = await sendOnce(url, sent, { spareLoopback: true });
+    await cookies?.keep(url, [response.headers['set-cookie'] ?? []].flat());
+    const status = response.statusCode;
+    const read = async (): Promise<AppResponse> => {
+      const named = Object.keys(response.headers).map((name) => [name, headerOf(response, name)]);
+      const hasBody = method !== 'HEAD' && status !== 204 && status !== 304;
+      if (!hasBody) discard(response);
+      const bytes = hasBody ? await bytesOf(response, request.room ?? LIMITS.apiAnswer.max) : Buffer.alloc(0);
+      return { url, status, headers: Object.fromEntries(named), bytes };
+    };
+    return { status, location: headerOf(response, 'location'), read, discard: () => discard(response) };
+  };
+  return exchangeBy(send, first, request);
 }
 
 export function textOf({ bytes, headers }: AppResponse): string {

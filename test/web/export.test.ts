@@ -172,6 +172,18 @@ describeWith(['playwright-test', 'chromium', 'postgres'], 'the fixture', () => {
           await expect(response).toMatchDb(qualien.call('postgres__query', { sql }), { path: 'data' });
         });
         test('is refused', ({ qualien }) => qualien.call('postgres__query', { sql: 'delete from orders' }));
+        test('takes the values of JavaScript, and refuses what would check nothing', async ({ qualien, baseURL }) => {
+          const [at, id] = [new Date(0), 9007199254740993n];
+          const ask = (match: unknown) =>
+            qualien.call('postgres__query', { sql: 'select *, $1::timestamptz at from orders where id = $2', params: [at, id] }, { match });
+          await expect({ id, at, state: 'paid' }).toMatchDb(ask({ rows: [{ id, at, state: /^PAID/i }] }));
+          await expect(fetch(baseURL + order(String(id), 'paid'))).toMatchDb([{ id }], { path: 'data' });
+          await expect(ask({ rows: [{ state: { $not: /paid/ } }] })).rejects.toThrow('found "paid"');
+          await expect(ask({ rows: { $not: expect.anything() } })).rejects.toThrow('JSON cannot hold');
+          await expect(ask(undefined)).rejects.toThrow('would check nothing');
+          await expect(expect([]).not.toMatchDb([])).rejects.toThrow('Neither side has a row');
+        });
+        test('forgets await', async ({ qualien }) => void expect([]).toMatchDb(qualien.call('postgres__query', { sql })));
         test('waits in vain', async ({ qualien }) => {
           await qualien.step({ launch: { relaunch: true } });
           await qualien.call('tv__wait_for', { sceneName: 'player', timeoutMs: 200 });
@@ -190,7 +202,17 @@ describeWith(['playwright-test', 'chromium', 'postgres'], 'the fixture', () => {
           },
         ],
       });
-      const env = { DATABASE_URL: database.url };
+      space.write('cases/with-secret.case.json', {
+        vars: { word: '${env.SHOP_WORD}' },
+        steps: [
+          {
+            call: 'postgres__query',
+            arguments: { sql: 'select $1::text a', params: ['${vars.word}'] },
+            match: { rows: [] },
+          },
+        ],
+      });
+      const env = { DATABASE_URL: database.url, SHOP_WORD: 'Zq8made7up' };
       expect(await space.cli(['export', '--out', 'tests'], { env })).toMatchObject({ code: 0 });
       const suite = suiteIn(space.project, { withOurs: true, use: { baseURL } });
       const { tests, output } = await playwrightTest(suite, ['--timeout', '90000'], { ...space.env, ...env });
@@ -198,12 +220,16 @@ describeWith(['playwright-test', 'chromium', 'postgres'], 'the fixture', () => {
         { name: 'agrees', verdict: 'passed' },
         { verdict: 'failed', message: expect.stringMatching(/Field +API +Database\n\S+state +"open" +"paid"/) },
         { verdict: 'failed', message: expect.stringContaining('readOnly') },
+        { verdict: 'passed' },
+        { verdict: 'failed', message: expect.stringContaining('Put "await"') },
         {
           message: expect.stringMatching(/sceneName "player"[\s\S]*> \d+ \|.*tv__wait_for/),
           attachments: expect.arrayContaining(['screenshot']),
         },
         { name: 'A TV and a row', verdict: 'passed' },
+        { verdict: 'failed', message: expect.stringContaining('REDACTED') },
       ]);
+      expect(output).not.toContain(env.SHOP_WORD);
       expect(space.audit()).toContainEqual(expect.objectContaining({ outcome: 'refused', via: 'playwright' }));
       expectSoundTypes(space);
     } finally {

@@ -24,6 +24,8 @@ const ROWS = [
   ['a status that is named is matched', [{ http: { url: '/answer?status=404&x-why=gone' }, match: { status: 404, headers: { 'X-Why': 'gone' } } }], 'passed'],
   ['a write that is sent to the login page is no success', [{ http: { method: 'DELETE', url: '/answer?status=302&location=/answer' } }], /^failed at 1: .*answered 302, to "\/answer"/],
   ['a redirect to an origin that is not allowed is not followed', [{ http: { url: '/answer?status=302&location=http://elsewhere.test/' } }], /^error at 1: http:\/\/elsewhere.test is not loopback or an allowed origin/],
+  ['text is read by its charset, and other bytes are counted', [{ http: { url: '/answer?content-type=text/plain;charset=latin1&body=é' }, match: { text: 'Ã©' } }, { http: { url: '/answer?content-type=image/png&body=a%00' }, match: { bytes: 2 } }], 'passed'],
+  ['a key is not sent on to another origin', [{ http: { url: '/away', headers: { 'x-key': 'k' } }, match: { json: { headers: { 'x-key': { $absent: true } } } }, timeoutMs: 0 }], 'passed'],
   ['a path cannot leave the base URL', [echo({ url: '//elsewhere.test/echo' }, { url: '/elsewhere.test/echo' })], 'passed'],
   ['an API that is down is an error', [{ http: { url: 'http://127.0.0.1:2/' } }], /^error at 1: .*cannot be reached/],
   ['cookies are kept within a case', [{ http: { url: '/answer?set-cookie=cart=1' } }, echo({}, { headers: { cookie: 'cart=1' } }), echo({ anonymous: true }, { headers: { cookie: { $absent: true } } }), { http: { url: '/answer?set-cookie=cart=1;Max-Age=0' } }, echo({}, { headers: { cookie: { $absent: true } } })], 'passed'],
@@ -34,7 +36,10 @@ const ROWS = [
 ].map(([title, ...rest]) => [title, undefined, ...rest]);
 
 describe('http steps', () => {
-  playRows(ROWS, { exports: /digit|file|cookies|status|login page|is data/, files: { 'cases/a.txt': 'abc' } });
+  playRows(ROWS, {
+    exports: /digit|file|cookies|status|login page|is data|charset|a key/,
+    files: { 'cases/a.txt': 'abc' },
+  });
 });
 
 test('a check asks again until the API is there, and a server error ends that at once', async () => {

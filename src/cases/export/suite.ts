@@ -49,10 +49,20 @@ function annotationsOf({ source }: Plan): { type: string; description: string }[
   return all.length > 0 ? all : undefined;
 }
 
+/** `env()` hides a value only in what the test's own steps say, and the gateway has to be told. */
+const hiding = (names: readonly string[]): string[] =>
+  names.length > 0 ? [`${call('qualien.hideVariables', ...new Set(names)).text};`] : [];
+
+interface WrittenLogin {
+  path: string;
+  usesGateway: boolean;
+  variables: string[];
+}
+
 export class Suite {
   /** By their path in the output folder. */
   readonly files = new Map<string, string>();
-  private readonly logins = new Map<string, { path: string; usesGateway: boolean }>();
+  private readonly logins = new Map<string, WrittenLogin>();
   /** The folders of the cases below this one are kept. */
   private readonly top: string;
 
@@ -82,7 +92,9 @@ export class Suite {
     const isTableInside = table !== undefined && namesUsedIn([table], [...FIXTURES, 'env', 'login']).length > 0;
     const loggingIn =
       logIn && call('app.logIn', new Code(logIn.name), logIn.usesGateway ? new Code('qualien') : undefined);
+    const usesGateway = body.usesGateway || logIn?.usesGateway === true;
     const lines = [
+      ...(usesGateway ? hiding([...(logIn?.variables ?? []), ...body.variables.ofEnvironment]) : []),
       ...(devices.length > 0 ? [`qualien.device = ${devices.length > 1 ? 'device' : js(devices[0])};`] : []),
       ...(loggingIn
         ? [
@@ -107,7 +119,7 @@ export class Suite {
       test = [`const rows = ${table};`, '', ...block('for (const [index, row] of rows.entries()) {', test, '}')];
 
     const { description } = source.case;
-    this.write(path, file, body.usesGateway || logIn?.usesGateway === true, {
+    this.write(path, file, usesGateway, {
       imports: logIn ? [`import ${logIn.name} from ${importPath(path, logIn.path)};`] : [],
       lines: [
         ...(options === '{}' ? [] : [`test.use(${options});`, '']),
@@ -118,7 +130,7 @@ export class Suite {
     return path;
   }
 
-  private addLogin({ name, path: source, plan, headers }: Login): { path: string; usesGateway: boolean } {
+  private addLogin({ name, path: source, plan, headers }: Login): WrittenLogin {
     const known = this.logins.get(source);
     if (known) return known;
     this.to.exporter.optionsOf(plan);
@@ -127,7 +139,11 @@ export class Suite {
     const lines = [...body.lines(), `return ${js({ headers: body.variables.fill(headers), saved })};`];
     const given = namesUsedIn(lines, ['page', 'app', 'unique']).join(', ');
     const parameters = `${given ? `{ ${given} }` : '_start'}: LoginStart${body.usesGateway ? ', qualien: Qualien' : ''}`;
-    const login = { path: this.freePath('logins', basename(name), 'login'), usesGateway: body.usesGateway };
+    const login = {
+      path: this.freePath('logins', basename(name), 'login'),
+      usesGateway: body.usesGateway,
+      variables: [...body.variables.ofEnvironment],
+    };
     this.write(login.path, plan.source.file ?? '', body.usesGateway, {
       imports: [],
       lines: block(`export default async function logIn(${parameters}) {`, lines, '}'),

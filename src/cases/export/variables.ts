@@ -20,6 +20,8 @@ const member = (step: string): string =>
   isIdentifier(step) ? `.${step}` : /^(0|[1-9]\d{0,8})$/.test(step) ? `[${step}]` : `[${js(step)}]`;
 
 export class Variables {
+  /** The environment variables that the code so far reads. */
+  readonly ofEnvironment = new Set<string>();
   private readonly taken = new Set([...RESERVED, ...HELPERS, ...FIXTURES]);
   private readonly ofSaved = new Map<string, string>();
   private readonly ofFlows = new Map<FlowCall, string>();
@@ -83,7 +85,10 @@ export class Variables {
   }
 
   private codeOf({ steps: [root = '', ...path], fallback }: Reference, flow: FlowCall | undefined, use: Use): string {
-    if (root === 'env') return call('env', path[0], fallback).text;
+    if (root === 'env') {
+      this.ofEnvironment.add(String(path[0]));
+      return call('env', path[0], fallback).text;
+    }
     const saved = root === 'params' && flow ? this.paramsOf(flow) : this.ofSaved.get(root);
     if (!saved && root === 'unique') return 'unique';
     if (!saved && root === 'baseUrl') return 'app.baseURL';

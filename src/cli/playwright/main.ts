@@ -12,6 +12,9 @@ const playwright: typeof PlaywrightTest = load(
   load.resolve('@playwright/test', { paths: [PACKAGE_ROOT, process.cwd()] }),
 );
 
+/** Comparisons that have begun and not ended. A test that forgets `await` would pass whatever they find. */
+const comparing = new Set<Promise<unknown>>();
+
 export const test: typeof Api.test = playwright.test.extend<
   Api.QualienFixtures,
   Api.QualienOptions & { qualienGateway: WorkerGateway }
@@ -30,13 +33,18 @@ export const test: typeof Api.test = playwright.test.extend<
   async qualien({ qualienGateway }, use, info) {
     const steps = qualienGateway.stepsOf(info, (title, body) => playwright.test.step(title, body));
     await use(steps);
+    const isUnawaited = comparing.size > 0 && info.status === 'passed';
+    comparing.clear();
     await steps.finish();
+    if (isUnawaited) throw new Error('The test ended before toMatchDb did. Put "await" before expect(…).');
   },
 });
 
 export const expect: typeof Api.expect = playwright.expect.extend({
   async toMatchDb(api: unknown, db: unknown, options: Api.DbMatch = {}) {
-    const difference = await (await import('./match-db.ts')).differenceOf(api, db, options);
+    const comparison = import('./match-db.ts').then(({ differenceOf }) => differenceOf(api, db, options));
+    comparing.add(comparison);
+    const difference = await comparison.finally(() => comparing.delete(comparison));
     return { pass: difference === undefined, message: () => difference ?? 'The API agrees with the database.' };
   },
 });

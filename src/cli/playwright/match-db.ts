@@ -3,25 +3,28 @@ import { input } from '../../../composites/verify-api-vs-db/input.ts';
 import { pick, type Side, Unreadable } from '../../../composites/verify-api-vs-db/sides.ts';
 import { compare } from '../../../composites/verify-api-vs-db/verify.ts';
 import { jsonOfText } from '../../compare/envelopes.ts';
-import { stringifyJson, withOwnNumbers } from '../../core/json.ts';
+import { stringifyJson } from '../../core/json.ts';
 import { objectsIn } from '../../core/objects.ts';
 import { check, showProblems } from '../../core/validation.ts';
 import { redact } from '../../secrets/redact.ts';
 import { table } from '../output.ts';
 import type { DbMatch } from './types.js';
+import { asJson } from './values.ts';
 
 const OPTIONS = input.omit({ api: true, db: true, timeoutMs: true });
 
 interface Response {
-  status(): number;
+  /** Playwright's is a function, and that of `fetch` a number. */
+  status: number | (() => number);
   text(): Promise<string>;
 }
 
 /** A response is parsed here, since its own `json()` rounds large numbers. */
 async function jsonOf(api: unknown): Promise<unknown> {
   const response = api as Response | undefined;
-  if (typeof response?.text !== 'function' || typeof response.status !== 'function') return withOwnNumbers(api);
-  if (response.status() >= 300) throw new Unreadable(`answered ${response.status()}`);
+  if (typeof response?.text !== 'function') return asJson(api, 'api');
+  const status = typeof response.status === 'function' ? response.status() : response.status;
+  if (status >= 300) throw new Unreadable(`answered ${status}`);
   const reading = jsonOfText(await response.text());
   if (!reading.ok) throw new Unreadable(reading.problem);
   return reading.json;
@@ -40,10 +43,12 @@ export async function differenceOf(api: unknown, db: unknown, given: DbMatch): P
   if (!options.ok) throw new Error(`toMatchDb: ${showProblems(options.problems)}`);
   const [fromApi, fromDb] = await Promise.all([
     sideOf('The API', async () => pick(await jsonOf(await api), given.path, 'api')),
-    sideOf('The database', async () => pick(withOwnNumbers(await db), undefined, 'db')),
+    sideOf('The database', async () => pick(asJson(await db, 'db'), undefined, 'db')),
   ]);
   const { match, reason, differences, totalDifferences } = compare(fromApi, fromDb, options.value);
   if (match) return undefined;
+  // Nothing was compared, which must not pass under `.not` either.
+  if (!totalDifferences) throw new Error(redact(String(reason)));
   const shown = (value: unknown): string => (value === undefined ? 'missing' : stringifyJson(value));
   const rows = objectsIn(differences).map((one) => [String(one.path || 'the answer'), shown(one.api), shown(one.db)]);
   const more = Number(totalDifferences) - rows.length;

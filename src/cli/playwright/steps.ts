@@ -10,12 +10,13 @@ import { runCase } from '../../cases/runner.ts';
 import { inlineCase } from '../../cases/source.ts';
 import type { Lease, Rig, Target } from '../../cases/surface.ts';
 import type { Allowance } from '../../core/case-settings.ts';
-import { withOwnNumbers } from '../../core/json.ts';
-import type { JsonObject } from '../../core/objects.ts';
+import { type JsonObject, mapValues } from '../../core/objects.ts';
 import { CancelledError } from '../../core/waiting.ts';
 import { stepNotes } from '../../reports/words.ts';
 import { redact } from '../../secrets/redact.ts';
+import { processRedactor } from '../../secrets/redactor.ts';
 import type { Checks, Qualien } from './types.js';
+import { asJson } from './values.ts';
 
 export type ShowStep = <Value>(title: string, body: () => Promise<Value>) => Promise<Value>;
 
@@ -55,6 +56,10 @@ export class TestSteps implements Qualien {
     this.allowances.push(...allowances);
   }
 
+  hideVariables(...names: string[]): void {
+    for (const name of names) processRedactor.hideVariable(name, process.env[name] ?? '');
+  }
+
   call(tool: string, args: JsonObject = {}, checks: Checks = {}): Promise<unknown> {
     return this.step({ call: tool, arguments: args, ...checks });
   }
@@ -67,7 +72,8 @@ export class TestSteps implements Qualien {
       const frames = (failure.stack ?? '').split('\n').slice(1);
       throw Object.assign(new Error(message), { stack: [`Error: ${message}`, ...frames].join('\n') });
     };
-    const step = { ...(mapTexts(withOwnNumbers(written), escapeReferences) as JsonObject), save: ANSWER };
+    const json = mapValues(written, (value, name) => asJson(value, name, name === 'match' || name === 'contains'));
+    const step = { ...(mapTexts(json, escapeReferences) as JsonObject), save: ANSWER };
     const source = inlineCase({ steps: [step], allow: this.allowances }, this.info.title);
     const placed = { ...source, file: baselinesOf, folder: dirname(baselinesOf) };
     const plan = await checkCase(placed, this.rig, this.device).catch((error: Error) =>

@@ -5,7 +5,7 @@ import type { test as base, Expect, TestType } from '@playwright/test';
 export type Answer = any;
 
 export interface Checks {
-  /** All of it must be in the answer, and agree. Lists match whole. */
+  /** All of it must be in the answer, and agree. Lists match whole. It may hold a RegExp, a Date or a bigint. */
   match?: unknown;
   contains?: string;
   /** Calls a read-only tool again until the checks hold, for this long. */
@@ -22,6 +22,8 @@ export interface Qualien {
   call(tool: string, args?: Record<string, unknown>, checks?: Checks): Promise<Answer>;
   /** One step as a case writes it, such as `{ press: 'DOWN' }`. A `picture` uses the baselines of the file `baselinesOf`. */
   step(step: Record<string, unknown>, options?: { baselinesOf?: string }): Promise<Answer>;
+  /** Hides the values of these environment variables in the calls' titles, errors and evidence. */
+  hideVariables(...names: string[]): void;
   /** Faults of a TV's app that do not fail this test. */
   allow(...allowances: { pageError?: string; status?: number; urlPattern?: string }[]): void;
 }
@@ -58,6 +60,6 @@ type Base = typeof base extends TestType<infer Test, infer Worker> ? [Test, Work
 export declare const test: TestType<Base[0] & QualienFixtures, Base[1] & QualienOptions>;
 
 export declare const expect: Expect<{
-  /** `api` is a response of Playwright's, or parsed JSON. `db` is the answer of a query. */
+  /** `api` is a response of Playwright's or of `fetch`, or parsed JSON. `db` is the answer of a query. */
   toMatchDb(api: unknown, db: unknown, options?: DbMatch): Promise<{ pass: boolean; message(): string }>;
 }>;

@@ -74,20 +74,16 @@ function refuseIfGuarded({ origin }: URL, method: string, { apis }: QeSettings):
   );
 }
 
-function contentOf(response: AppResponse, room: number): object {
+export function contentOf(response: AppResponse, room: number): object {
   const { bytes, headers } = response;
   if (!TEXT_TYPE.test(headers['content-type'] ?? '') && bytes.subarray(0, 1000).includes(0))
     return { bytes: bytes.length };
   const text = textOf(response);
   if (text.length > room) return { text: text.slice(0, room), bytes: bytes.length, truncated: true };
-  return contentOfText(text, headers['content-type']);
-}
-
-export function contentOfText(text: string, type = ''): object {
   const reading = jsonOfText(text);
   if (!reading.ok) return { text };
   // The text `12` is JSON too, and is meant as that only where the answer says so.
-  const isJson = /json/i.test(type) || isObject(reading.json) || Array.isArray(reading.json);
+  const isJson = /json/i.test(headers['content-type'] ?? '') || isObject(reading.json) || Array.isArray(reading.json);
   return isJson ? { json: reading.json } : { text };
 }
 

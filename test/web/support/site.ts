@@ -10,10 +10,12 @@ export const WEB = { web: { enabled: true } };
 export const button = (name) => ({ role: 'button', name });
 export const later = (ms, code) => `<script>setTimeout(() => { ${code} }, ${ms})</script>`;
 
-/** `/answer?status=…&ms=…&body=…` answers as told, and `/echo` tells what it was sent. */
+/** `/answer?status=…&ms=…&body=…` answers as told, `/echo` tells what it was sent, and `/away` leads to another origin's. */
 export function commonRoutes(request, response) {
   const { pathname, searchParams: query } = new URL(request.url, 'http://any');
   const chunks = [];
+  if (pathname === '/away')
+    return response.writeHead(302, { location: `http://localhost:${request.socket.localPort}/echo` }).end();
   request.on('data', (chunk) => chunks.push(chunk));
   request.on('end', () => {
     const { method, headers } = request;

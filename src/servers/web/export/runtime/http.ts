@@ -2,7 +2,8 @@
 import type { Browser, BrowserContext } from 'playwright-core';
 import { mapValues } from '../../../../core/objects.ts';
 import { resolveAddress } from '../../../../http/address.ts';
-import { ANSWER_MS, bodyOf, contentOfText, pairsOf, textFrom } from '../../request.ts';
+import { type AppResponse, exchangeBy, headersOf, type Send } from '../../../../http/exchange.ts';
+import { ANSWER_MS, bodyOf, contentOf, pairsOf, textFrom } from '../../request.ts';
 import type { Session } from '../../session.ts';
 import type { HttpRequest } from '../support/runtime.js';
 import { plain } from './values.ts';
@@ -19,22 +20,37 @@ export async function send(
   const isForLogin = !anonymous && url.origin === URL.parse(baseUrl ?? '')?.origin;
   const given = { ...(isForLogin && ofLogin), ...mapValues(request.headers ?? {}, textFrom) };
   redactor.learnFromHeaders(given);
+  redactor.learnFromUrl(url.href);
   const body = await bodyOf({ ...request, body: request.body === undefined ? undefined : plain(request.body) });
-  const headers = new Headers({ accept: 'application/json, */*;q=0.8', ...(body && { 'content-type': body.type }) });
-  for (const [name, value] of Object.entries(given)) headers.set(name, value);
+  const headers = headersOf({
+    accept: 'application/json, */*;q=0.8',
+    ...(body && { 'content-type': body.type }),
+    ...given,
+  });
   const context: BrowserContext = anonymous
     ? await browser.newContext({ storageState: undefined })
     : await session.open();
-  try {
-    const response = await context.request.fetch(url.href, {
-      ...{ method, data: body && Buffer.from(body.bytes), headers: Object.fromEntries(headers) },
-      maxRedirects: followRedirects ? 10 : 0,
-      timeout: session.timeFor(undefined, ANSWER_MS),
+  const timeout = session.timeFor(undefined, ANSWER_MS);
+  // Playwright's own redirects would take a login's headers along to any site.
+  const sendOnce: Send = async (to, { body: bytes, ...sent }) => {
+    const data = bytes && Buffer.from(bytes);
+    const response = await context.request.fetch(to.href, { ...sent, data, maxRedirects: 0, timeout });
+    const status = response.status();
+    const answered = mapValues(response.headers(), (value) => String(value).replaceAll('\n', ', '));
+    const read = async (): Promise<AppResponse> => ({
+      url: to,
+      status,
+      headers: answered,
+      bytes: await response.body(),
     });
-    const answered = response.headers();
-    const content = contentOfText(await response.text(), answered['content-type']);
-    const moved = response.url() !== url.href && { url: response.url() };
-    return { status: response.status(), ...content, headers: answered, ...moved };
+    return { status, location: answered.location, read, discard() {} };
+  };
+  try {
+    const sent = { method, headers, home: url.origin, body: body?.bytes, followsRedirects: followRedirects };
+    const response = await exchangeBy(sendOnce, url, sent);
+    redactor.learnFromHeaders(response.headers);
+    const moved = response.url.href !== url.href && { url: response.url.href };
+    return { status: response.status, ...contentOf(response, Infinity), headers: response.headers, ...moved };
   } finally {
     if (anonymous) await context.close();
   }
