@@ -85,8 +85,9 @@ export class TerminalReporter {
 
   finish(run: RunResult): void {
     this.live.clear();
-    const baseUrl = run.cases.find((entry) => entry.baseUrl && !entry.device)?.baseUrl;
-    const where = baseUrl ? ` on ${oneLine(baseUrl)}` : '';
+    const apps = [...new Set(run.cases.flatMap(({ baseUrl, device }) => (baseUrl && !device ? [baseUrl] : [])))];
+    const where =
+      apps.length === 0 ? '' : ` on ${apps.length > 1 ? `${apps.length} base URLs` : oneLine(apps[0] ?? '')}`;
     this.write(`\n${this.coloured(run.verdict, totalsLine(run))} in ${span(run.ms)}${where}\n`);
   }
 

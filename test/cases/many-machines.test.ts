@@ -26,7 +26,15 @@ test('shards merge into one report and one exit code, and a missing or doubled o
   expect(textIn(space, 'out/junit.xml')).toContain('tests="4" failures="1"');
 
   space.write('damaged/results.json', textIn(space, 'shards/3/results.json').slice(0, 99));
+  for (const job of ['deep/a', 'deep/b/out', 'bare/a'])
+    cpSync(space.path('alone'), space.path(job), { recursive: true });
+  space.write('bare/b/junit.xml', '');
+  space.write('cases/c.case.json', PASSES);
+  await shard(space, '3/3', 'changed');
   for (const [folders, message] of [
+    [['deep'], /"a" is given twice/],
+    [['bare'], /results.json does not exist/],
+    [['shards/1', 'shards/2', 'changed'], /not split alike/],
     [['shards/1', 'shards/2'], /Shard 3\/3 is missing/],
     [['shards', 'shards/2'], /Shard 2\/3 is given twice/],
     [['shards/1', 'shards/2', 'other'], /not split alike/],

@@ -1,8 +1,9 @@
 // Which of the cases that were found are to run. It throws if that leaves none, since a run of nothing proves nothing.
 import { resolve } from 'node:path';
 import { UserError } from '../../core/errors.ts';
+import { stringifyJson } from '../../core/json.ts';
 import { barePattern, matchInTime } from '../../core/patterns.ts';
-import { quote } from '../../core/text.ts';
+import { digest, quote } from '../../core/text.ts';
 import type { KeptRun, RunResult } from '../../store/run-result.ts';
 import type { Found } from './find.ts';
 import { dealFiles, type Shard } from './shards.ts';
@@ -65,5 +66,7 @@ export function selectCases(
     throw new UserError(
       `This shard has no case: there are ${cases.length} for ${shard.count} shards. Use fewer shards.`,
     );
-  return { cases: cases.filter(({ file }) => share.has(file)), split };
+  // A shard from a checkout with other cases must not stand for one of these.
+  const contents = stringifyJson(cases.map(({ source }) => source?.case ?? null));
+  return { cases: cases.filter(({ file }) => share.has(file)), split: digest(split + contents, 16) };
 }

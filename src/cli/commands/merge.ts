@@ -5,6 +5,7 @@ import { UserError } from '../../core/errors.ts';
 import { namesIn, statOf } from '../../core/files.ts';
 import { writeOutput } from '../../core/output-files.ts';
 import { realPath } from '../../core/paths.ts';
+import { FILE_REPORTERS } from '../../reports/files.ts';
 import { RunOutput } from '../../reports/output.ts';
 import { provenanceOf } from '../../store/history.ts';
 import { pathInFolder, RESULTS, readResults } from '../../store/results-folder.ts';
@@ -13,14 +14,23 @@ import { note } from '../output.ts';
 import { EXIT_CODES, exitingWithTwo, failureOfRun } from './run-ending.ts';
 import { type OutputFlags, readOutputFlags } from './run-options.ts';
 
-/** A folder with no results of its own stands for the folders in it, as when CI has fetched every shard's. */
+/** What a run leaves in its folder, with whatever reporters. */
+const OF_A_RUN = new Set([...[...FILE_REPORTERS.values()].map(({ name }) => name), 'evidence']);
+
+/** The runs in a folder and at any depth below it, as CI fetches them. One that has left no results is among them. */
+function runsIn(folder: string, visited: Set<string>): string[] {
+  const real = realPath(resolve(folder));
+  if (visited.has(real) || !statOf(folder)?.isDirectory()) return [];
+  visited.add(real);
+  const names = namesIn(folder).sort();
+  const isRun = names.length === 0 || names.some((name) => OF_A_RUN.has(name));
+  const inner = names.filter((name) => !OF_A_RUN.has(name) && !name.startsWith('.') && name !== 'node_modules');
+  return [...(isRun ? [folder] : []), ...inner.flatMap((name) => runsIn(join(folder, name), visited))];
+}
+
 function foldersAt(given: string, out: string): string[] {
-  if (statOf(join(given, RESULTS))) return [given];
-  const inside = namesIn(given)
-    .sort()
-    .map((name) => join(given, name))
-    .filter((folder) => statOf(join(folder, RESULTS)) && realPath(resolve(folder)) !== realPath(out));
-  return inside.length > 0 ? inside : [given];
+  const found = runsIn(given, new Set()).filter((folder) => realPath(resolve(folder)) !== realPath(out));
+  return found.length > 0 ? found : [given];
 }
 
 function entriesOf(parts: Part[], evidenceFolder: string): RunEntry[] {
