@@ -3,7 +3,7 @@ import { styleText } from 'node:util';
 import type { CaseResult, RunEntry, RunResult } from '../store/run-result.ts';
 import { MARKS, numbered, platformOf, type Standing, standingOf } from './standing.ts';
 import { span } from './view/format.ts';
-import { failureText, indent, printable, stepNotes, totalsLine } from './words.ts';
+import { afterword, failureText, indent, printable, stepNotes, totalsLine } from './words.ts';
 
 const COLOURS = { passed: 'green', failed: 'red', error: 'yellow', flaky: 'magenta' } as const;
 
@@ -29,8 +29,7 @@ function findings(result: CaseResult): string[] {
       ? [`${MARKS[step.verdict]} ${number}. ${step.title}`, ...notes.map((note) => indent(note, 4))]
       : [];
   });
-  const isExplained = result.ok || numbered(result).some(([, { ok }]) => !ok);
-  return isExplained ? lines : [...lines, result.message ?? ''];
+  return [...lines, ...afterword(result)];
 }
 
 export class TerminalReporter {

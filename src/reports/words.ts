@@ -34,6 +34,15 @@ export function failureText(result: CaseResult): string | undefined {
   return result.message && [...(culprit ? causeLines(culprit) : []), result.message].join('\n');
 }
 
+/** What the case's message says beyond its failed step, as that a device or a browser was lost. */
+export function afterword(result: CaseResult): string[] {
+  const { message = '' } = result;
+  const own = allSteps(result).find(({ ok }) => !ok)?.message;
+  const at = own ? message.indexOf(`: ${own}`) : -1;
+  const rest = (at < 0 ? message : message.slice(at + `: ${own}`.length)).trim();
+  return rest && !result.ok ? [rest] : [];
+}
+
 /** The page's errors that no cause has named. */
 const otherPageErrors = ({ cause = [], pageErrors = [] }: StepResult): string[] =>
   pageErrors.filter((text) => !cause.some((one) => one.includes(text)));

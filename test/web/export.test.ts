@@ -121,7 +121,7 @@ describeWith(['playwright-test', 'chromium'], 'exported cases', () => {
     for (const [index, [name, content]] of Object.entries(cases).entries())
       space.write(`cases/${index % 2 ? 'deep/' : ''}${index}.case.json`, { name, ...content });
     const env = { SHOP_KEY: 'made-up-key-1234' };
-    const { results, stdout } = await run(space, ['--workers', '3'], { env });
+    const { results, stdout } = await run(space, [], { env });
     expect(results.totals, stdout).toMatchObject({ passed: 3, failed: 5, error: 0 });
 
     const expectCleanUp = () => {

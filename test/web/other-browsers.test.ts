@@ -86,7 +86,7 @@ describeWith(['chromium', 'iproute2'], 'browsers elsewhere', () => {
       const args = servers.flatMap(({ url }) => ['--connect', url]);
       const { code, results, stdout, stderr } = await run(space, [...args, '--workers', '1'], { env: NO_BROWSER_HERE });
       expect([code, verdictsOf(results.cases)], stdout).toEqual([2, ['error', 'passed', 'passed']]);
-      expect(results.cases[0].message).toMatch(/The browser at ws:\S+ was lost/);
+      for (const said of [results.cases[0].message, stdout]) expect(said).toMatch(/The browser at ws:\S+ was lost/);
       expect(stdout + stderr).not.toContain('/key');
 
       await servers[1].kill();

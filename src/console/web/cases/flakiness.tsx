@@ -19,7 +19,7 @@ function Row({ of: { name, file, platform, project, counts, flips, latest } }: {
         <a class="title" href={links.at(unsteady)}>
           {name}
         </a>
-        <p class="soft line">{joined(project, platform, file)}</p>
+        <p class="soft message">{joined(project, platform, file)}</p>
       </td>
       <td>
         <span class="strip">

@@ -21,7 +21,7 @@ function Row({ of: { name, file, platform, measure, unit, points } }: { of: Seri
         <a class="title" href={linkOf(last)}>
           {name}
         </a>
-        <p class="soft line">{joined(platform, file)}</p>
+        <p class="soft message">{joined(platform, file)}</p>
       </td>
       <td class="tight">{measure}</td>
       <td>

@@ -92,7 +92,7 @@ function RunView({ id, run, query: { entry, only } }: { id: string; run: Run; qu
       <Heading title={titleOf(run)} up={['Runs', linkTo('cases')]}>
         <Status of={verdictOf(run)} />
         <Time at={run.startedAt} />
-        <span>{span(run.ms)}</span>
+        {!run.isRunning && <span>{span(run.ms)}</span>}
         <span>{originOf(run)}</span>
       </Heading>
       {run.isRunning && <Notice>This run is still going. These are the cases that have ended.</Notice>}

@@ -17,8 +17,8 @@ const ORIGINS = {
   prove: 'Proved',
 };
 
-export const titleOf = ({ caseCount, firstCase }: RunRow): string =>
-  (caseCount === 1 && firstCase) || count(caseCount, 'case');
+export const titleOf = ({ caseCount, firstCase, isRunning }: RunRow): string =>
+  isRunning ? `${count(caseCount, 'case')} so far` : (caseCount === 1 && firstCase) || count(caseCount, 'case');
 
 export const verdictOf = ({ isRunning, verdict }: RunRow): string => (isRunning ? 'running' : verdict);
 
@@ -62,7 +62,7 @@ function Row({ row }: { row: Listed<RunRow> }): JSX.Element {
         <a class="title" href={linkTo(`cases/${row.id}`)}>
           {titleOf(run)}
         </a>
-        <p class="soft line">{originOf(run)}</p>
+        <p class="soft message">{originOf(run)}</p>
       </td>
       <td class="soft tight">
         {run.devices.length > 2 ? count(run.devices.length, 'device') : run.devices.join(', ') || '–'}
@@ -71,7 +71,7 @@ function Row({ row }: { row: Listed<RunRow> }): JSX.Element {
         <p>{seen.map((standing) => amountOf(standing, run.counts[standing])).join(', ')}</p>
         <Bar whole={whole} parts={seen.map((standing) => [toneOf(standing), run.counts[standing]])} />
       </td>
-      <td class="number">{span(run.ms)}</td>
+      <td class="number">{run.isRunning ? '–' : span(run.ms)}</td>
       <td class="number soft">
         <Time at={run.startedAt} />
       </td>
