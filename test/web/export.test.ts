@@ -183,7 +183,7 @@ describeWith(['playwright-test', 'chromium', 'postgres'], 'the fixture', () => {
           await expect(ask(undefined)).rejects.toThrow('would check nothing');
           await expect(expect([]).not.toMatchDb([])).rejects.toThrow('Neither side has a row');
         });
-        test('forgets await', async ({ qualien }) => void expect([]).toMatchDb(qualien.call('postgres__query', { sql })));
+        test('forgets await', ({ qualien }) => void qualien.call('postgres__query', { sql }, { match: { rows: [] } }).catch(() => {}));
         test('waits in vain', async ({ qualien }) => {
           await qualien.step({ launch: { relaunch: true } });
           await qualien.call('tv__wait_for', { sceneName: 'player', timeoutMs: 200 });

@@ -5,15 +5,13 @@ import type * as PlaywrightTest from '@playwright/test';
 import { PACKAGE_ROOT } from '../../core/installation.ts';
 import type { WorkerGateway } from './gateway.ts';
 import type * as Api from './types.js';
+import { takeUnawaited, watched } from './unawaited.ts';
 
 // It must be the user's own copy, which a linked package does not have beside it.
 const load = createRequire(import.meta.url);
 const playwright: typeof PlaywrightTest = load(
   load.resolve('@playwright/test', { paths: [PACKAGE_ROOT, process.cwd()] }),
 );
-
-/** Comparisons that have begun and not ended. A test that forgets `await` would pass whatever they find. */
-const comparing = new Set<Promise<unknown>>();
 
 export const test: typeof Api.test = playwright.test.extend<
   Api.QualienFixtures,
@@ -33,18 +31,16 @@ export const test: typeof Api.test = playwright.test.extend<
   async qualien({ qualienGateway }, use, info) {
     const steps = qualienGateway.stepsOf(info, (title, body) => playwright.test.step(title, body));
     await use(steps);
-    const isUnawaited = comparing.size > 0 && info.status === 'passed';
-    comparing.clear();
+    const isUnawaited = takeUnawaited() && info.status === 'passed';
     await steps.finish();
-    if (isUnawaited) throw new Error('The test ended before toMatchDb did. Put "await" before expect(…).');
+    if (isUnawaited) throw new Error('The test ended before a call or toMatchDb did. Put "await" before it.');
   },
 });
 
 export const expect: typeof Api.expect = playwright.expect.extend({
   async toMatchDb(api: unknown, db: unknown, options: Api.DbMatch = {}) {
     const comparison = import('./match-db.ts').then(({ differenceOf }) => differenceOf(api, db, options));
-    comparing.add(comparison);
-    const difference = await comparison.finally(() => comparing.delete(comparison));
+    const difference = await watched(comparison);
     return { pass: difference === undefined, message: () => difference ?? 'The API agrees with the database.' };
   },
 });

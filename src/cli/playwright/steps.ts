@@ -16,6 +16,7 @@ import { stepNotes } from '../../reports/words.ts';
 import { redact } from '../../secrets/redact.ts';
 import { processRedactor } from '../../secrets/redactor.ts';
 import type { Checks, Qualien } from './types.js';
+import { watched } from './unawaited.ts';
 import { asJson } from './values.ts';
 
 export type ShowStep = <Value>(title: string, body: () => Promise<Value>) => Promise<Value>;
@@ -64,7 +65,11 @@ export class TestSteps implements Qualien {
     return this.step({ call: tool, arguments: args, ...checks });
   }
 
-  async step(written: JsonObject, { baselinesOf = this.info.file } = {}): Promise<unknown> {
+  step(written: JsonObject, { baselinesOf = this.info.file } = {}): Promise<unknown> {
+    return watched(this.run(written, baselinesOf));
+  }
+
+  private async run(written: JsonObject, baselinesOf: string): Promise<unknown> {
     // Only the test's own frames say where it failed.
     const failure = new Error();
     Error.captureStackTrace(failure, this.step);
