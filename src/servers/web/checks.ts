@@ -6,6 +6,8 @@ import { awaitRequests, type Condition as RequestCondition } from '../../browser
 import { screenshot } from '../../browser/screenshot.ts';
 import { isQuiet as isPageQuiet, RESTLESS_MS } from '../../browser/settle.ts';
 import { describeTarget, type Target } from '../../browser/target.ts';
+import { awaitsTimeout } from '../../browser/timeouts.ts';
+import { untraced } from '../../browser/untraced.ts';
 import { messageOf } from '../../core/errors.ts';
 import { barePattern, matchInTime } from '../../core/patterns.ts';
 import { quote } from '../../core/text.ts';
@@ -35,6 +37,18 @@ async function isQuiet(session: Session): Promise<boolean> {
   );
 }
 
+/** Quiet, and past the short timeouts that the last action has led to. Later ones are a clock's or a poll's. */
+async function isAtRest(session: Session): Promise<boolean> {
+  const page = session.tabs.current;
+  if (!page || !(await isQuiet(session))) return false;
+  session.quietAt ??= Date.now();
+  const { quietAt } = session;
+  // A page that is loading cannot be asked.
+  if (await untraced(page, () => page.evaluate(awaitsTimeout, quietAt)).catch(() => true)) return false;
+  // The last of them may have just run.
+  return isQuiet(session);
+}
+
 export async function untilQuiet(session: Session, signal: AbortSignal): Promise<void> {
   await poll(() => isQuiet(session), Boolean, { timeoutMs: RESTLESS_MS, pauseMs: SLOWEST_POLL_MS / 2, signal });
 }
@@ -58,7 +72,7 @@ export function expectCondition(session: Session, args: Condition & Patience, si
       const view = { ...first, page: session.tabs.current ?? first.page };
       if (needsQuiet) await session.ready(view.page, signal);
       // Asked before the look, so that what a quiet page has drawn is in it.
-      const wasQuiet = !needsQuiet || (await isQuiet(session));
+      const wasQuiet = !needsQuiet || (await isAtRest(session));
       const lookedAtMs = performance.now() - startedAt;
       const shortfall = await lookUnlessLoading(view, args);
       const elapsedMs = Math.round(performance.now() - startedAt);

@@ -8,6 +8,7 @@ import { reasonOf } from '../../browser/launch.ts';
 import { isAwaited, isWrite, LONGEST_AWAITED_MS } from '../../browser/network/request.ts';
 import { untilLoaded } from '../../browser/settle.ts';
 import { Tabs } from '../../browser/tabs.ts';
+import { SHORT_TIMEOUT_MS, watchTimeouts } from '../../browser/timeouts.ts';
 import { type PageRequest, Traffic } from '../../browser/traffic.ts';
 import { untraced } from '../../browser/untraced.ts';
 import { UserError } from '../../core/errors.ts';
@@ -56,6 +57,8 @@ export class Session {
   /** When the last action began, and when it ended. */
   inputAt = 0;
   lastInputAt = 0;
+  /** When the page was first found quiet since then. */
+  quietAt: number | undefined;
   /** An action that a dialog has stopped half way. */
   unfinished: Promise<unknown> | undefined;
   private opening = this.newOpening();
@@ -160,6 +163,7 @@ export class Session {
 
   noteAction(): void {
     [this.actedAt, this.isFlushed, this.inputAt, this.lastInputAt] = [this.traffic.tick, false, Date.now(), Date.now()];
+    this.quietAt = undefined;
   }
 
   /** Waits for what the last action set off and for the requests under way, whose answer may be an error. */
@@ -240,7 +244,7 @@ export class Session {
       const state = { origins: this.start.state?.origins ?? [], cookies: await this.cookies.all() };
       const late = (): string => `The browser opened no page within ${NAVIGATION_MS * 2} ms.`;
       const { context, page } = await withDeadline(this.start.open(this.options, state), NAVIGATION_MS * 2, late);
-      await context.addInitScript(watchChanges);
+      await Promise.all([context.addInitScript(watchChanges), context.addInitScript(watchTimeouts, SHORT_TIMEOUT_MS)]);
       await this.routeForBodies(context);
       this.traffic.watch(context);
       this.tabs.watch(context, page);
