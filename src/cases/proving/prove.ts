@@ -8,6 +8,7 @@ import type { Rig } from '../surface.ts';
 import { type Advice, adviceFor } from './advice.ts';
 import type { TappedRequest } from './tap.ts';
 import { type Fault, type Given, Trial, type Write } from './trial.ts';
+import { isDownload, isRedraw } from './unsaving.ts';
 
 export const BUDGET_SECONDS = 600;
 const NOTHING_PROVED = 'Nothing was proved.';
@@ -57,7 +58,9 @@ function faultsOf(from: Trial): Fault[] {
   };
   const values = [...from.given].filter(([, given]) => isShown(given));
   return [
-    ...writes.filter((write) => !isLogin(write, from)).map((write): Fault => ({ kind: 'swallowed', write, from })),
+    ...writes
+      .filter((write) => !isLogin(write, from) && !isRedraw(write, from) && !isDownload(write))
+      .map((write): Fault => ({ kind: 'swallowed', write, from })),
     ...values.flatMap(([value]): Fault[] => [
       { kind: 'changed', value },
       { kind: 'missing', value },
