@@ -18,6 +18,7 @@ describeWith(['chromium'], 'on a shop', () => {
   beforeAll(async () => {
     shop = await startShop(space);
     space.configure({ web: { browser: { testIdAttribute: 'data-qa' } }, playwright: { enabled: true } });
+    space.write('sheet.txt', 'Sizes');
     gateway = await connect(space);
     it = explorer(gateway.call);
     const flows = {
@@ -91,6 +92,29 @@ describeWith(['chromium'], 'on a shop', () => {
         await it.open(`${shop.url}/wishes`);
         await it.type('textbox "Wish"', 'A teapot', { submit: true });
       },
+      async ware() {
+        await it.open(`${shop.url}/office?do=list`);
+        await it.click('link "Add ware"');
+        const fields = { Title: 'Milk jug', Price: '14.5', Stock: '7', Since: '2019-03-05', Reason: 'New line' };
+        for (const [name, text] of Object.entries({ ...fields, Notes: 'Wash **by hand** only' }))
+          await it.browser('type', { target: `[name=${name.toLowerCase()}]`, text });
+        await it.click('button "Try"');
+        await it.browser('select_option', { target: '#offered', values: ['Fragile'] });
+        await it.click('button "Sheet"');
+        await it.browser('file_upload', { paths: ['sheet.txt'] });
+        await it.click('button "Save"');
+      },
+      async sale() {
+        await it.open(`${shop.url}/office?do=form`);
+        await it.type('textbox "Title"', 'Egg cup');
+        await it.type('textbox "Price"', '14.5');
+        await it.click('button "Save"');
+        await it.click('checkbox', -1);
+        await it.click('button "Export"');
+        await it.click('link "Egg cup"');
+        await it.click('link "Delete"');
+        await it.click('button "Yes"');
+      },
       async contact() {
         await it.open(`${shop.url}/contact`);
         await it.type('textbox "Letter"', 'Dear shop');
@@ -113,13 +137,13 @@ describeWith(['chromium'], 'on a shop', () => {
   test('the cases pass twice, and hold no id, time, address or beacon of the recording', LONG, async () => {
     // One worker, since the shop has one motto.
     const { stdout, code } = await run(space, ['--repeat', '2'], LONG);
-    expect([code, stdout]).toEqual([0, expect.stringContaining('22 passed')]);
+    expect([code, stdout]).toEqual([0, expect.stringContaining('26 passed')]);
     for (const { ok, steps } of Object.values(stopped)) {
       expect(ok).toBe(true);
-      expect(JSON.stringify(steps.filter((step) => !step.read))).not.toMatch(
-        /input-\d|[\da-f]{8}-|\d{4}|just now|collect|Free returns|Gift cards|New mugs|127\.0/,
+      expect(JSON.stringify(steps.filter((step) => !step.read)).replaceAll('2019-03-05', '')).not.toMatch(
+        /input-\d|[\da-f]{8}-|\d{4}|just now|collect|Free returns|Gift cards|New mugs|127\.0|Corner shop|Sold|Draft/,
       );
-      expect(steps.length).toBeLessThan(30);
+      expect(steps.length).toBeLessThan(32);
     }
     expect(stopped.wish.steps[1].expect.target.hasText).toBe('What I am wishing for at');
     expect(stopped.order).toMatchObject({ baseUrl: shop.url, vars: { gift_message: 'Happy birthday ${unique}' } });
@@ -148,7 +172,24 @@ describeWith(['chromium'], 'on a shop', () => {
 
   test('only a save that no page shows, even when it is loaded anew, gets a warning', () => {
     const warned = Object.keys(stopped).filter((name) => /a lost save|if it were lost/.test(stopped[name].warnings));
-    expect(warned).toEqual(['contact']);
+    expect(warned).toEqual(['ware', 'contact']);
+    expect(stopped.ware.warnings).toEqual([expect.stringContaining('${vars.reason}')]);
+    expect(stopped.contact.steps.at(-1).expectRequest.bodyContains).toBe('${vars.letter}');
+  });
+
+  test("what a list leaves out is checked on the record's own page, and markup as it is drawn", () => {
+    const checks = stopped.ware.steps.flatMap((step) => step.expect ?? []);
+    expect(checks).toContainEqual({ target: { role: 'heading', hasText: 'Ware' } });
+    expect(checks).toContainEqual({ target: { text: 'Wash by hand only' } });
+    const fromLink = stopped.ware.steps.slice(stopped.ware.steps.findIndex(({ newTab }) => newTab));
+    expect(JSON.stringify(fromLink)).toMatch(/"click".*vars.title.*Fragile.*sheet\[/);
+  });
+
+  test("a file is checked in the record's own line, and a delete by way of two pages becomes clean-up", () => {
+    expect(stopped.sale.steps.find(({ download }) => download).match.text).toEqual({ $pattern: '${vars.title}.*14.5' });
+    expect(stopped.sale.ifFailed.flatMap(({ click }) => click?.name ?? [])).toEqual(['${vars.title}', 'Delete', 'Yes']);
+    expect(stopped.search.steps.at(-1).expect.text).toEqual({ $not: 'Red mug' });
+    expect(stopped.search.steps).toContainEqual({ expect: { target: { text: 'Old pot' } } });
   });
 
   /** The recorded case, which gives up sooner. */
@@ -177,6 +218,8 @@ describeWith(['chromium'], 'on a shop', () => {
       ['swallowed', 'api', /expected 404, found 200/],
       ['wrong hours', 'shift', /Expected text "2:30" within css "tr" with the text "Market run \w+"/],
       ['wrong kind', 'shift', /Expected text "Driving" within css "tr" with the text "Market run \w+"/],
+      ['lost price', 'sale', /Expected text "14.50" within css "tr" with the text "Egg cup \w+"/],
+      ['lost stock', 'ware', /Expected.*Stock.*"7.0"/],
       ['unsent', 'shift', /Expected a request: .*isOvertime/],
     ];
     let ran;
@@ -235,6 +278,13 @@ describeWith(['chromium'], 'on a shop', () => {
       'failing caught',
     ]);
     expect(second.ok).toBe(true);
+  });
+
+  test('prove swallows no form that is only drawn again or gives a file', LONG, async () => {
+    const clicks = ['Try', 'Save', 'Export'].map((name) => ({ click: { role: 'button', name } }));
+    space.write('forms.case.json', { baseUrl: shop.url, steps: [{ open: '/office?do=form' }, ...clicks] });
+    const { faults } = await gateway.json('qe__prove_case', { path: 'forms.case.json', budgetSeconds: 1 }, LONG);
+    expect(faults.map(({ kind }) => kind)).toEqual(['swallowed', 'failing', 'failing', 'failing']);
   });
 
   test('prove puts no fault into a value where only other records have it', LONG, async () => {

@@ -2,6 +2,7 @@
 import { escapePattern } from '../../core/text.ts';
 
 const MONEY = /\p{Sc}\s?\d[\d.,]*|\d[\d.,]*\s?(\p{Sc}|(USD|EUR|GBP|CHF|JPY)\b)/u;
+const DAY_MS = 86_400_000;
 const MONTH =
   '(Jan(uary)?|Feb(ruary)?|Mar(ch)?|Apr(il)?|May|June?|July?|Aug(ust)?|Sep(t|tember)?|Oct(ober)?|(Nov|Dec)(ember)?)';
 const UNIT = '(sec(ond)?|min(ute)?|hour|day|week|month|year|moment)s?';
@@ -15,7 +16,7 @@ const TIMES = [
 const PASSING = [
   ...TIMES,
   // A count, with the word whose ending follows it.
-  String.raw`(?<![^\s(])\d+ \p{Ll}+(?![\p{L}\d])`,
+  String.raw`(?<![^\s(])\d+ \p{Ll}+(\(e?s\))?(?![\p{L}\d])`,
   // Any word with a digit: a clock, a date, a number or an id.
   String.raw`[^\s\0]*\d[^\s\0]*`,
 ].join('|');
@@ -48,6 +49,16 @@ export function isDated(text: string): boolean {
   return (
     idsIn(text).length > 0 || new RegExp([...TIMES, String.raw`\d:\d\d|\d[./-]\d+[./-]\d`].join('|'), 'u').test(text)
   );
+}
+
+/** It may be today's date or a time of day, such as a field holds by default. */
+export function mayBeNow(text: string): boolean {
+  const numbers = new Set(text.match(/\d+/g)?.map(Number));
+  // The app's day may be another than this machine's.
+  const days = [-1, 0, 1].map((ahead) => new Date(Date.now() + ahead * DAY_MS));
+  const isDay = (day: Date): boolean =>
+    numbers.has(day.getDate()) && (numbers.has(day.getFullYear()) || numbers.has(day.getFullYear() % 100));
+  return days.some(isDay) || /^\d\d?:\d\d/.test(text);
 }
 
 /** Ids and classes that frameworks make up differ from build to build, or from load to load. */

@@ -4,7 +4,7 @@ import { isMoney, lastingPhrase, lasts, respells } from './lasting.ts';
 import type { Block, Observation } from './observation.ts';
 
 const LONGEST_PHRASE = 80;
-const MOST = { notice: 2, value: 5, state: 3, gone: 2 };
+const MOST = { notice: 2, value: 5, state: 3, gone: 2, hit: 3 };
 /** How many levels up the tree a change may be from what was acted on, and still be about it. */
 const NEAR = 5;
 const SAME_ROW = 2;
@@ -15,6 +15,8 @@ const STATE_LABEL = /^(\w+ )?(status|state|result):?$/i;
 const STATE_WORDS =
   /^(\w+ )?(status|state|result): |^(\S+ ){0,4}(confirmed|approved|accepted|rejected|declined|(un)?paid|shipped|delivered|cancell?ed|completed?|published|saved|created|updated|deleted|sent|failed|(in)?active|closed)[.!]?$/i;
 const IS_EMPTY = /^(no|nothing|empty|there (is|are) no|you (have no|don.t|haven.t))\b/i;
+
+export const saysEmpty = (text: string): boolean => IS_EMPTY.test(text);
 
 export interface Gesture {
   before: Observation;
@@ -39,6 +41,8 @@ export interface Gesture {
   unchecked: readonly string[];
   /** Those of `values` that other records have too, such as a choice from a list. */
   common?: readonly string[];
+  /** One of `values` is made new for each run, and so tells the tester's row from all others. */
+  hasOwnName?: boolean;
   /** What was typed since the last save, and so may be a search. */
   typed?: readonly string[];
   /** Places whose text changes by itself. */
@@ -60,6 +64,12 @@ function levelsApart(from: string | undefined, { place }: Block): number {
   const [mine, theirs] = [from?.split('/') ?? [], place.split('/')];
   const shared = mine.findIndex((step, index) => step !== theirs[index]);
   return from === undefined ? Infinity : shared < 0 ? 0 : mine.length - shared;
+}
+
+/** The like parts of two rows differ in one step of their places. */
+function stepsUnlike(one: Block, other: Block): number {
+  const [mine, theirs] = [one.place.split('/'), other.place.split('/')];
+  return mine.length === theirs.length ? mine.filter((step, index) => step !== theirs[index]).length : Infinity;
 }
 
 /** The start of a long text, cut between words. */
@@ -108,6 +118,8 @@ function thingsGone(gesture: Gesture): Finding[] {
   const isGone = (text: string): boolean => holdsWords(before.text, text) && !holdsWords(after.text, text);
   const own = values.flatMap((text): Finding[] => {
     const holding = after.blocks.filter((block) => holdsWords(block.text, text));
+    // Another page need not show it, and another record may.
+    if (gesture.common?.includes(text) && hasLeft) return [];
     if (text.length <= 3 || !holdsWords(before.text, text) || holding.some(({ kind }) => kind !== 'notice')) return [];
     const stays = after.text.split(text).length - 1;
     return isGone(text) || holding.length > 0
@@ -123,7 +135,7 @@ function thingsGone(gesture: Gesture): Finding[] {
     : beside.slice(0, 1).map(({ text }) => ({ text: brief(text), as: 'words', isGone: true }));
 }
 
-/** After a search: a result that holds what was typed, and one like it that has gone. */
+/** After a search: results that hold what was typed, and the first and the last like them that have gone. */
 function searchResult({ before, after, typed = [], values, hasWritten, hasLeft }: Gesture): Finding[] {
   const term = typed.at(-1)?.trim().toLowerCase();
   if (!term || hasWritten) return [];
@@ -134,14 +146,7 @@ function searchResult({ before, after, typed = [], values, hasWritten, hasLeft }
     block.kind !== 'button' &&
     block.text.length <= LONGEST_PHRASE &&
     lasts(block.text, values);
-  const isAlike = (one: Block, other: Block): boolean => {
-    const [mine, theirs] = [one.place.split('/'), other.place.split('/')];
-    return (
-      one.kind === other.kind &&
-      mine.length === theirs.length &&
-      mine.filter((step, index) => step !== theirs[index]).length <= 2
-    );
-  };
+  const isAlike = (one: Block, other: Block): boolean => one.kind === other.kind && stepsUnlike(one, other) <= 2;
   const gone = before.blocks.filter(
     (block) => !hasLeft && isItem(block) && block.text.length > 2 && !holdsWords(after.text, block.text),
   );
@@ -150,10 +155,12 @@ function searchResult({ before, after, typed = [], values, hasWritten, hasLeft }
     (block) => isItem(block) && block.text.toLowerCase().includes(term) && (block.level ?? 3) > 2,
   );
   const hit = hits.find((one) => gone.some((other) => isAlike(one, other))) ?? hits.find(({ text }) => !had.has(text));
-  const other = hit && gone.find((one) => isAlike(hit, one));
+  if (!hit) return [];
+  const found = [hit, ...hits.filter((one) => one !== hit && isAlike(hit, one))].slice(0, MOST.hit);
+  const others = gone.filter((one) => isAlike(hit, one));
   return [
-    ...(hit ? [{ text: hit.text, as: 'whole' as const }] : []),
-    ...(other ? [{ text: other.text, as: 'words' as const, isGone: true as const }] : []),
+    ...found.map(({ text }): Finding => ({ text, as: 'whole' })),
+    ...[...others.slice(0, 1), ...others.slice(-1)].map(({ text }): Finding => ({ text, as: 'words', isGone: true })),
   ];
 }
 
@@ -185,8 +192,17 @@ function statesAmong(fresh: Block[], gesture: Gesture): Block[] {
   const telling = values.filter((value) => !gesture.common?.includes(value));
   const own = after.blocks.filter(({ text, isFrame }) => !isFrame && telling.some((value) => text.includes(value)));
   const isOwnPage = !hasLeft || isOwnRecord || own.some(({ isHeading }) => isHeading);
+  // The cells of a table are so shallow that those of every other row are near too.
+  const isInOtherRow = (cell: Block, mine: Block): boolean =>
+    after.blocks.some(
+      (other) =>
+        stepsUnlike(cell, other) === 1 &&
+        other.kind === cell.kind &&
+        levelsApart(other.place, mine) < levelsApart(cell.place, mine),
+    );
   const isAboutOwn = (block: Block): boolean =>
-    isOwnPage || own.some((one) => levelsApart(block.place, one) <= SAME_ROW);
+    isOwnPage ||
+    own.some((one) => levelsApart(block.place, one) <= SAME_ROW && !(gesture.hasOwnName && isInOtherRow(block, one)));
   const isAlone = usable.filter(isSaid).length === 1;
   const isChanged = (block: Block): boolean =>
     !hasLeft && !isOpener && block.kind === 'text' && places.has(block.place) && levelsApart(place, block) <= NEAR;

@@ -22,6 +22,8 @@ export const isFixedField = (label: string): boolean => FIXED.test(wordsOf(label
 
 export const isNameField = (label: string): boolean => NAMES.test(wordsOf(label).join(' ')) && !isFixedField(label);
 
+export const formEncoded = (text: string): string => String(new URLSearchParams({ v: text })).slice('v='.length);
+
 function withUnique(value: string): string {
   const [, start = value, end = ''] = /^(.+?)(@\S+|\.[a-z][a-z\d]{1,3})$/.exec(value) ?? [];
   const separator = value.includes(' ') ? ' ' : /^\w+$/.test(start) ? (start.includes('_') ? '_' : '') : '-';
@@ -96,8 +98,8 @@ export class OwnValues {
     };
     return steps.map((step) => {
       for (const [value, { name }] of [...this.unique].filter(([, one]) => one.step === step)) {
-        // As an address holds it, and as a database that ignores case does.
-        for (const spell of [encodeURIComponent, (text: string): string => text.toLowerCase()])
+        // As an address or a form's body holds it, and as a database that ignores case does.
+        for (const spell of [encodeURIComponent, formEncoded, (text: string): string => text.toLowerCase()])
           if (spell(value) !== value && !/ /.test(spell(value)))
             written.set(
               spell(value),

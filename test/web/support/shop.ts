@@ -3,6 +3,7 @@
 import { randomUUID } from 'node:crypto';
 import { json } from 'node:stream/consumers';
 import { serveHttp } from '../../support/web.ts';
+import { office } from './office.ts';
 
 /** The clock must tick between any two looks of a recording. In a replay, that would only cost time. */
 const scriptOf = ({ isRecording }) => `
@@ -60,7 +61,7 @@ const PAGES = {
     empty,
   }) => `<h1>Stock</h1><input type="search" aria-label="Search"><p id="count"></p><ul id="items"></ul>
     <script>const show = (term) => {
-      const found = ['Blue mug', 'Tea pot', 'Red mug'].filter((name) => ${empty} ? !term : ${unfiltered} || name.toLowerCase().includes(term));
+      const found = ['Blue mug', 'Tea pot', 'Red mug', 'Old pot'].filter((name) => ${empty} ? !term : ${unfiltered} || name.toLowerCase().includes(term));
       [items.innerHTML, count.textContent] = [found.map((name) => '<li>' + name).join(''), '(' + found.length + ' total)'];
     };
     document.querySelector('input').oninput = ({ target }) => show(target.value);
@@ -126,6 +127,7 @@ export async function startShop(space) {
   shop.shifts = [{ id: 1, job: 'Night round', hours: 2.5, kind: 'Driving' }];
   shop.effects = [];
   shop.chores = [];
+  shop.office = office();
   let lastId = 1;
   const answerTo = (route, id, body, bug) => {
     if (route === 'POST orders') {
@@ -169,6 +171,7 @@ export async function startShop(space) {
   };
   const serve = async (request, response, bug = shop.bug) => {
     const [, api, name, id] = request.url.split('/');
+    if (api.startsWith('office')) return shop.office.serve(request, response, bug);
     if (api === 'api') {
       if (shop.isRecording) shop.effects.push(...WITH_EFFECT.filter((path) => request.url === `/api${path}`));
       const body = /^P/.test(request.method) && name !== 'collect' ? await json(request) : undefined;

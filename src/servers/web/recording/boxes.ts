@@ -1,7 +1,8 @@
-// A box that no page shows again can still be checked in the request that carried it.
+// A box or a text that no page shows again can still be checked in the request that carried it.
 import type { Description } from '../../../browser/describe.ts';
 import { headerValue, postDataProblem, type Request } from '../../../browser/network/request.ts';
 import { idsIn } from '../../../cases/recording/lasting.ts';
+import { formEncoded } from '../../../cases/recording/own-values.ts';
 import { wordsOf } from '../../../core/text.ts';
 
 const FILLER = /^(is|has|the|an?|to|of|my|this|make|enabled?|checkbox|input)$/;
@@ -34,11 +35,18 @@ export function carriedBy(request: Request, box: Description, checked: boolean, 
     return bodyContains ? { bodyContains } : undefined;
   }
   const { name, value = 'on' } = box.attributes;
-  if (!name || idsIn(value).length > 0) return undefined;
+  // A box's own number is 1, or 0 for its opposite. Any other may be an id.
+  if (!name || idsIn(value).length > 0 || Number(value) > 1) return undefined;
   const pair = /multipart/.test(type)
     ? `name="${name}"\r\n\r\n${value}\r\n`
     : String(new URLSearchParams([[name, value]]));
   if (checked) return body.includes(pair) ? { bodyContains: pair } : undefined;
   // A form leaves out a box that is not ticked.
   return body.includes(pair) ? undefined : { bodyContains: pair, absent: true };
+}
+
+/** A typed text as the body spells it, if it is there. */
+export function spellingIn(request: Request, text: string): string | undefined {
+  if (!request.postData || postDataProblem(request)) return undefined;
+  return [text, encodeURIComponent(text), formEncoded(text)].find((one) => request.postData?.includes(one));
 }

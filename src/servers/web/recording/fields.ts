@@ -3,7 +3,10 @@
 import { basename } from 'node:path';
 import { LARGEST_RENAMED } from '../../../browser/actions.ts';
 import { elementsOf, locatorOf, type View } from '../../../browser/find.ts';
+import type { ElementFacts } from '../../../browser/in-page.ts';
 import type { Named } from '../../../browser/naming.ts';
+import { respells } from '../../../cases/recording/lasting.ts';
+import { saysEmpty } from '../../../cases/recording/outcome.ts';
 import {
   isAccountField,
   isFixedField,
@@ -16,9 +19,11 @@ import { statOf } from '../../../core/files.ts';
 import type { JsonObject } from '../../../core/objects.ts';
 import { percentDecoded } from '../../../core/text.ts';
 import { holdsWords } from '../../../core/words.ts';
+import { partsOf } from './questions.ts';
 import type { Look } from './watcher.ts';
 
 const MOST_KEPT = 12;
+const MOST_LINES = 3;
 
 export interface Entry extends Named {
   step: JsonObject;
@@ -28,7 +33,21 @@ export interface Entry extends Named {
   wasShown: boolean;
 }
 
-const firstLine = (text: string): string => text.trim().split('\n', 1)[0]?.trim() ?? '';
+/** A line of Markdown or of a wiki's markup, as a page draws it. */
+const withoutMarkup = (line: string): string =>
+  line
+    .trim()
+    .replace(/^(=+)\s*(.+?)\s*\1$/, '$2')
+    .replace(/^(#+|[*>-]) +/, '')
+    .replace(/(?<!\w)(\*\*?|__?|`|~~|'''?)(\S(?:.*?\S)?)\1(?!\w)/g, '$2');
+const linesOf = (text: string): string[] =>
+  text
+    .split('\n')
+    .map((line) => line.trim())
+    .filter(Boolean)
+    .slice(0, MOST_LINES);
+/** The line that can take a unique ending. One with markup would be drawn another way with it. */
+const plainLine = (text: string): string => linesOf(text).find((line) => withoutMarkup(line) === line) ?? '';
 const labelsOf = ({ description: { name, attributes } }: Named): string[] =>
   [name.replace(/\(.*\)/, ''), attributes.name, attributes.placeholder, attributes.id].flatMap((words) => words || []);
 
@@ -37,16 +56,31 @@ function mustBeUnique(entry: Entry, text: string): boolean {
   const { tag, role, attributes, passwords } = entry.description;
   const labels = labelsOf(entry);
   const hasRoom = text.length + UNIQUE_LENGTH <= Number(attributes.maxlength ?? Infinity);
-  const isFree =
-    tag !== 'select' && /^(text|email)$/.test(attributes.type ?? 'text') && !/^(combobox|searchbox)$/.test(role ?? '');
+  const isText = tag === 'input' ? /^(text|email)$/.test(attributes.type ?? 'text') : tag !== 'select';
+  const isFree = isText && !/^(combobox|searchbox)$/.test(role ?? '');
   if (entry.wasShown || !hasRoom || !isFree || attributes.list !== undefined) return false;
   const isSignUp = passwords.length > 1 || passwords.includes('new-password');
-  if (labels.some(isAccountField) || attributes.type === 'email') return isSignUp;
+  const isUser = (label: string): boolean => isAccountField(label) || /^user.?(id)?$/i.test(label);
+  if (labels.some(isUser) || attributes.type === 'email') return isSignUp;
   if (passwords.length > 0 && !isSignUp) return false;
   if (labels.some(isFixedField) || attributes.pattern !== undefined) return false;
   if (labels.some(isNameField)) return true;
   return tag !== 'input' || /\p{L}\s+\p{L}/u.test(text);
 }
+
+/** `state`, with its number as the field now spells it. */
+export function asShown(state: Entry['state'], facts: ElementFacts | undefined): Entry['state'] {
+  const value = String(facts?.value);
+  return 'value' in state && respells(value, state.value) ? { value } : state;
+}
+
+/** A box that picks a row for a later action, and is no setting of its record. */
+const picksRow = ({ state, target, description }: Entry): boolean =>
+  'checked' in state &&
+  target.within?.hasText !== undefined &&
+  /^$|^select\b/i.test(description.name) &&
+  description.attributes.value !== undefined &&
+  !/^(on|true|yes)$/.test(description.attributes.value);
 
 export class Fields {
   /** Entered, and not yet sent. */
@@ -54,9 +88,13 @@ export class Fields {
   private saved: Entry[] = [];
   /** Options that were clicked. One that the form then shows is a value, and any other was a command. */
   private chosen: string[] = [];
+  /** Searches that found nothing. A record that then has one as its address is new, as a wiki's page is. */
+  private readonly unfound = new Set<string>();
   private readonly confirmed = new Set<Entry>();
   /** By the file's name. */
   private readonly uploads = new Map<string, JsonObject>();
+  /** The names of the files that were given since the last save. */
+  attached: string[] = [];
   /** A user's name is on every page, and says something only right after the login. */
   readonly accounts = new Set<string>();
 
@@ -70,13 +108,14 @@ export class Fields {
     const isOther = ({ target }: Entry): boolean => JSON.stringify(target) !== key;
     [this.pending, this.saved] = [[...this.pending.filter(isOther), entry], this.saved.filter(isOther)];
     if (!('value' in entry.state)) return;
-    for (const line of entry.state.value.split('\n').slice(0, 3)) this.own.add(line);
+    for (const line of linesOf(entry.state.value)) for (const form of [line, withoutMarkup(line)]) this.own.add(form);
     if (entry.description.tag === 'select') this.choices.add(entry.state.value);
     if (labelsOf(entry).some(isAccountField)) this.accounts.add(entry.state.value);
   }
 
   attach(path: string, step: JsonObject): void {
     this.own.add(basename(path));
+    this.attached.push(basename(path));
     if (step.files === path && (statOf(path)?.size ?? 0) <= LARGEST_RENAMED) this.uploads.set(basename(path), step);
   }
 
@@ -95,7 +134,9 @@ export class Fields {
 
   /** All that was typed, picked or ticked since the last save, but for a search. */
   get entered(): Entry[] {
-    return this.pending.filter(({ description }) => description.role !== 'searchbox');
+    return this.pending
+      .filter(({ description }) => description.role !== 'searchbox')
+      .filter((entry) => !picksRow(entry));
   }
 
   /** A saved box whose own name is among the texts that are checked has been shown. */
@@ -111,6 +152,13 @@ export class Fields {
     return this.confirmed.has(entry);
   }
 
+  /** The app has answered what was typed, and saved nothing. */
+  noteSearch(before: Look, after: Look): void {
+    const term = this.typed.at(-1);
+    const isEmpty = after.blocks.some(({ text }) => saysEmpty(text) && !before.text.includes(text));
+    if (term !== undefined && isEmpty && partsOf(after.url).includes(term)) this.unfound.add(term);
+  }
+
   choose(text: string): void {
     this.chosen.push(text);
   }
@@ -124,13 +172,14 @@ export class Fields {
       }
     // What is typed before a delete only confirms it.
     for (const entry of removes ? [] : this.pending) {
-      const text = 'value' in entry.state ? firstLine(entry.state.value) : '';
+      const text = 'value' in entry.state ? plainLine(entry.state.value) : '';
       const isInAddress = ({ url }: Look): boolean => percentDecoded(url).split('/').includes(text);
       const isNew =
         text !== '' &&
         !entry.wasShown &&
-        isInAddress(after) &&
-        !isInAddress(before) &&
+        (this.unfound.has(text)
+          ? partsOf(after.url).map(percentDecoded).includes(text)
+          : isInAddress(after) && !isInAddress(before)) &&
         entry.description.passwords.length === 0;
       if (isNew || (text !== '' && mustBeUnique(entry, text)))
         this.own.makeUnique(text, labelsOf(entry)[0] ?? '', entry.step);
@@ -139,6 +188,7 @@ export class Fields {
     for (const [name, step] of this.uploads)
       if (holdsWords(after.text, name))
         this.own.makeUnique(name, 'file', Object.assign(step, { as: escapeReferences(name) }));
+    this.attached = [];
     this.saved = [...this.saved, ...this.pending.splice(0)].slice(-MOST_KEPT);
   }
 
@@ -155,13 +205,14 @@ export class Fields {
         count,
         facts: [facts],
       } = await elementsOf(locatorOf(view, target), 1);
+      const shown = asShown(state, facts);
       const holds =
-        'value' in state
-          ? state.value !== '' && [facts?.value, facts?.valueLabel].includes(state.value)
-          : facts?.checked === state.checked;
+        'value' in shown
+          ? shown.value !== '' && [facts?.value, facts?.valueLabel].includes(shown.value)
+          : facts?.checked === shown.checked;
       if (count !== 1 || !holds) return [];
       this.confirmed.add(entry);
-      return [{ target, ...state }];
+      return [{ target, ...shown }];
     });
     return (await Promise.all(checks)).flat();
   }

@@ -3,8 +3,9 @@ import { elementsOf, locatorOf, type View } from '../../../browser/find.ts';
 import { isForApp, isSaving } from '../../../browser/network/saving.ts';
 import type { PageRequest } from '../../../browser/traffic.ts';
 import { isMoney } from '../../../cases/recording/lasting.ts';
-import type { Observation } from '../../../cases/recording/observation.ts';
+import type { Block, Observation } from '../../../cases/recording/observation.ts';
 import { type Finding, outcomeOf, restlessPlaces } from '../../../cases/recording/outcome.ts';
+import type { OwnValues } from '../../../cases/recording/own-values.ts';
 import type { Recording } from '../../../cases/recording/surface-recorder.ts';
 import { escapeReferences, mapTexts } from '../../../cases/references.ts';
 import { asObject, type JsonObject } from '../../../core/objects.ts';
@@ -20,6 +21,7 @@ import { noteFaults, withoutComplaints } from './faults.ts';
 import { type Entry, Fields } from './fields.ts';
 import { madeIds } from './made-ids.ts';
 import type { OwnSteps } from './own-steps.ts';
+import { linkToRecord } from './revisit.ts';
 import { rowChecks } from './rows.ts';
 import { Saves } from './saves.ts';
 import type { Look } from './watcher.ts';
@@ -47,6 +49,22 @@ function withoutWords(look: Look, words: ReadonlySet<string>): Observation {
   const without = (text: string): string => held.reduce((rest, word) => rest.replaceAll(word, '0'), text);
   return { ...look, blocks: look.blocks.map((block) => ({ ...block, text: without(block.text) })) };
 }
+
+/** A top heading that is a link, and does not start the title, is the site's name, which tells no page from another. */
+function withoutSiteName(look: Observation, own: OwnValues): Observation {
+  const isSiteName = ({ level, kind, text }: Block): boolean =>
+    level === 1 && kind === 'link' && !look.title?.startsWith(text) && !own.isIn(text);
+  const isAlone = (block: Block): boolean =>
+    !look.blocks.some(({ level, place }) => level === 1 && block.place.startsWith(`${place}/`));
+  return { ...look, blocks: look.blocks.filter((block) => !(isSiteName(block) && isAlone(block))) };
+}
+
+const titlesOf = ({ title, blocks }: Observation): string =>
+  [title, ...blocks.flatMap(({ level, text }) => (level === 1 ? text : []))].join('\n');
+
+const distinct = (steps: JsonObject[]): JsonObject[] => [
+  ...new Map(steps.map((step) => [JSON.stringify(step), step])).values(),
+];
 
 function conditionsOf(findings: Finding[]): JsonObject[] {
   const words = findings.filter(({ as, isGone }) => as === 'words' && !isGone).map(({ text }) => text);
@@ -100,26 +118,32 @@ export class Outcomes {
       .filter((request) =>
         isForApp(request, [before.url, after.url, this.recording.baseUrl, ...this.recording.context.qe.allowedOrigins]),
       );
-    const loadedAt = sent.findIndex(({ isNavigation }) => isNavigation);
+    const [download] = this.session.tabs.downloads.splice(0);
+    // A download is asked for like a page, and leaves the old one standing.
+    const loadedAt = sent.findIndex(({ isNavigation, url }) => isNavigation && url !== download?.url());
     // What the next page sends as it loads is not the action's.
     const direct = kind === 'open' ? [] : sent.slice(0, loadedAt < 0 ? undefined : loadedAt + 1);
-    const writes = direct.filter((request) => isSaving(request) && request.response);
+    const writes = direct.filter((request) => isSaving(request) && request.response && request.url !== download?.url());
     const isElsewhere =
       before.page !== after.page || !/^http/.test(before.url) || routeOf(before.url) !== routeOf(after.url);
-    const hasLeft = isElsewhere || kind === 'open';
+    // Some apps have one path for all their pages, and choose among them by the query.
+    const isOtherPage = loadedAt >= 0 && before.url !== after.url && titlesOf(before) !== titlesOf(after);
+    const hasLeft = isElsewhere || isOtherPage || kind === 'open';
     const isAccepted = writes.some(({ response }) => (response?.status ?? 0) < 400);
     // The page after a login tells of the app's other data, and not of anything that was saved.
     const hasWritten = isAccepted && !(hasLeft && this.fields.isLogin);
     const removes = writes.some(({ method }) => method === 'DELETE') || isRemoval(act.words);
+    const isSentBack = sent.findLast(({ isNavigation }) => isNavigation)?.method === 'POST' && !download;
     this.cleanUp.note({
       ...{ before, after, removes, hasSaved: isAccepted, hasLoaded: hasLeft || loadedAt >= 0 },
-      steps: [...(act.lead ?? []), ...act.steps],
+      isSentBack,
+      steps: download ? [] : [...(act.lead ?? []), ...act.steps],
     });
-    const { entered } = this.fields;
+    const { entered, attached } = this.fields;
     if (isAccepted) this.fields.save(before, after, removes);
     else if (hasLeft) this.fields.abandon();
+    if (!isAccepted && kind === 'commit') this.fields.noteSearch(before, after);
     const errorPages = noteFaults(this.session, this.recording, kind === 'open' || loadedAt >= 0);
-    const [download] = this.session.tabs.downloads.splice(0);
     if (download) await noteDownload(download, act.steps, this.recording);
     act.steps.push(...errorPages.flatMap((request) => this.requestCheck(request)));
     if (hasLeft) this.restless.clear();
@@ -134,13 +158,14 @@ export class Outcomes {
     const reads =
       isMaker || (this.saves.hasBegun && kind !== 'enter') ? madeIds(before, after, isMaker, this.recording) : [];
     const route = routeOf(after.url);
+    const page = new URL(after.url).search === '' ? route : `${route} ${titlesOf(after)}`;
     const keyOf = (value: string): string =>
-      this.fields.accounts.has(value) || route.split('/').includes(value) ? value : `${route} ${value}`;
+      this.fields.accounts.has(value) || route.split('/').includes(value) ? value : `${page} ${value}`;
     for (const value of after.entries)
       if (MADE_UP_WORD.test(value) && !own.isIn(value) && !own.has(value) && !before.text.includes(value))
         this.prefilled.add(value);
     const plain = (look: Look): Observation =>
-      withoutWords(hasWritten ? withoutComplaints(look, sent) : look, this.prefilled);
+      withoutSiteName(withoutWords(hasWritten ? withoutComplaints(look, sent) : look, this.prefilled), own);
     if (hasLeft || direct.length > 0) this.seen.clear();
     // Where the tester's record does not show, a choice such as "High" is another record's.
     const names = own.all.filter((value) => own.isUnique(value));
@@ -170,7 +195,8 @@ export class Outcomes {
           .some((part) => this.recording.links.has(part)) || own.isIn(route.split('/').at(-1) ?? ''),
       removes,
       isOpener: kind === 'enter' || (isOpener && !hasWritten && !hasLeft),
-      common: names.length > 0 ? [...this.fields.choices, ...this.fields.accounts] : [],
+      common: names.length > 0 ? own.all.filter((value) => !own.isUnique(value)) : [],
+      hasOwnName: names.length > 0,
       opensForm: sequel === 'types' && !hasWritten,
       unchecked: own.all
         .filter((value) => !this.checked.has(keyOf(value)) && !this.seen.has(value) && !isOthers(value))
@@ -179,7 +205,7 @@ export class Outcomes {
     const rowValues = own.all.filter(
       (value) =>
         value.length > 3 &&
-        !this.fields.accounts.has(value) &&
+        (own.isUnique(value) || !this.fields.accounts.has(value)) &&
         // A row is told by a value that no other has.
         !(this.fields.choices.has(value) && names.length > 0) &&
         holdsWords(after.text, value) &&
@@ -192,7 +218,7 @@ export class Outcomes {
         .slice(0, MOST_ROW_VALUES),
       own,
     );
-    const findings = all.filter(({ text, isGone }) => isGone || !row.texts.includes(text));
+    const findings = all.filter(({ text, isGone }) => isGone || !row.makesNeedless(text));
     for (const { text, isGone } of findings)
       if (!isGone && kind !== 'enter' && direct.length === 0) this.seen.add(text);
     if (hasWritten) this.fields.confirm(findings.flatMap(({ text, isGone }) => (isGone ? [] : text)));
@@ -207,6 +233,8 @@ export class Outcomes {
           ? searchIn(after.url, before.url, own)
           : [];
     const states = isFromServer ? await this.fields.kept(view) : isOpener ? [] : await this.toggled(act, view);
+    // A form that comes back filled in, as with a preview, may only repeat what it sent.
+    const isEcho = isSentBack && states.length > 0;
     const [question] = direct.filter(
       (request) => !request.isNavigation && request.response && kind === 'commit' && !isOpener && !hasLeft,
     );
@@ -227,7 +255,7 @@ export class Outcomes {
     const ownSteps = act.steps.length;
     if (level !== 'minimal') {
       act.steps.push(
-        ...requests.flatMap((request) => this.requestCheck(request)),
+        ...distinct(requests.flatMap((request) => this.requestCheck(request))),
         ...this.written(early.map((expect) => ({ expect }))),
       );
       act.tail.push(
@@ -243,6 +271,10 @@ export class Outcomes {
     if (kind === 'enter' && act.tail === act.steps && !findings.some(({ isGone, text }) => isGone || isMoney(text))) {
       const added = act.steps.slice(ownSteps);
       this.provisional.push(() => act.steps.splice(0, Infinity, ...act.steps.filter((step) => !added.includes(step))));
+    }
+    if (isEcho && level !== 'minimal') {
+      const echoes = act.tail.slice(-states.length);
+      this.provisional.push(() => act.tail.splice(0, Infinity, ...act.tail.filter((step) => !echoes.includes(step))));
     }
     for (const { step, id, about } of reads) {
       // As soon as the address is the new one, so that the clean-up has the id if a later check fails.
@@ -270,10 +302,12 @@ export class Outcomes {
       findings.some(({ text }) => text === state.value);
     const isUnseenSave = kind === 'commit' && sent.length === 0 && entered.some(hasMoved);
     await this.saves.note({
-      ...{ act, to: after.url, hasLoaded: loadedAt >= 0, hasWritten: hasWritten || isUnseenSave, lasting },
+      ...{ act, to: after.url, hasLoaded: loadedAt >= 0 && !isEcho, hasWritten: hasWritten || isUnseenSave, lasting },
       writes: isAccepted ? writes : [],
       texts: findings.map(({ text }) => text),
       entered: removes ? [] : entered,
+      attached,
+      link: hasWritten && !removes ? linkToRecord(after, names) : undefined,
       shown: kind === 'enter' ? [] : [...lasting, ...each(findings.filter(({ as }) => as === 'heading'))],
     });
   }

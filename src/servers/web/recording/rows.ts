@@ -9,16 +9,33 @@ const ROW = 'tr, [role=row], li, [role=listitem]';
 const MOST = 3;
 const LONGEST = 30;
 
+interface Row {
+  css: string;
+  texts: string[];
+  icons: string[];
+  /** All that it says, and all that its list does. */
+  whole: string;
+  list: string;
+}
+
+export interface RowChecks {
+  checks: JsonObject[];
+  /** A check of this on the whole page is covered by `checks`, or would be met by another row. */
+  makesNeedless(text: string): boolean;
+}
+
 /** Runs in the page. The short texts and the icons of the innermost row, but for those of its controls. */
-function readRow(rows: DomElement[]): { css: string; texts: string[]; icons: string[] } | undefined {
-  const [row, second] = rows.filter((one) => !rows.some((other) => other !== one && one.contains(other)));
-  if (
-    !row ||
-    second ||
-    row.closest('nav, [role=alert], [role=status], [role=menu]') ||
-    row.querySelector('input:not([type=checkbox]), textarea')
-  )
-    return undefined;
+function readRow(rows: DomElement[]): Row | undefined {
+  const innermost = rows.filter(
+    (one) =>
+      !rows.some((other) => other !== one && one.contains(other)) &&
+      !one.closest('nav, [role=alert], [role=status], [role=menu]'),
+  );
+  // A notice or a breadcrumb that names the record is often an item of a list, and never a row of a table.
+  const inTables = innermost.filter((one) => one.matches('tr, [role=row]'));
+  const [row, second] = inTables.length > 0 ? inTables : innermost;
+  const field = 'textarea, input:not([type=checkbox], [type=radio], [type=hidden], [type=submit], [type=button])';
+  if (!row || second || row.querySelector(field)) return undefined;
   const parts = [...row.querySelectorAll('*')].filter(
     (one) =>
       one.checkVisibility({ visibilityProperty: true, opacityProperty: true }) &&
@@ -32,15 +49,13 @@ function readRow(rows: DomElement[]): { css: string; texts: string[]; icons: str
       .filter((one) => [...one.children].length === 0)
       .map((one) => (one.textContent ?? '').replace(/\s+/g, ' ').trim()),
     icons: parts.flatMap((one) => (one.localName === 'img' && one.getAttribute('alt')) || []),
+    whole: row.textContent ?? '',
+    list: row.parentElement?.textContent ?? '',
   };
 }
 
-/** Conditions for the row that holds one of `values`, and the texts that they cover. */
-export async function rowChecks(
-  view: View,
-  values: readonly string[],
-  given: OwnValues,
-): Promise<{ checks: JsonObject[]; texts: string[] }> {
+/** Conditions for the row that holds one of `values`. */
+export async function rowChecks(view: View, values: readonly string[], given: OwnValues): Promise<RowChecks> {
   const own = given.all;
   for (const hasText of values) {
     const row = await locatorOf(view, { css: ROW, hasText }).evaluateAll(readRow);
@@ -63,7 +78,13 @@ export async function rowChecks(
       ...texts.map((text) => ({ target: { text, within } })),
       ...icons.map((alt) => ({ target: { alt, within } })),
     ];
-    if (checks.length > 0) return { checks: checks.slice(0, most), texts: texts.slice(0, most) };
+    if (!row || checks.length === 0) continue;
+    const isOthers = (text: string): boolean =>
+      given.isUnique(hasText) && !given.isUnique(text) && row.list.includes(text) && !row.whole.includes(text);
+    return {
+      checks: checks.slice(0, most),
+      makesNeedless: (text) => texts.slice(0, most).includes(text) || isOthers(text),
+    };
   }
-  return { checks: [], texts: [] };
+  return { checks: [], makesNeedless: () => false };
 }

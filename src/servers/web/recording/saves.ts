@@ -6,12 +6,14 @@ import type { JsonObject } from '../../../core/objects.ts';
 import { quote } from '../../../core/text.ts';
 import type { Act } from './actions.ts';
 import { requestAddress } from './addresses.ts';
-import { carriedBy } from './boxes.ts';
+import { carriedBy, spellingIn } from './boxes.ts';
 import type { Entry, Fields } from './fields.ts';
 import type { OwnSteps } from './own-steps.ts';
 import { readBack } from './read-back.ts';
 import { revisit } from './revisit.ts';
 import { type Seen, Unread } from './unread.ts';
+
+const MOST_SENT = 3;
 
 interface Done extends Omit<Seen, 'from' | 'saved'> {
   act: Act;
@@ -28,6 +30,7 @@ export class Saves {
   private last: Act | undefined;
   /** Each box that was saved, with the action that did it and that action's requests. */
   private readonly boxes: { box: Entry; act: Act; writes: PageRequest[] }[] = [];
+  private readonly texts: { text: string; act: Act; writes: PageRequest[] }[] = [];
   /** They are added last, since a request is checked right after the action that sent it. */
   private readonly revisits: { act: Act; steps: JsonObject[] }[] = [];
 
@@ -49,8 +52,13 @@ export class Saves {
     if (own.recording.level === 'minimal') return;
     if (writes.length > 0) for (const box of entered) if ('checked' in box.state) this.boxes.push({ box, act, writes });
     unread.note({ ...seen, from: act.before.url, saved: hasWritten ? entered : undefined });
-    if (!hasWritten || seen.hasLoaded) return;
     const values = entered.flatMap(({ state }) => ('value' in state ? state.value : []));
+    // A list's choice is sent as an id, and may be a command.
+    const typed = entered.flatMap(({ state, description: { tag } }) =>
+      'value' in state && tag !== 'select' ? state.value.split('\n').map((line) => line.trim()) : [],
+    );
+    if (hasWritten) this.texts.push(...typed.map((text) => ({ text, act, writes })));
+    if (!hasWritten || seen.hasLoaded) return;
     const reading = await readBack(writes, values, own);
     act.tail.push(...reading);
     const read = JSON.stringify(reading.map(({ match }) => match));
@@ -91,6 +99,17 @@ export class Saves {
       act.steps.push(...statusOf(request), {
         expectRequest: { ...requestAddress(request, own), bodyContains, ...more },
       });
+    }
+    // A short text could be anywhere in a body.
+    const unshown = this.texts.filter(({ text }) => text.length > 3 && this.unread.isOpen(text));
+    for (const { text, act, writes } of unshown.slice(0, MOST_SENT)) {
+      const request = writes.find((one) => spellingIn(one, text));
+      // A unique value has a warning of its own.
+      if (!own.isUnique(text))
+        warnings.push(`No page showed ${quote(text)} again, so the case would not notice if the server lost it.`);
+      if (!request) continue;
+      const bodyContains = escapeReferences(spellingIn(request, text) ?? '');
+      act.steps.push(...statusOf(request), { expectRequest: { ...requestAddress(request, own), bodyContains } });
     }
     for (const { act, steps } of this.revisits) act.tail.push(...steps);
   }

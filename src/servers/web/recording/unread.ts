@@ -1,9 +1,9 @@
 // What a page has saved, and nothing has shown to be on the server since. Until a page is loaded anew, all that it shows
 // may come from its own memory.
-import { isDated, respells } from '../../../cases/recording/lasting.ts';
+import { looksGenerated, mayBeNow, respells } from '../../../cases/recording/lasting.ts';
 import type { OwnValues } from '../../../cases/recording/own-values.ts';
 import { asObject, type JsonObject } from '../../../core/objects.ts';
-import { quote } from '../../../core/text.ts';
+import { escapePattern, quote } from '../../../core/text.ts';
 import { holdsWords } from '../../../core/words.ts';
 import type { Entry } from './fields.ts';
 
@@ -11,6 +11,8 @@ import type { Entry } from './fields.ts';
 export interface Claim {
   about: string;
   url: string;
+  /** The name of a link there, which leads on to the page that is meant. */
+  link?: string | undefined;
   expect: JsonObject;
   entry?: Entry | undefined;
 }
@@ -23,6 +25,10 @@ export interface Seen {
   hasLoaded: boolean;
   /** What it saved. Undefined if it wrote nothing. */
   saved: readonly Entry[] | undefined;
+  /** The names of the files that it saved. */
+  attached: readonly string[];
+  /** A link of the page after it, to where the record may show in full. */
+  link: string | undefined;
   /** All the texts that are checked, notices too. */
   texts: readonly string[];
   shown: readonly JsonObject[];
@@ -30,10 +36,31 @@ export interface Seen {
   lasting: readonly JsonObject[];
 }
 
+/** An app may add to a file's name, to keep it from another's. */
+const fileNamed = (name: string): JsonObject => ({
+  text: {
+    $pattern: name
+      .split(/(?=\.[^.]*$)/)
+      .map(escapePattern)
+      .join(String.raw`[\w-]*`),
+  },
+});
+
+/** The ways in which a form may show the entry again. */
+function inForm({ target, state, description: { attributes } }: Entry): JsonObject[] {
+  const { id = '', multiple } = attributes;
+  const isList = 'value' in state && multiple !== undefined && /^[a-z][\w-]*$/i.test(id) && !looksGenerated(id);
+  // Of a pair of lists, one holds what has been chosen from the other.
+  const moved = isList && { target: { css: `select[multiple]:not(#${id}) option`, hasText: state.value } };
+  return [{ target, ...state }, ...(moved ? [moved] : [])];
+}
+
 export class Unread {
   private claims: Claim[] = [];
   /** The unique values that only the page's memory or a notice has shown. */
   private readonly unseen = new Set<string>();
+  /** What was saved, and has not been seen since. */
+  private readonly open = new Set<string>();
   /** The page has saved something since it was loaded. */
   private isStale = false;
 
@@ -43,31 +70,44 @@ export class Unread {
     return this.claims.length === 0;
   }
 
-  note({ from, to, hasLoaded, saved, texts, shown, lasting }: Seen): void {
+  note({ from, to, hasLoaded, saved, attached, link, texts, shown, lasting }: Seen): void {
+    // What an earlier write of this page sent may be saved only now.
+    const earlier = this.isStale && saved && link !== undefined ? this.claims.flatMap(({ entry }) => entry ?? []) : [];
     this.isStale = !hasLoaded && (this.isStale || saved !== undefined);
-    const claimOf = (url: string, expect: JsonObject, entry?: Entry): Claim => ({
-      about: this.subjectOf(expect),
-      ...{ url, expect, entry },
-    });
-    for (const entry of saved ?? []) {
+    for (const entry of new Set([...earlier, ...(saved ?? [])])) {
       const { target, state } = entry;
       // Today's date may be the field's default, and would not be tomorrow.
-      if ('value' in state && (state.value.trim() === '' || isDated(state.value))) continue;
-      const claim = claimOf(from, { target, ...state }, entry);
-      this.claims = [...this.claims.filter(({ about }) => about !== claim.about), claim];
-      if (!this.own.isUnique(claim.about)) continue;
-      for (const url of new Set([from, this.isStale ? to : from]))
-        this.claims.push(claimOf(url, { text: claim.about }));
+      if ('value' in state && (state.value.trim() === '' || mayBeNow(state.value))) continue;
+      const about = this.subjectOf({ target, ...state });
+      const isName = this.own.isUnique(about);
+      const claimsOf = (url: string, all: JsonObject[], by?: string): Claim[] =>
+        all.map((expect) => ({ about, url, link: by, expect, entry }));
+      const asText = isName
+        ? [{ text: about }]
+        : 'value' in state && about.length > 3
+          ? [{ target: { text: about } }]
+          : [];
+      this.open.add(about);
+      this.claims = [
+        ...this.claims.filter((claim) => claim.about !== about || earlier.includes(entry)),
+        ...claimsOf(from, [...inForm(entry), ...(isName ? asText : [])]),
+        ...(isName && this.isStale && to !== from ? claimsOf(to, asText) : []),
+        ...(link === undefined ? [] : claimsOf(to, [...inForm(entry), ...asText], link)),
+      ];
     }
+    if (saved && link !== undefined)
+      this.claims.push(...attached.map((about) => ({ about, url: to, link, expect: fileNamed(about) })));
     for (const { about } of this.claims)
       if (this.own.isUnique(about) && texts.some((text) => text.includes(about))) this.unseen.add(about);
     if (!this.isStale) {
-      this.settle(shown.map((expect) => this.subjectOf(expect)));
+      // A check within the record's row has shown its name too.
+      const rows = shown.flatMap(({ target }) => asObject(asObject(target).within).hasText ?? []).map(String);
+      this.settle([...shown.map((expect) => this.subjectOf(expect)), ...rows]);
       return;
     }
     // With nothing entered, as after Close or Delete, the states that it has changed are all that was saved.
     const isWanted = ({ about }: Claim): boolean => this.claims.some((claim) => claim.about === about);
-    const claims = shown.map((expect) => claimOf(to, expect));
+    const claims = shown.map((expect): Claim => ({ about: this.subjectOf(expect), url: to, expect }));
     this.claims.unshift(
       ...claims.filter((claim) => isWanted(claim) || (saved?.length === 0 && lasting.includes(claim.expect))),
     );
@@ -75,7 +115,11 @@ export class Unread {
 
   settle(subjects: readonly string[]): void {
     this.claims = this.claims.filter(({ about }) => !subjects.includes(about));
-    for (const about of subjects) this.unseen.delete(about);
+    for (const about of subjects) for (const set of [this.unseen, this.open]) set.delete(about);
+  }
+
+  isOpen(value: string): boolean {
+    return this.open.has(value);
   }
 
   /** The claims, which can be tried only once. */
