@@ -1,6 +1,5 @@
 // A form may be sent only to get a file, or to be drawn again, as for a preview or for fields that depend on a choice.
 // That saves nothing.
-import { headerValue } from '../../browser/network/request.ts';
 import type { Sight } from '../surface.ts';
 import type { Trial, Write } from './trial.ts';
 
@@ -14,7 +13,7 @@ const isMost = (fields: readonly string[], holds: (name: string) => boolean): bo
   fields.filter(holds).length > Math.max(1, fields.length / 2);
 
 export const isDownload = ({ answer }: Write): boolean =>
-  /^attachment/i.test(headerValue(answer?.headers ?? [], 'content-disposition') ?? '');
+  (answer?.headers ?? []).some(({ name, value }) => /^content-disposition$/i.test(name) && /^attachment/i.test(value));
 
 /** Its answer is the same form with no word of success, and the next write sends that form on by another way. */
 export function isRedraw(write: Write, { writes, sights }: Trial): boolean {
