@@ -58,7 +58,11 @@ describeWith(['chromium'], 'the tutorial', () => {
         await explorer(gateway.call).record('Add a note', flow, 'cases/note.case.yaml');
         await gateway.client.close();
       },
-      (text) => expect(textIn(space, 'cases/note.case.yaml').replace(/^ +was: .*\n/gm, '')).toContain(text),
+      (text) => {
+        expect(textIn(space, 'cases/note.case.yaml').replace(/^ +was: .*\n/m, '')).toContain(text);
+        // A reader with no assistant has only this.
+        space.write('cases/note.case.yaml', text);
+      },
       (text) => space.write('qualien-mcp.config.json', text.replace('"id"', '"profileDir": "chrome", "id"')),
       async () => {
         gateway = await connect(space);
