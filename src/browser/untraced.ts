@@ -6,7 +6,7 @@ interface Owner {
   _wrapApiCall?<Value>(ask: () => Promise<Value>, options: { internal: true; title: string }): Promise<Value>;
 }
 
-/** `ask` is one call that changes nothing. Under a Playwright that cannot leave it out, it is traced as usual. */
+/** Leaves the calls of `ask` out of traces and reports. Under a Playwright that cannot, they are shown as usual. */
 export function untraced<Value>(page: Page, ask: () => Promise<Value>): Promise<Value> {
   return (page as Owner)._wrapApiCall?.(ask, { internal: true, title: 'page.evaluate' }) ?? ask();
 }

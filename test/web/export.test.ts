@@ -114,6 +114,14 @@ describeWith(['playwright-test', 'chromium'], 'exported cases', () => {
         ifFailed: [echo({ at: 'never' }, {})],
         finally: [echo({}, { url: 'other' })],
       },
+      'Types a secret': {
+        steps: [
+          { open: '/answer?content-type=text/html&body=<input id=a type=password><input id=b><p>Sign in' },
+          { fill: { css: '#a' }, value: '${env.SHOP_KEY}' },
+          { type: { css: '#b' }, value: '${env.SHOP_KEY}' },
+          { expect: { text: 'Welcome' }, timeoutMs: 100 },
+        ],
+      },
       'Finds no row': {
         steps: [{ open: '/echo' }, { expect: { target: { role: 'row', hasText: '5 (a/b) Teas' } }, timeoutMs: 100 }],
       },
@@ -122,7 +130,7 @@ describeWith(['playwright-test', 'chromium'], 'exported cases', () => {
       space.write(`cases/${index % 2 ? 'deep/' : ''}${index}.case.json`, { name, ...content });
     const env = { SHOP_KEY: 'made-up-key-1234' };
     const { results, stdout } = await run(space, [], { env });
-    expect(results.totals, stdout).toMatchObject({ passed: 3, failed: 5, error: 0 });
+    expect(results.totals, stdout).toMatchObject({ passed: 3, failed: 6, error: 0 });
 
     const expectCleanUp = () => {
       expect(seen).toEqual(expect.arrayContaining(['second', 'soft', 'undo', 'last'].map((at) => `/echo?at=${at}`)));
@@ -135,7 +143,18 @@ describeWith(['playwright-test', 'chromium'], 'exported cases', () => {
     const written = readdirSync(space.path('tests'), { recursive: true }).filter((name) => /\.[jt]s$/.test(name));
     for (const name of written) expect(textIn(space, `tests/${name}`)).not.toMatch(/from ['"]qualien|made-up-key/);
     const suite = suiteIn(space.project, { type: 'module' });
-    const { tests, output } = await playwrightTest(suite, ['--workers', '2'], { ...space.env, ...env });
+    // The HTML report lists every step by its title.
+    space.write(
+      'steps.js',
+      'export default class { onStepEnd(_test, _result, step) { console.log(step.title, step.params) } }',
+    );
+    const args = ['--workers', '2', '--reporter', 'list,json,./steps.js'];
+    const { tests, output } = await playwrightTest(suite, args, { ...space.env, ...env });
+    const contexts = readdirSync(space.path('test-results'), { recursive: true })
+      .filter((name) => name.endsWith('error-context.md'))
+      .map((name) => textIn(space, `test-results/${name}`));
+    expect(output + contexts.join()).not.toContain(env.SHOP_KEY);
+    expect(contexts.join()).toMatch(/textbox.*REDACTED[\s\S]*Sign in/);
     const rowless = results.cases.map((one) => ({ ...one, name: one.name.replace(/(row \d):.*\)/, '$1)') }));
     expect(verdicts(tests), output).toEqual(verdicts(rowless));
     expectCleanUp();

@@ -6,6 +6,7 @@ import { PageFailure } from '../../../../browser/find.ts';
 import type { Condition as RequestCondition } from '../../../../browser/network/condition.ts';
 import type { Stub } from '../../../../browser/network/stub.ts';
 import type { Target } from '../../../../browser/target.ts';
+import { untraced } from '../../../../browser/untraced.ts';
 import { describeFault, faultMessage, isAllowed } from '../../../../cases/faults.ts';
 import { judge } from '../../../../cases/judge.ts';
 import type { Moment, PlannedCall } from '../../../../cases/surface.ts';
@@ -58,6 +59,8 @@ export function appOf(page: Page): WebApp {
   if (!app) throw new Error('This assertion needs the `app` fixture. Add it to the test: async ({ page, app }) => …');
   return app;
 }
+
+export const snapshotOf = async (page: Page): Promise<string | undefined> => apps.get(page.context())?.snapshot();
 
 export class WebApp implements Api.App {
   private readonly redactor = new Redactor();
@@ -128,6 +131,10 @@ export class WebApp implements Api.App {
     await this.refuseFaults('ending').finally(() => this.opened?.stubs.clear(this.opened.context));
   }
 
+  async snapshot(): Promise<string> {
+    return this.redactor.text(await this.page.ariaSnapshot({ timeout: CHECK_MS }).catch(messageOf)) || 'No text.';
+  }
+
   open(url: string, options: Options<'open', 1> = {}): Done {
     return this.step(`open ${url}`, () => open(this.session, { url: plain(url), ...options }, NEVER));
   }
@@ -149,11 +156,11 @@ export class WebApp implements Api.App {
   }
 
   fill(locator: Locator, value: unknown, options: Api.Timed = {}): Done {
-    return this.act(`fill ${locator}`, options, (view) => actions.fill(view, { locator }, plain(value)));
+    return this.act(`fill ${locator}`, options, (view) => this.enter(actions.fill, view, locator, plain(value)));
   }
 
   type(locator: Locator, value: unknown, options: Api.Timed = {}): Done {
-    return this.act(`type into ${locator}`, options, (view) => actions.type(view, { locator }, plain(value)));
+    return this.act(`type into ${locator}`, options, (view) => this.enter(actions.type, view, locator, plain(value)));
   }
 
   select(locator: Locator, value: unknown, options: Options<'select', 2> = {}): Done {
@@ -280,6 +287,12 @@ export class WebApp implements Api.App {
       () => undefined,
       messageOf,
     );
+  }
+
+  /** Playwright puts what is typed into the title of its own step. */
+  private enter(action: typeof actions.fill, view: Looking, locator: Locator, value: string): Promise<void> {
+    const perform = (): Promise<void> => action(view, { locator }, value);
+    return this.redactor.text(value) === value ? perform() : untraced(view.page, perform);
   }
 
   private act(title: string, { timeoutMs }: Api.Timed, perform: (view: Looking) => Promise<unknown>): Done {

@@ -4,6 +4,7 @@ import type { App, AppStart, Condition, Waiting } from '../support/runtime.js';
 import { appOf, WebApp } from './app.ts';
 
 export { uniqueText } from '../../../../cases/values.ts';
+export { snapshotOf } from './app.ts';
 export { data, env, exact, field, must, named, text, words } from './values.ts';
 
 export function startApp(start: AppStart): { app: App; finish(): Promise<void> } {

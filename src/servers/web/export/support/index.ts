@@ -1,7 +1,7 @@
 import { dirname, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { test as base, expect as baseExpect, type ExpectMatcherState, type Locator, type Page } from '@playwright/test';
-import { type App, type Condition, shortfallOf, startApp, uniqueText, type Waiting } from './runtime.js';
+import { type App, type Condition, shortfallOf, snapshotOf, startApp, uniqueText, type Waiting } from './runtime.js';
 import { settings } from './settings.js';
 
 export type { Answer, LoginStart } from './runtime.js';
@@ -35,6 +35,12 @@ export const test = base.extend<Fixtures>({
   noTimeLimit: [({}, use, info) => use(void info.setTimeout(0)), { auto: true }],
   // biome-ignore lint/correctness/noEmptyPattern: as above
   unique: ({}, use) => use(uniqueText()),
+  // For an error with no context, Playwright saves a snapshot of its own, which holds what was typed.
+  async page({ page }, use, info) {
+    await use(page);
+    const [error] = info.errors;
+    if (error) error.errorContext = (await snapshotOf(page)) ?? error.errorContext;
+  },
   async app({ browser, context, page, baseURL, appURL, readsBodies }, use) {
     const { app, finish } = startApp({
       ...{ browser, context, page, readsBodies },

@@ -149,6 +149,9 @@ export interface AppStart {
 /** `finish` fails if the page has a fault that no step has reported. */
 export declare function startApp(start: AppStart): { app: App; finish(): Promise<void> };
 
+/** The page as text, without secrets. Undefined if the test has no `app`. */
+export declare function snapshotOf(page: Page): Promise<string | undefined>;
+
 /** Looks again until the condition holds, and otherwise says what was there. */
 export declare function shortfallOf(
   subject: Locator | Page,
