@@ -221,6 +221,40 @@ describeWith(['chromium'], "a tester's job", () => {
     expect((await run({ launch: { reload: true, waitBoot: false } }, ...steps.slice(1))).message).toBeUndefined();
   });
 
+  test('an app of web components is recorded as any other, with the choice that a setting shows', async () => {
+    await rig.openHtml(`<div id="app"><p>Slotted</p></div><script>const root = app.attachShadow({ mode: 'open' });
+      root.innerHTML = \`<div style="opacity: 0"><slot></slot></div><div class="focused"><p>Language</p><p id="is">English</p></div>
+        <dialog><button>Spanish</button></dialog><input readonly value="Amber"><p id="dots"></p><video src="/film.webm" muted loop></video>\`;
+      const $ = (one) => root.querySelector(one), row = $('.focused');
+      const acts = [() => { row.className = ''; $('dialog').showModal(); },
+        () => { $('dialog').close(); $('#is').textContent = window.wrong ?? 'Spanish'; row.className = 'focused'; },
+        () => { $('input').value = ''; }, () => $('video').play()];
+      onkeydown = (event) => { event.preventDefault(); if (event.keyCode === 13) acts.shift()(); else $('#dots').textContent += '*'; };</script>`);
+    expect(await sightOf(rig, 'Slotted')).toBe('hidden');
+    expect((await rig.tv('wait_for', { selectorGone: '#is', timeoutMs: 0 })).ok).toBe(false);
+    const remote = await connectRemote(portOf(rig.space.path('profile')));
+    const use = async () => {
+      for (const [keys, condition] of [
+        [['ENTER'], { selector: 'dialog' }],
+        [['ENTER'], { focusText: 'Language' }],
+        [['ENTER'], { textGone: 'Amber' }],
+        [[...'4719'], { text: '****' }],
+        [['ENTER'], { videoAdvancing: true }],
+      ])
+        await remote.tap(...keys).then(() => rig.tv('wait_for', { ...condition, stableMs: 300 }));
+    };
+    const { steps } = await record(rig, use, { relaunch: false });
+    remote.close();
+    expect(steps.map((step) => step.expect ?? step.type)).toEqual(
+      expect.arrayContaining([
+        { focusText: 'Spanish', exact: true },
+        { textGone: 'Amber' },
+        '${env.PIN}',
+        { videoAdvancing: true },
+      ]),
+    );
+  });
+
   test('a switch with no role has a value, and a PIN with blanks is typed', async () => {
     await rig.openHtml(`${buttons('<button id="one">Autoplay <i></i></button>')}<p id="pin">PIN: _ _</p>
       <script>onkeydown = () => { pin.textContent = pin.textContent.replace('_', '*') }</script>`);

@@ -11,6 +11,7 @@ import {
   hasTestid,
   matches,
   parentOf,
+  partsOf,
   pathOf,
   siblingsOf,
 } from './elements.ts';
@@ -18,7 +19,7 @@ import { findFocus } from './focus.ts';
 import { noteOn } from './notes.ts';
 import { elementOfRef } from './refs.ts';
 import { rowLabel } from './rows.ts';
-import { contentOf, LABELS, linesOf, namesOf, partsOf } from './text.ts';
+import { contentOf, LABELS, linesOf, namesOf } from './text.ts';
 import { CLOCK, fitOf, squeeze, textMatches } from './text-match.ts';
 import { isDrawn, isOnScreen, isVisible } from './visibility.ts';
 

@@ -31,6 +31,7 @@ interface Node extends EventTarget {
   readonly childNodes: List<Node>;
   appendChild(child: Node): void;
   removeChild(child: Node): void;
+  readonly assignedSlot?: Element | null;
   /** Of a shadow root. */
   readonly host?: Element;
 }
@@ -69,6 +70,8 @@ interface Element extends Scope {
   setAttribute(name: string, value: string): void;
   getAttribute(name: string): string | null;
   getBoundingClientRect(): Rect;
+  readonly attachShadow?: unknown;
+  assignedNodes?(): Node[];
   click?(): void;
   requestSubmit?(): void;
   matches?(selector: string): boolean;
@@ -272,6 +275,7 @@ interface Window extends EventTarget {
   readonly navigator: { readonly userAgent: string };
   readonly KeyboardEvent: new (type: string, init: object) => Event;
   readonly WeakMap?: new <Value>() => WeakTable<Value>;
+  readonly Promise?: { resolve(): { then(run: () => void): void } };
   readonly Path2D?: new (path: string) => object;
   readonly WebGLRenderingContext?: unknown;
   readonly webapis?: { avplay?: AvPlay };

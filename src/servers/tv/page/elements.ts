@@ -1,6 +1,9 @@
 /** What we draw on the page ourselves has this attribute, and is never reported. */
 export const OWN_MARK = 'data-qualien-overlay';
 
+/** In case a page's own `Promise` is slow to tell that a call has ended. */
+const SHADOWS_MS = 50;
+
 export function toArray<Item>(list: List<Item>): Item[] {
   return Array.prototype.slice.call(list);
 }
@@ -10,14 +13,22 @@ export function tagOf(element: Element): string {
   return element.tagName.toUpperCase();
 }
 
+/** As it is drawn: what a component puts into a slot lies in that. */
 export function parentOf(node: Node): Element | null {
-  const parent = node.parentNode;
+  const parent = node.assignedSlot ?? node.parentNode;
   return parent?.nodeType === 1 ? (parent as Element) : (parent?.host ?? null);
 }
 
-export function childrenOf(element: Element): Element[] {
-  return toArray(element.childNodes).filter((node) => node.nodeType === 1) as Element[];
+/** The nodes that are drawn in it. The first kind of shadow root had no slots. */
+export function partsOf(element: Element): Node[] {
+  const slotted = element.assignedNodes?.() ?? [];
+  if (!element.shadowRoot) return slotted.length > 0 ? slotted : toArray(element.childNodes);
+  return toArray(element.shadowRoot.childNodes).concat(element.attachShadow ? [] : toArray(element.childNodes));
 }
+
+const areElements = (nodes: Node[]): Element[] => nodes.filter((node) => node.nodeType === 1) as Element[];
+
+export const childrenOf = (element: Element): Element[] => areElements(partsOf(element));
 
 export function ancestorsOf(element: Element): Element[] {
   const ancestors: Element[] = [];
@@ -42,12 +53,35 @@ function badSelector(selector: string): Error {
   return new Error(`${JSON.stringify(selector)} is not a CSS selector that this engine knows. Correct it.`);
 }
 
+let shadows: { exist: boolean; at: number } | undefined;
+
+/** Most pages have none, and that is found out once for each call from the host. */
+export function hasShadows(): boolean {
+  if (!window.Promise) return false;
+  if (!shadows || Date.now() - shadows.at > SHADOWS_MS) {
+    const elements = document.querySelectorAll('*');
+    let exist = false;
+    for (let at = 0; at < elements.length && !exist; at++) exist = !!elements[at]?.shadowRoot;
+    shadows = { exist, at: Date.now() };
+    window.Promise.resolve().then(() => {
+      shadows = undefined;
+    });
+  }
+  return shadows.exist;
+}
+
+/** Also inside each open shadow root, though no selector reaches across the edge of one. */
 export function all(selector: string, scope: Scope = document): Element[] {
+  let found: Element[];
   try {
-    return toArray(scope.querySelectorAll(selector));
+    found = toArray(scope.querySelectorAll(selector));
   } catch {
     throw badSelector(selector);
   }
+  if (!hasShadows()) return found;
+  for (const { shadowRoot } of [scope as Element].concat(toArray(scope.querySelectorAll('*'))))
+    if (shadowRoot) found.push(...all(selector, shadowRoot));
+  return found;
 }
 
 export function matches(element: Element, selector: string): boolean {
@@ -114,9 +148,10 @@ export function pathOf(element: Element): string {
   const name = element.tagName.toLowerCase();
   const id = element.getAttribute('id');
   if (id && /^[a-z][\w-]*$/i.test(id)) return `#${id}`;
-  const parent = parentOf(element);
-  if (!parent || name === 'body') return name;
-  return `${pathOf(parent)} > ${name}:nth-child(${childrenOf(parent).indexOf(element) + 1})`;
+  const { parentNode } = element;
+  const parent = parentNode?.nodeType === 1 ? (parentNode as Element) : parentNode?.host;
+  if (!parentNode || !parent || name === 'body') return name;
+  return `${pathOf(parent)} > ${name}:nth-child(${areElements(toArray(parentNode.childNodes)).indexOf(element) + 1})`;
 }
 
 /** The element that gets keys, also inside a shadow root or a frame that we may look into. */

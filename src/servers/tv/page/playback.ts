@@ -1,5 +1,6 @@
 // Follows playback by its position alone. Events would not do: AVPlay has none for us, and some players stall in silence.
 import type { Playback, PlaybackHistory } from './api.ts';
+import { hasShadows } from './elements.ts';
 import { readPlayer } from './players.ts';
 
 const TICK_MS = 100;
@@ -98,7 +99,8 @@ function tick(isFirst?: boolean): void {
     viewing.id = '';
     viewing.hasBegun = true;
   }
-  if (isOpen || window.webapis?.avplay) timer = window.setTimeout(() => tick(), TICK_MS);
+  // Neither AVPlay nor a video in a shadow root tells the window that it starts.
+  if (isOpen || window.webapis?.avplay || hasShadows()) timer = window.setTimeout(() => tick(), TICK_MS);
 }
 
 function onEvent({ type, keyCode = 0 }: Event): void {
@@ -108,6 +110,7 @@ function onEvent({ type, keyCode = 0 }: Event): void {
     // It was loaded ahead, and has waited for this key.
     const player = viewing && !viewing.hasBegun ? readPlayer() : 'none';
     if (viewing && typeof player !== 'string' && player.paused) viewing.askedAt = keyAt;
+    if (hasShadows()) tick();
   }
 }
 

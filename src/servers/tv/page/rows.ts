@@ -9,6 +9,7 @@ import {
   contains,
   matches,
   parentOf,
+  partsOf,
   siblingsOf,
   withWrappers,
 } from './elements.ts';
@@ -122,7 +123,7 @@ export function genericGroups(focused: Element): Group[] {
       container,
       items: (container === list
         ? siblings
-        : childrenOf(container).filter((item) => areAlike(own, item) && item.childNodes.length > 0)
+        : childrenOf(container).filter((item) => areAlike(own, item) && partsOf(item).length > 0)
       ).filter(isDrawn),
     }))
     .filter((group) => group.items.length > 1 || (group.items.length === 1 && contains(group.container, focused)));

@@ -1,4 +1,4 @@
-import { all, tagOf, toArray } from './elements.ts';
+import { all, partsOf, tagOf } from './elements.ts';
 import { cut, squeeze } from './text-match.ts';
 import { hidesAll, styleOf } from './visibility.ts';
 
@@ -26,10 +26,6 @@ export function isInWord(element: Element): boolean {
     !hidesAll(element) &&
     !ICON_FONT.test(style.fontFamily)
   );
-}
-
-export function partsOf(element: Element): Node[] {
-  return toArray(element.shadowRoot?.childNodes ?? []).concat(toArray(element.childNodes));
 }
 
 function textIn(element: Element, withHidden: boolean): string {

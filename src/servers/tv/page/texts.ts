@@ -1,10 +1,9 @@
 // All the words of one document, for `text` and `textGone`. The host puts those of its frames among them.
 import { type Box, GRID, type Placed, type TextReader, type Texts } from './api.ts';
-import { childrenOf, tagOf, toArray } from './elements.ts';
+import { all, tagOf } from './elements.ts';
 import { noteOn } from './notes.ts';
 import { type Cover, hasArea, isAbove, overlap } from './paint/boxes.ts';
 import { seenLines, sightOf } from './sight.ts';
-import { holdsDocument } from './windows.ts';
 
 const boxOf = ({ left, top, right, bottom }: Rect): Box => [left, top, right, bottom].map(Math.round) as Box;
 
@@ -45,14 +44,6 @@ function texts(withCanvases: boolean): Texts {
   return found;
 }
 
-function frameIn(element: Element, id: number): Element | undefined {
-  if (holdsDocument(element) && noteOn(element).id === id) return element;
-  const inShadow = toArray(element.shadowRoot?.childNodes ?? []).filter(({ nodeType }) => nodeType === 1) as Element[];
-  let found: Element | undefined;
-  for (const child of childrenOf(element).concat(inShadow)) found ??= frameIn(child, id);
-  return found;
-}
-
 function seenThrough(id: number, boxes: Box[]): Placed[] {
   const [page] = sightOf().surveys;
   const frame = page?.frames.filter(({ element }) => noteOn(element).id === id)[0];
@@ -68,4 +59,8 @@ function seenThrough(id: number, boxes: Box[]): Placed[] {
   });
 }
 
-export const textReader: TextReader = { texts, frame: (id) => frameIn(document.documentElement, id), seenThrough };
+export const textReader: TextReader = {
+  texts,
+  frame: (id) => all('iframe, frame, object, embed').filter((one) => noteOn(one).id === id)[0],
+  seenThrough,
+};

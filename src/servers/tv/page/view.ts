@@ -11,6 +11,7 @@ import {
   hasTestid,
   matches,
   parentOf,
+  partsOf,
   pathOf,
   siblingsOf,
 } from './elements.ts';
@@ -22,7 +23,7 @@ import { rowLabel } from './rows.ts';
 import { sample } from './sample.ts';
 import { sceneName, scenesOf, shownPopups } from './screen.ts';
 import { showing } from './sight.ts';
-import { namesOf, partsOf, textOf } from './text.ts';
+import { namesOf, textOf } from './text.ts';
 import { CLOCK, cut, fitOf, squeeze } from './text-match.ts';
 import { isDrawn } from './visibility.ts';
 
@@ -70,8 +71,8 @@ function titlesOf(element: Element): FocusedElement['titles'] {
 function markedSelector(element: Element, path: string, markup: Markup): string | undefined {
   const marks = markup.focus.length > 0 ? markup.focus : USUAL_MARKS;
   const mark = marks.filter((one) => /^[.[][^\s,>+~]*$/.test(one) && matches(element, one))[0];
-  // A `selector` condition does not look into frames.
-  return mark && element.ownerDocument === document ? path + mark : undefined;
+  // A `selector` condition does not look into frames, and no path leads into a shadow root.
+  return mark && all(path).indexOf(element) >= 0 ? path + mark : undefined;
 }
 
 /** As the blocks of an observation give theirs. */

@@ -2,8 +2,8 @@
 import { isMade, keyOf } from './addresses.ts';
 import type { Box, Writing } from './api.ts';
 import { canvasRoot } from './canvas.ts';
-import { all, tagOf, toArray } from './elements.ts';
-import { partsOf } from './text.ts';
+import { all, partsOf, tagOf, toArray } from './elements.ts';
+
 import { isVisible, styleOf } from './visibility.ts';
 import { documentIn, isFrame } from './windows.ts';
 

@@ -50,6 +50,25 @@ function restlessIn(gestures: readonly Gesture[]): Set<string> {
   return twice;
 }
 
+/** A list of choices has closed, and the setting that has the focus again shows the chosen one beside its own name. */
+function choiceOf(gesture: Gesture, text: string): JsonObject[] {
+  const { focus } = after(gesture);
+  const isSetting = !!focus && !focus.isCovered && titleOf(focus)?.text !== text;
+  const holds = isSetting && focus.titles.some((title) => title.text === text);
+  return holds ? [{ expect: { focusText: text, exact: true } }] : [];
+}
+
+/** A key such as Delete or Clear has shortened what a field shows. */
+function erasureIn(gesture: Gesture): Finding[] {
+  const [was, { entry, blocks, asides = [] }] = [gesture.screenBefore.entry.values, screenAfter(gesture)];
+  const at = was.findIndex((value, index) => value !== entry.values[index]);
+  const [old, now] = [was[at], entry.values[at]];
+  if (was.length !== entry.values.length || !old || now === undefined || !old.startsWith(now)) return [];
+  const isGone = !textMatches([...blocks.map(({ text }) => text), ...asides].join(' '), old);
+  const showed = gesture.screenBefore.asides?.includes(old.trim());
+  return isGone && showed && !screenAfter(gesture).hasUnread ? [{ text: old, as: 'words', isGone }] : [];
+}
+
 export class Findings {
   private readonly restless: Set<string>;
 
@@ -59,7 +78,8 @@ export class Findings {
 
   /** `isPassage`: a walk follows, which shows that the screen is the right one. */
   checksFor(gesture: Gesture, isPassage: boolean, hasFocusCheck: boolean): JsonObject[] {
-    const found = this.find(gesture, isPassage, hasFocusCheck);
+    const news = this.find(gesture, isPassage, hasFocusCheck);
+    const found = news.length > 0 || hasFocusCheck ? news : erasureIn(gesture);
     const checks = found.map((finding) => {
       const { text, as, isGone } = finding;
       const isExact = gesture.screens.some(({ screen }) => screen.blocks.some((block) => block.text === text));
@@ -79,7 +99,7 @@ export class Findings {
         ...(isExact && !isGone && { exact: true }),
         ...(isElsewhere && { elsewhere: true }),
       };
-      const isStale = holds(gesture.screenBefore);
+      const isStale = !isGone && holds(gesture.screenBefore);
       return {
         isStale,
         step: { ...expectation(condition, patienceFor(since - gesture.at)), ...(isStale && { stableMs: OUTLAST_MS }) },
@@ -101,7 +121,8 @@ export class Findings {
       blocks.some((block) => block.text === text && block.isOnItem === false && !block.isFrame && !isOwn(block));
     const [isStale, now] = [echoes(gesture.screenBefore), screenAfter(gesture)];
     const hasLeftList = next !== null && next.group !== focus.group;
-    if (!echoes(now) || (isStale && !hasLeftList)) return [];
+    if (!echoes(now)) return hasLeftList ? choiceOf(gesture, text) : [];
+    if (isStale && !hasLeftList) return [];
     const since = gesture.screens.find(({ screen }) => echoes(screen))?.at ?? gesture.at;
     const isOnItem = !hasLeftList || now.blocks.some((block) => block.text === text && block.isOnItem);
     const isInField = now.asides?.some((aside) => textMatches(aside, text, true));

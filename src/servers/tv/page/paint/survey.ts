@@ -1,7 +1,7 @@
 // One walk through a page or a scene, for its texts and all that can cover them.
 import type { Shows } from '../api.ts';
-import { childrenOf, contains, isOwn, tagOf } from '../elements.ts';
-import { isInWord, partsOf, readable } from '../text.ts';
+import { childrenOf, contains, isOwn, partsOf, tagOf } from '../elements.ts';
+import { isInWord, readable } from '../text.ts';
 import { squeeze } from '../text-match.ts';
 import { styleOf } from '../visibility.ts';
 import { holdsDocument } from '../windows.ts';
