@@ -255,6 +255,15 @@ describeWith(['chromium'], "a tester's job", () => {
     );
   });
 
+  test('what a key opened is checked, though the walk goes on before a slow TV has had a look', async () => {
+    await rig.openHtml(`<h1 id="title">Films</h1>${buttons('Open', 'Rent')}<script>const wait = setTimeout;
+      setTimeout = (run, ms) => ms < 100 && wait(run, ms); onclick = () => { title.textContent = 'Crimson River'; }</script>`);
+    const remote = await connectRemote(portOf(rig.space.path('profile')));
+    const { steps } = await record(rig, () => remote.tap('ENTER', 'RIGHT'), { relaunch: false });
+    remote.close();
+    expect(JSON.stringify(steps)).toMatch(/ENTER.*Crimson River.*Rent/);
+  });
+
   test('a switch with no role has a value, and a PIN with blanks is typed', async () => {
     await rig.openHtml(`${buttons('<button id="one">Autoplay <i></i></button>')}<p id="pin">PIN: _ _</p>
       <script>onkeydown = () => { pin.textContent = pin.textContent.replace('_', '*') }</script>`);

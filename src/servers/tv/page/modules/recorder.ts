@@ -52,6 +52,7 @@ let lastKeyAt = 0;
 let lookingMsLeft = 0;
 let heard: Window[] = [];
 let wasInForeignFrame = false;
+let isWalking = false;
 
 function note(event: RecorderEntry['event']): void {
   entries.push({ serial: ++serial, event });
@@ -135,11 +136,14 @@ function onKey(event: Event): void {
   if (isDown) {
     // An app whose own listener came first has moved already, and that move is this key's.
     if (!event.defaultPrevented) look();
-    if (!event.defaultPrevented && (key < 37 || key > 40)) survey();
+    const isArrow = key >= 37 && key <= 40;
+    // On a slow TV, a walk can begin before the screen that the last key opened has had its turn.
+    if (!event.defaultPrevented && !(isArrow && isWalking)) survey();
+    isWalking = isArrow;
     expectKey();
     lastKeyAt = Date.now();
     lookingMsLeft = Math.min(Math.max(0, lookingMsLeft), 4 * LOOKING_MS_PER_KEY) + LOOKING_MS_PER_KEY;
-    keyWatch.wasArrow = key >= 37 && key <= 40;
+    keyWatch.wasArrow = isArrow;
   }
   note({
     type: isDown ? 'down' : 'up',
