@@ -87,6 +87,14 @@ function holdsText(
 const isExactly = (actual: unknown, expected: unknown, ...others: unknown[]): boolean =>
   meets(actual, expected, (wanted) => [actual, ...others].some((one) => one !== undefined && String(one) === wanted));
 
+/** A list's choices go by their values or their labels. What must not be there must be neither. */
+function hasValue({ value, valueLabel }: ElementFacts, expected: unknown): boolean {
+  const isMet = isExactly(value, expected, valueLabel);
+  if (!Array.isArray(valueLabel)) return isMet;
+  const isMetByLabels = isExactly(valueLabel, expected);
+  return isMatcher(expected) && '$not' in expected ? isMet && isMetByLabels : isMet || isMetByLabels;
+}
+
 /** The part of a long text that is most like what was looked for. */
 function excerpt(text: string, expected: unknown, redactor: Redactor): string {
   const wanted = isMatcher(expected) ? (expected.$not ?? expected.$contains) : expected;
@@ -105,11 +113,7 @@ function elementShortfall(facts: ElementFacts, condition: Condition, { redactor 
   const { text, value, attribute = {} } = condition;
   if (text !== undefined && !(facts.isShown && holdsText(facts, text, condition.ignoreCase)))
     return `to have the text ${show(text)}; ${facts.isShown ? `found ${excerpt(facts.text, text, redactor)}` : 'it does not show'}`;
-  if (
-    value !== undefined &&
-    !isExactly(facts.value, value, facts.valueLabel) &&
-    !(Array.isArray(value) && isExactly(facts.valueLabel, value))
-  ) {
+  if (value !== undefined && !hasValue(facts, value)) {
     const found = facts.attributes.type === 'password' ? 'another' : show(facts.value);
     return `to have the value ${show(value)}; ${facts.value === undefined ? `a <${facts.tag}> has no value` : `found ${found}`}`;
   }

@@ -100,6 +100,7 @@ describeWith(['chromium'], 'on a shop', () => {
           await it.browser('type', { target: `[name=${name.toLowerCase()}]`, text });
         await it.click('button "Try"');
         await it.browser('select_option', { target: '#offered', values: ['Fragile'] });
+        await it.browser('select_option', { target: '[name=aisles]', values: ['North', 'West'] });
         await it.click('button "Sheet"');
         await it.browser('file_upload', { paths: ['sheet.txt'] });
         await it.click('button "Save"');
@@ -143,7 +144,7 @@ describeWith(['chromium'], 'on a shop', () => {
       expect(JSON.stringify(steps.filter((step) => !step.read)).replaceAll('2019-03-05', '')).not.toMatch(
         /input-\d|[\da-f]{8}-|\d{4}|just now|collect|Free returns|Gift cards|New mugs|127\.0|Corner shop|Sold|Draft/,
       );
-      expect(steps.length).toBeLessThan(32);
+      expect(steps.length).toBeLessThan(35);
     }
     expect(stopped.wish.steps[1].expect.target.hasText).toBe('What I am wishing for at');
     expect(stopped.order).toMatchObject({ baseUrl: shop.url, vars: { gift_message: 'Happy birthday ${unique}' } });
@@ -220,6 +221,7 @@ describeWith(['chromium'], 'on a shop', () => {
       ['wrong kind', 'shift', /Expected text "Driving" within css "tr" with the text "Market run \w+"/],
       ['lost price', 'sale', /Expected text "14.50" within css "tr" with the text "Egg cup \w+"/],
       ['lost stock', 'ware', /Expected.*Stock.*"7.0"/],
+      ['one aisle', 'ware', /Expected.*Aisles.*West/],
       ['unsent', 'shift', /Expected a request: .*isOvertime/],
     ];
     let ran;

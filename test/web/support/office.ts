@@ -9,13 +9,24 @@ const SEEDS = [
 
 const drawn = (notes) => `<p>${notes.replace(/\*\*(.+?)\*\*/g, '<b>$1</b>')}</p>`;
 
-const formOf = ({ id = '', title = '', price = '', stock = '', since = '', notes = '', tags = [], sheet = '' }) => `
+const formOf = ({
+  id = '',
+  title = '',
+  price = '',
+  stock = '',
+  since = '',
+  notes = '',
+  tags = [],
+  aisles = [],
+  sheet = '',
+}) => `
   <form method="post" action="?do=save&id=${id}" enctype="multipart/form-data" onsubmit="for (const one of chosen.options) one.selected = true">
   <label>Title <input name="title" value="${title}"></label><label>Price <input name="price" value="${price}"></label>
   <label>Stock <input name="stock" value="${stock && Number(stock).toFixed(1)}"></label><label>Since <input name="since" value="${since}"></label>
   <textarea name="notes" aria-label="Notes">${notes}</textarea><input name="reason" aria-label="Reason">
   <select id="offered" aria-label="Tags" multiple onchange="chosen.append(...this.selectedOptions)">${tags.length > 0 ? '' : '<option>Fragile'}</select>
   <select id="chosen" name="tags" multiple>${tags.map((tag) => `<option>${tag}`)}</select>
+  <select aria-label="Aisles" name="aisles" multiple>${['North', 'East', 'West'].map((name, at) => `<option value="${at}" ${aisles.includes(String(at)) ? 'selected' : ''}>${name}`).join('')}</select>
   <label>Sheet <input type="file" name="sheet"></label><p>${sheet}</p>
   <button name="look" value="1">Try</button><button>Save</button></form>`;
 
@@ -68,6 +79,7 @@ export function office() {
     }
     const sheet = form.get('sheet')?.name?.replace('.', '_x.');
     const given = { ...Object.fromEntries(form), tags: form.getAll('tags'), sheet };
+    given.aisles = form.getAll('aisles').slice(0, bug === 'one aisle' ? 1 : undefined);
     if (form.has('look')) return page('Ware', drawn(given.notes) + formOf(given));
     const lost = /^lost (\w+)/.exec(bug ?? '')?.[1] ?? '';
     wares.push({ ...given, price: Number(given.price).toFixed(2), id: ++lastId, state: 'New', [lost]: undefined });

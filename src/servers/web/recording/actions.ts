@@ -150,8 +150,9 @@ export const ACTIONS: Record<string, Writer> = {
     const [only, second] = values as string[];
     if (only === undefined) return undefined;
     if (second === undefined) return entered('select', first, scene, only);
-    const value = (values as string[]).map((one) => first.description.options[one]?.trim() ?? one);
-    return { kind: 'commit', steps: [on('select', first, scene, { value })] };
+    const value = (values as string[]).map((one) => first.description.options[one]?.trim() ?? unescapeReferences(one));
+    const step = on('select', first, scene, { value: value.map(escapeReferences) });
+    return { kind: 'commit', steps: [step], entries: value.map((one) => ({ ...first, step, state: { value: one } })) };
   },
   press_key: ({ key }) => ({
     kind: /Enter|Escape|Delete|\+|^( |Space)$/.test(String(key)) ? 'commit' : 'enter',

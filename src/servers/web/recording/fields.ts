@@ -74,6 +74,12 @@ export function asShown(state: Entry['state'], facts: ElementFacts | undefined):
   return 'value' in state && respells(value, state.value) ? { value } : state;
 }
 
+/** What `expect` says of a field that still has the entry. A list of several choices has it among others. */
+export const conditionOf = ({ target, description: { tag, attributes } }: Entry, state: Entry['state']): JsonObject =>
+  'value' in state && tag === 'select' && attributes.multiple !== undefined
+    ? { target, value: { $contains: state.value } }
+    : { target, ...state };
+
 /** A box that picks a row for a later action, and is no setting of its record. */
 const picksRow = ({ state, target, description }: Entry): boolean =>
   'checked' in state &&
@@ -105,7 +111,8 @@ export class Fields {
 
   enter(entry: Entry): void {
     const key = JSON.stringify(entry.target);
-    const isOther = ({ target }: Entry): boolean => JSON.stringify(target) !== key;
+    // One step can choose several options of a list.
+    const isOther = ({ target, step }: Entry): boolean => step === entry.step || JSON.stringify(target) !== key;
     [this.pending, this.saved] = [[...this.pending.filter(isOther), entry], this.saved.filter(isOther)];
     if (!('value' in entry.state)) return;
     for (const line of linesOf(entry.state.value)) for (const form of [line, withoutMarkup(line)]) this.own.add(form);
@@ -208,11 +215,11 @@ export class Fields {
       const shown = asShown(state, facts);
       const holds =
         'value' in shown
-          ? shown.value !== '' && [facts?.value, facts?.valueLabel].includes(shown.value)
+          ? shown.value !== '' && [facts?.value, facts?.valueLabel].flat().includes(shown.value)
           : facts?.checked === shown.checked;
       if (count !== 1 || !holds) return [];
       this.confirmed.add(entry);
-      return [{ target, ...shown }];
+      return [conditionOf(entry, shown)];
     });
     return (await Promise.all(checks)).flat();
   }

@@ -5,7 +5,7 @@ import type { OwnValues } from '../../../cases/recording/own-values.ts';
 import { asObject, type JsonObject } from '../../../core/objects.ts';
 import { escapePattern, quote } from '../../../core/text.ts';
 import { holdsWords } from '../../../core/words.ts';
-import type { Entry } from './fields.ts';
+import { conditionOf, type Entry } from './fields.ts';
 
 /** A condition that the page at `url` may meet when it is loaded anew, which would show that `about` was kept. */
 export interface Claim {
@@ -47,12 +47,13 @@ const fileNamed = (name: string): JsonObject => ({
 });
 
 /** The ways in which a form may show the entry again. */
-function inForm({ target, state, description: { attributes } }: Entry): JsonObject[] {
-  const { id = '', multiple } = attributes;
+function inForm(entry: Entry): JsonObject[] {
+  const { state } = entry;
+  const { id = '', multiple } = entry.description.attributes;
   const isList = 'value' in state && multiple !== undefined && /^[a-z][\w-]*$/i.test(id) && !looksGenerated(id);
   // Of a pair of lists, one holds what has been chosen from the other.
   const moved = isList && { target: { css: `select[multiple]:not(#${id}) option`, hasText: state.value } };
-  return [{ target, ...state }, ...(moved ? [moved] : [])];
+  return [conditionOf(entry, state), ...(moved ? [moved] : [])];
 }
 
 export class Unread {
@@ -149,7 +150,7 @@ export class Unread {
     const { text: whole, hasText, alt, name, label } = asObject(target);
     const gone = asObject(text).$not;
     if (gone !== undefined) return `not ${JSON.stringify(gone)}`;
-    const said = value ?? text ?? whole ?? hasText ?? alt;
+    const said = asObject(value).$contains ?? value ?? text ?? whole ?? hasText ?? alt;
     if (typeof said !== 'string') return String(name ?? label ?? JSON.stringify(target));
     const held = this.own.all.filter((one) => holdsWords(said, one) || respells(said, one));
     return held.toSorted((one, other) => other.length - one.length)[0] ?? said;
