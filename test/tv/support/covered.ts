@@ -74,6 +74,12 @@ export function testFrames(rig, engine) {
       await expect.poll(() => sightOf(rig, gone)).toBe('hidden');
       await expect.poll(() => sightOf(rig, 'Rotated')).toBe('shown');
     }
+    if (await rig.value('!!Element.prototype.attachShadow')) {
+      await rig.value(`document.body.insertBefore(document.createElement('div'), document.body.firstChild)
+        .attachShadow({ mode: 'closed' }).innerHTML = '<p>Sealed <b>42</b></p><p style="display:none">Folded</p>'`);
+      for (const [text, sight] of Object.entries({ 'sealed 42': 'unsure', 'Sealed 43': 'hidden', Folded: 'hidden' }))
+        expect.soft(await sightOf(rig, text), text).toBe(sight);
+    }
     // On an old engine, the page would hang with its frame.
     if (engine) return;
     await rig.value('frames[1].postMessage(0, "*")');

@@ -8,7 +8,7 @@ import type { VideoCondition } from '../tools/video-condition.ts';
 import type { App } from './app.ts';
 import { Expression } from './expression.ts';
 import { lookAtVideo, videoState } from './video.ts';
-import { findText, ownTexts, startOf, type Words, withFrames } from './words.ts';
+import { closedRootDoubt, findText, ownTexts, startOf, type Words, withFrames } from './words.ts';
 
 const VIDEO_GAP_MS = 400;
 const UNSURE =
@@ -135,7 +135,8 @@ function words(text: string, exact: boolean | undefined, isWanted: boolean): Pro
       if (!found && all.unread) return failed(`A frame shows whose text cannot be read. ${all.unread}`);
       if (!found && !isWanted && (await hasBlindCanvas(app, all)))
         return failed('A canvas shows whose text cannot be read. Check what the app shows with an expression.');
-      return { holds: found === isWanted, actual };
+      const doubt = found || isWanted ? undefined : await closedRootDoubt(app.page, text);
+      return doubt ? failed(doubt) : { holds: found === isWanted, actual };
     },
   };
 }

@@ -85,6 +85,20 @@ async function addFrames(page: Page, { frames, ...own }: Texts, look: Look): Pro
 export const withFrames = (page: Page, own: Texts, withCanvases: boolean): Promise<Words> =>
   addFrames(page, own, { withCanvases, area: own.width * own.height, framesLeft: MOST_FRAMES });
 
+/** Why `text` may show though no script can read it. Whether something covers a closed root's text is not known. */
+export async function closedRootDoubt(page: Page, text: string): Promise<string | undefined> {
+  // Markup may part the text, so one word is looked for. Other characters would make the search a selector.
+  const [word = text] = text.match(/[\p{L}\p{N}]+/gu)?.sort((one, other) => other.length - one.length) ?? [];
+  try {
+    const tight = (some: string): string => some.replace(/\s/g, '');
+    const isThere = (await page.closedTexts(word)).some((drawn) => textMatches(tight(drawn), tight(text)));
+    return isThere ? 'It is drawn in a closed shadow root.' : undefined;
+  } catch (error) {
+    if (!isOfFrame(error)) throw error;
+    return `The page could not be searched. ${shorten(messageOf(error), 200)}`;
+  }
+}
+
 /** `gluesAsides`: generated content goes on with the word beside it, as a unit or a currency does. */
 function linesOf(texts: Text[], glues: boolean, gluesAsides = false): string[] {
   const lines: string[] = [];

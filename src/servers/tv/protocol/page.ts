@@ -9,6 +9,7 @@ import { shorten } from '../../../core/text.ts';
 import { oneAtATime, poll, TimeoutError } from '../../../core/waiting.ts';
 import type { TvRequest } from '../network/request.ts';
 import { CANVASES, type Outcome, type PageModules, type Reading, type UnreadPicture } from '../page/api.ts';
+import { textsInClosedRoots } from './closed-roots.ts';
 import type { Connection } from './connection.ts';
 import { PageError, ProtocolError, ReloadedError } from './errors.ts';
 import { type Frame, frameIn, type Send } from './frames.ts';
@@ -129,6 +130,17 @@ export class Page {
 
   keepFrames(ids: readonly number[]): void {
     for (const id of this.frames.keys()) if (!ids.includes(id)) this.leaveFrame(id);
+  }
+
+  /** Of this document and the frames that were entered. */
+  async closedTexts(word: string): Promise<string[]> {
+    if ((await this.remote('!!Element.prototype.attachShadow')).value !== true) return [];
+    const frames = await Promise.all(this.frames.values());
+    const texts = await Promise.all([
+      this.inTurn(() => textsInClosedRoots(this.send, word)),
+      ...frames.map((frame) => (frame instanceof Page ? frame.closedTexts(word) : [])),
+    ]);
+    return texts.flat();
   }
 
   /** The functions of a file in page/modules. A call that meets a page load is made again, unless `once`. */
