@@ -116,6 +116,12 @@ describeWith(['chromium'], 'on a shop', () => {
         await it.click('link "Delete"');
         await it.click('button "Yes"');
       },
+      async rack() {
+        await it.open(`${shop.url}/office?do=racks`);
+        await it.type('textbox "Rack name"', 'Back wall');
+        await it.click('button "Build"');
+        await it.click('button "Remove"', -1);
+      },
       async contact() {
         await it.open(`${shop.url}/contact`);
         await it.type('textbox "Letter"', 'Dear shop');
@@ -138,7 +144,7 @@ describeWith(['chromium'], 'on a shop', () => {
   test('the cases pass twice, and hold no id, time, address or beacon of the recording', LONG, async () => {
     // One worker, since the shop has one motto.
     const { stdout, code } = await run(space, ['--repeat', '2'], LONG);
-    expect([code, stdout]).toEqual([0, expect.stringContaining('26 passed')]);
+    expect([code, stdout]).toEqual([0, expect.stringContaining('28 passed')]);
     for (const { ok, steps } of Object.values(stopped)) {
       expect(ok).toBe(true);
       expect(JSON.stringify(steps.filter((step) => !step.read)).replaceAll('2019-03-05', '')).not.toMatch(
@@ -222,6 +228,8 @@ describeWith(['chromium'], 'on a shop', () => {
       ['lost price', 'sale', /Expected text "14.50" within css "tr" with the text "Egg cup \w+"/],
       ['lost stock', 'ware', /Expected.*Stock.*"7.0"/],
       ['one aisle', 'ware', /Expected.*Aisles.*West/],
+      ['uncommitted rack', 'rack', /Expected.*Back wall \w+/],
+      ['uncommitted removal', 'rack', /\$not.*Back wall/],
       ['unsent', 'shift', /Expected a request: .*isOvertime/],
     ];
     let ran;

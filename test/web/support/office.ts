@@ -1,5 +1,5 @@
 // The shop's back office, which the server draws: one path for all pages, a list that shows little of each record, and
-// forms that are sent for a preview or for a file.
+// forms that are sent for a preview or for a file. The racks are drawn in direct answer to their forms.
 import { buffer } from 'node:stream/consumers';
 
 const SEEDS = [
@@ -41,7 +41,13 @@ const listOf = (
     )
     .join('')}</table><button>Export</button></form>`;
 
+const racksOf = (
+  names,
+) => `<form method="post" action="?do=rack"><input name="made" aria-label="Rack name"><button>Build</button></form>
+  <table>${names.map((name) => `<tr><th>${name}<td><form method="post" action="?do=rack"><button name="gone" value="${name}">Remove</button></form>`).join('')}</table>`;
+
 export function office() {
+  const racks = new Set(['Window']);
   let wares = [...SEEDS];
   let lastId = wares.length;
   const notices = new Map();
@@ -63,10 +69,18 @@ export function office() {
       if (action === 'form')
         return page('Ware', formOf(ware ?? {}) + (ware ? `<a href="?do=ask&id=${id}">Delete</a>` : ''));
       if (action === 'ask') return page('Sure?', `<p>${ware.title}</p><form method="post"><button>Yes</button></form>`);
+      if (action === 'racks') return page('Racks', racksOf([...racks]));
+      if (action === 'rack') return response.writeHead(405).end();
       page('Wares', listOf(wares, notices.get(bug)));
       return notices.delete(bug);
     }
     const form = await new Response(await buffer(request), { headers: request.headers }).formData();
+    if (action === 'rack') {
+      const [made, gone] = [form.get('made'), form.get('gone')];
+      page('Racks', racksOf([...racks, ...(made ? [made] : [])].filter((name) => name !== gone)));
+      if (made) return bug === 'uncommitted rack' || racks.add(made);
+      return bug === 'uncommitted removal' || racks.delete(gone);
+    }
     if (action === 'ask') {
       wares = wares.filter((one) => one !== ware);
       return toList('Deleted.');

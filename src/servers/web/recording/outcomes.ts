@@ -21,7 +21,7 @@ import { noteFaults, withoutComplaints } from './faults.ts';
 import { type Entry, Fields } from './fields.ts';
 import { madeIds } from './made-ids.ts';
 import type { OwnSteps } from './own-steps.ts';
-import { linkToRecord } from './revisit.ts';
+import { linkToRecord, Sources } from './revisit.ts';
 import { rowChecks } from './rows.ts';
 import { Saves } from './saves.ts';
 import type { Look } from './watcher.ts';
@@ -93,6 +93,7 @@ export class Outcomes {
   private readonly prefilled = new Set<string>();
   private readonly provisional: (() => void)[] = [];
   private readonly cleanUp = new CleanUp();
+  private readonly sources = new Sources();
   private readonly recording: Recording;
   private readonly session: Session;
 
@@ -301,8 +302,12 @@ export class Outcomes {
       !after.entries.includes(state.value) &&
       findings.some(({ text }) => text === state.value);
     const isUnseenSave = kind === 'commit' && sent.length === 0 && entered.some(hasMoved);
+    // A form's answer may be drawn from what was sent, before or without the commit.
+    const hasLoaded = loadedAt >= 0 && !isEcho && !(isSentBack && hasWritten);
+    const from = this.sources.of(before.url);
+    if (loadedAt >= 0) this.sources.note(after.url, titlesOf(after), isSentBack ? from : undefined);
     await this.saves.note({
-      ...{ act, to: after.url, hasLoaded: loadedAt >= 0 && !isEcho, hasWritten: hasWritten || isUnseenSave, lasting },
+      ...{ act, from, to: this.sources.of(after.url), hasLoaded, hasWritten: hasWritten || isUnseenSave, lasting },
       writes: isAccepted ? writes : [],
       texts: findings.map(({ text }) => text),
       entered: removes ? [] : entered,

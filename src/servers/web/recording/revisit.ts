@@ -18,6 +18,22 @@ const MOST_PAGES = 3;
 const MOST_CHECKS = 12;
 const EDIT = /^edit( \w+){0,2}$/i;
 
+/** Where a page can be loaded anew. The address that a form was sent to will not do: asking for it may fail, or act. */
+export class Sources {
+  private readonly byTitles = new Map<string, string>();
+  private answer: { url: string; source: string } | undefined;
+
+  /** A page has loaded. `sentFrom` is the source of the form's page, if this one is its answer. */
+  note(url: string, titles: string, sentFrom: string | undefined): void {
+    this.answer = sentFrom === undefined ? undefined : { url, source: this.byTitles.get(titles) ?? sentFrom };
+    if (!this.answer) this.byTitles.set(titles, url);
+  }
+
+  of(url: string): string {
+    return this.answer?.url === url ? this.answer.source : url;
+  }
+}
+
 /** The link to the rest of a record: its name in a list, or Edit on its own page. `names` are unique, the latest last. */
 export function linkToRecord({ blocks }: Observation, names: readonly string[]): string | undefined {
   const links = blocks.flatMap(({ kind, text, isFrame, isHeading }) =>

@@ -15,7 +15,7 @@ import { type Seen, Unread } from './unread.ts';
 
 const MOST_SENT = 3;
 
-interface Done extends Omit<Seen, 'from' | 'saved'> {
+interface Done extends Omit<Seen, 'saved'> {
   act: Act;
   /** Those of an action that the app accepted. With a login's, `hasWritten` is false. */
   writes: PageRequest[];
@@ -51,7 +51,7 @@ export class Saves {
     }
     if (own.recording.level === 'minimal') return;
     if (writes.length > 0) for (const box of entered) if ('checked' in box.state) this.boxes.push({ box, act, writes });
-    unread.note({ ...seen, from: act.before.url, saved: hasWritten ? entered : undefined });
+    unread.note({ ...seen, saved: hasWritten ? entered : undefined });
     const values = entered.flatMap(({ state }) => ('value' in state ? state.value : []));
     // A list's choice is sent as an id, and may be a command.
     const typed = entered.flatMap(({ state, description: { tag } }) =>

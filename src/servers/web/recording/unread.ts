@@ -19,7 +19,7 @@ export interface Claim {
 
 /** One action, and the conditions that were written for it. */
 export interface Seen {
-  /** The addresses before and after it. */
+  /** The addresses that load the pages before and after it. */
   from: string;
   to: string;
   hasLoaded: boolean;
