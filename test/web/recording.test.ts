@@ -117,7 +117,7 @@ describeWith(['chromium'], 'on a shop', () => {
         await it.click('button "Yes"');
       },
       async rack() {
-        await it.open(`${shop.url}/office?do=racks`);
+        await it.open(`${shop.url}/office?id=start&do=racks`);
         await it.type('textbox "Rack name"', 'Back wall');
         await it.click('button "Build"');
         await it.click('button "Remove"', -1);

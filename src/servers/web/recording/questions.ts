@@ -23,9 +23,12 @@ const GENERIC = /^(api|rest|ajax|json|v\d+|index|php)$/;
 export const partsOf = (url: string): string[] => url.replace(/^\w+:\/\/[^/]*/, '').split(/[/?&=#]/);
 
 const isActing = (text: string): boolean => ACTING.test(wordsOf(text).join(' '));
+/** An id names a thing, even if it is a word such as "start". */
+const withoutIds = (url: string): string => url.replace(/([?&](?:\w+[-_])?id=)[^&#]*/gi, '$1');
 /** To ask for this address again may have an effect, or would put a secret into the case. */
 export const mayAct = (url: string): boolean =>
-  isActing(partsOf(url).join(' ')) || [...new URL(url).searchParams].some(([name, value]) => holdsSecret(name, value));
+  isActing(partsOf(withoutIds(url)).join(' ')) ||
+  [...new URL(url).searchParams].some(([name, value]) => holdsSecret(name, value));
 const isId = (part = ''): boolean => /^\d+$/.test(part) || idsIn(part).length > 0;
 const pathOf = (url: string): string[] => new URL(url).pathname.split('/').filter(Boolean);
 const nounOf = (part: string): string =>
