@@ -39,8 +39,8 @@ test('every relative link leads to a file, and to a heading if it names one', ()
   expect(broken.map(({ page, link }) => `${relative(ROOT, page)}: ${link}`)).toEqual([]);
 });
 
-test("every page is in the README's table", () => {
-  const rows = proseOf(README).match(/^\|.*$/gm);
-  const listed = linksIn(README, rows.join('\n')).map(({ target }) => target);
+test('the README lists every page under "Docs"', () => {
+  const [, list] = proseOf(README).split(/^## Docs$/m);
+  const listed = linksIn(README, list).map(({ target }) => target);
   expect(PAGES.filter((page) => !listed.includes(page))).toEqual([]);
 });
