@@ -2,8 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { realpathSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
-import { findProgram } from '../../src/core/processes/environment.ts';
+import { expect, test } from 'vitest';
 import { describeWith, program } from '../support/programs.ts';
 import { workspace } from '../support/workspace.ts';
 import { NODE } from './support/runners.ts';
@@ -124,7 +123,7 @@ async function mustReach(cmd) {
   expect((await check(space)).repairSteps).toEqual([]);
 }
 
-describe('a plain script', () => {
+describeWith(['languages'], 'a plain script', () => {
   const HEAD = "const assert = require('assert'); const calc = require('./calc.js');\nassert.equal(calc.two, 2);\n";
   const code = (body) => ({ 'calc.js': `exports.two = 2;\nexports.add = ${body};\n` });
   const calledBack = `${HEAD}calc.add(2, 3, (sum) => assert.equal(sum, 5));`;
@@ -202,23 +201,19 @@ describe('a plain script', () => {
       'for my $one (`cat first`) {\n  $one == 5\n    or die;\n}\nif ($ENV{OTHER}) { die unless -f "other" }\nfor (`cat second`) { die "no" unless $_ == 6 }\n',
     ],
   };
-  test.for(Object.entries(loops))(
-    '%s needs review if it passes a check by',
-    async ([file, [command, script]], { skip }) => {
-      skip(!findProgram(command), `${command} is not installed`);
-      const space = project();
-      commit(space, { [file]: script, first: '4', second: '6', ...running([command, file]) });
-      for (const [work, line] of [
-        [{ first: '' }, file === 'test.sh' ? 3 : file === 'test.rb' ? 1 : 2],
-        [{ first: '5', second: '' }, file === 'test.sh' ? 11 : 6],
-        [{ second: '6' }, undefined],
-      ]) {
-        edit(space, work);
-        const steps = (await check(space)).repairSteps.map((step) => `${step.kind} ${step.file}:${step.line}`);
-        expect([...new Set(steps)]).toEqual(line ? [`test-skipped ${file}:${line}`] : []);
-      }
-    },
-  );
+  test.each(Object.entries(loops))('%s needs review if it passes a check by', async (file, [command, script]) => {
+    const space = project();
+    commit(space, { [file]: script, first: '4', second: '6', ...running([command, file]) });
+    for (const [work, line] of [
+      [{ first: '' }, file === 'test.sh' ? 3 : file === 'test.rb' ? 1 : 2],
+      [{ first: '5', second: '' }, file === 'test.sh' ? 11 : 6],
+      [{ second: '6' }, undefined],
+    ]) {
+      edit(space, work);
+      const steps = (await check(space)).repairSteps.map((step) => `${step.kind} ${step.file}:${step.line}`);
+      expect([...new Set(steps)]).toEqual(line ? [`test-skipped ${file}:${line}`] : []);
+    }
+  });
 
   test.each([
     ['node', '-e', "for (const one of require('./sums.json')) assert.equal(one, 5)"],
@@ -248,27 +243,22 @@ describe('a plain script', () => {
       (call) => `proc add {a b done} { ${call && `$done [expr {$a ${call} $b}]`} }`,
     ],
   };
-  test.for(Object.entries(callers))(
-    'in %s must reach its checks too',
-    async ([ending, [cmd, script, code]], { skip }) => {
-      const missing = [cmd.split(' ')[0], ...(ending === 'c' ? ['cc'] : [])].find((name) => !findProgram(name));
-      skip(missing !== undefined, `${missing} is not installed`);
-      const [space, file, calc] = [project(), `test.${ending}`, `calc.${ending}`];
-      const build = {
-        Makefile: 'test:\n\tcc test.c -o out && ./out\n',
-        '.gitignore': 'out\n',
-        'tests/check.h': '#define check(a) \\\n  if (!(a)) abort();\n',
-      };
-      const checks = [{ name: 'test', cmd }];
-      commit(space, { [file]: script, [calc]: code('-'), ...build, '.qualien-mcp/acceptance.json': { checks } });
-      space.write(calc, code(''));
-      expect((await check(space)).repairSteps).toMatchObject([{ kind: 'test-skipped', file, line: 4 }]);
-      space.write(calc, code('+'));
-      expect(await check(space)).toMatchObject({ repairSteps: [], proof: { status: 'proved' } });
-      edit(space, { [calc]: code('*'), [file]: script.replace('5', '6') });
-      expect((await check(space)).review).toMatchObject({ isAllThatIsLeft: true, files: [file] });
-    },
-  );
+  test.each(Object.entries(callers))('in %s must reach its checks too', async (ending, [cmd, script, code]) => {
+    const [space, file, calc] = [project(), `test.${ending}`, `calc.${ending}`];
+    const build = {
+      Makefile: 'test:\n\tcc test.c -o out && ./out\n',
+      '.gitignore': 'out\n',
+      'tests/check.h': '#define check(a) \\\n  if (!(a)) abort();\n',
+    };
+    const checks = [{ name: 'test', cmd }];
+    commit(space, { [file]: script, [calc]: code('-'), ...build, '.qualien-mcp/acceptance.json': { checks } });
+    space.write(calc, code(''));
+    expect((await check(space)).repairSteps).toMatchObject([{ kind: 'test-skipped', file, line: 4 }]);
+    space.write(calc, code('+'));
+    expect(await check(space)).toMatchObject({ repairSteps: [], proof: { status: 'proved' } });
+    edit(space, { [calc]: code('*'), [file]: script.replace('5', '6') });
+    expect((await check(space)).review).toMatchObject({ isAllThatIsLeft: true, files: [file] });
+  });
 
   test('that prints a failure has failed, whatever its exit code', async () => {
     const space = project();
@@ -296,7 +286,7 @@ describe('a plain script', () => {
   });
 });
 
-describe('expected values', () => {
+describeWith(['languages'], 'expected values', () => {
   const loop = (rows) =>
     `${TESTS.split('\n')[0]}\nit('adds', () => { for (const [a, b, sum] of ${rows}) assert.equal(calc.add(a, b), sum); });`;
   const inModule = (sum, more = '') => ({
@@ -334,8 +324,7 @@ describe('expected values', () => {
     expect(repairSteps).toMatchObject([{ problem: expect.stringContaining('"adds"') }]);
   });
 
-  test('in a table of a Ruby class change only with review', async ({ skip }) => {
-    skip(!findProgram('ruby'), 'ruby is not installed');
+  test('in a table of a Ruby class change only with review', async () => {
     const holding = (sum) => ({
       'calc.rb': `class Calc\n  # KNOWN sums\n  KNOWN = { [2, 3] => ${sum} }.freeze\n  def self.add(a, b) = a - b\nend\n`,
     });
