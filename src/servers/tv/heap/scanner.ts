@@ -3,9 +3,19 @@ import { readSync } from 'node:fs';
 
 const BUFFER_BYTES = 1 << 16;
 const RECORDS_AT_ONCE = 512;
-const [QUOTE, COMMA, MINUS, ZERO, BACKSLASH, OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = [
-  34, 44, 45, 48, 92, 91, 93, 123, 125,
-];
+
+/** An enum, since the bundler writes its values into the loops below. A constant would be looked up for each byte. */
+enum Byte {
+  Quote = 34,
+  Comma = 44,
+  Minus = 45,
+  Zero = 48,
+  Backslash = 92,
+  OpenList = 91,
+  CloseList = 93,
+  OpenObject = 123,
+  CloseObject = 125,
+}
 
 /** The message completes "The file …". */
 export class FormatError extends Error {}
@@ -68,16 +78,16 @@ export class Scanner {
 
   skipValue(): void {
     let depth = 0;
-    if (this.peek() === QUOTE) this.skipString();
+    if (this.peek() === Byte.Quote) this.skipString();
     else {
       for (;;) {
         if (this.at === this.end) this.refill();
         const byte = this.buffer[this.at];
-        const closes = byte === CLOSE_LIST || byte === CLOSE_OBJECT;
-        if (depth === 0 && (closes || byte === COMMA)) return;
-        if (byte === QUOTE) this.skipString();
+        const closes = byte === Byte.CloseList || byte === Byte.CloseObject;
+        if (depth === 0 && (closes || byte === Byte.Comma)) return;
+        if (byte === Byte.Quote) this.skipString();
         else this.at++;
-        if (byte === OPEN_LIST || byte === OPEN_OBJECT) depth++;
+        if (byte === Byte.OpenList || byte === Byte.OpenObject) depth++;
         else if (closes) depth--;
       }
     }
@@ -89,7 +99,7 @@ export class Scanner {
     this.expect('[');
     if (this.takes(']')) return 0;
     do {
-      if (this.peek() !== QUOTE) throw this.damaged();
+      if (this.peek() !== Byte.Quote) throw this.damaged();
       const start = this.position + 1;
       this.skipString();
       onString(count++, start, this.position - 1);
@@ -110,22 +120,22 @@ export class Scanner {
     for (; ; this.refill()) {
       for (let at = this.at, end = this.end; at < end; at++) {
         const byte = buffer[at] as number;
-        if (byte >= ZERO && byte <= ZERO + 9) {
-          value = value * 10 + (byte - ZERO);
+        if (byte >= Byte.Zero && byte <= Byte.Zero + 9) {
+          value = value * 10 + (byte - Byte.Zero);
           digits++;
-        } else if ((byte === COMMA || byte === CLOSE_LIST) && digits > 0) {
+        } else if ((byte === Byte.Comma || byte === Byte.CloseList) && digits > 0) {
           if (digitsBeforeSpace > 0 && digitsBeforeSpace !== digits) throw this.damagedAt(at);
           values[length++] = sign * value;
           value = digits = digitsBeforeSpace = 0;
           sign = 1;
-          if (length < values.length && byte === COMMA) continue;
+          if (length < values.length && byte === Byte.Comma) continue;
           total += length;
           onBatch(values, length - (length % width));
           length = 0;
-          if (byte === COMMA) continue;
+          if (byte === Byte.Comma) continue;
           this.at = at + 1;
           return total / width;
-        } else if (byte === MINUS && digits === 0 && sign > 0) sign = -1;
+        } else if (byte === Byte.Minus && digits === 0 && sign > 0) sign = -1;
         else if ((byte === 10 || byte === 32 || byte === 13 || byte === 9) && (digits > 0 || sign > 0))
           digitsBeforeSpace ||= digits;
         else throw this.damagedAt(at);
@@ -157,8 +167,8 @@ export class Scanner {
       for (let at = this.at, end = this.end; at < end; at++) {
         const byte = buffer[at];
         if (isEscaped) isEscaped = false;
-        else if (byte === BACKSLASH) isEscaped = true;
-        else if (byte === QUOTE) {
+        else if (byte === Byte.Backslash) isEscaped = true;
+        else if (byte === Byte.Quote) {
           this.at = at + 1;
           return;
         }
