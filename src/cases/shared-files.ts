@@ -5,7 +5,7 @@ import * as z from 'zod';
 import { messageOf, UserError } from '../core/errors.ts';
 import { namesIn, statOf } from '../core/files.ts';
 import { LIMITS, LimitError } from '../core/limits.ts';
-import type { JsonObject } from '../core/objects.ts';
+import { asObject, type JsonObject, objectsIn } from '../core/objects.ts';
 import { foldersUpFrom, isInside, realPath, shownPath } from '../core/paths.ts';
 import { didYouMean, quote } from '../core/text.ts';
 import { readTextFile } from '../core/text-file.ts';
@@ -99,4 +99,36 @@ export function readRows(source: CaseSource, project: string): JsonObject[] | un
     throw new UserError('there is no row, so nothing would run. A CSV file starts with a line of names.');
   if (rows && rows.length > LIMITS.caseRows.max) throw new LimitError(LIMITS.caseRows, 'The table', 'Split it.');
   return rows;
+}
+
+/** What the cases take from other files, at any depth. A file that cannot be read is left to the check of its case. */
+export function sharedContents(cases: readonly CaseSource[], project: string): unknown[] {
+  const contents: unknown[] = [];
+  const seen = new Set<string>();
+  const ifReadable = (read: () => unknown): void => {
+    try {
+      read();
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+    }
+  };
+  const take = (kind: Kind, name: unknown, from: Source): void =>
+    ifReadable(() => {
+      const key = [kind, name, from.folder].join('\0');
+      if (typeof name !== 'string' || seen.has(key)) return;
+      seen.add(key);
+      const file = readShared(kind, name, from, project);
+      contents.push(file.content);
+      follow(file.content, file);
+    });
+  const follow = (content: unknown, from: Source): void => {
+    const { login, steps, ifFailed, finally: last } = asObject(content);
+    take('login', login, from);
+    for (const { flow } of [steps, ifFailed, last].flatMap(objectsIn)) take('flow', flow, from);
+  };
+  for (const source of cases) {
+    ifReadable(() => contents.push(readRows(source, project)));
+    follow(source.case, source);
+  }
+  return contents;
 }

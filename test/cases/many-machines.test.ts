@@ -49,6 +49,27 @@ test('shards merge into one report and one exit code, and a missing or doubled o
   expect([ontoItself.code, namesIn(space, 'shards/1')]).toEqual([2, ['a', 'd']]);
 });
 
+test.each([
+  ['nothing', 'notes.txt', 'other', 0],
+  ['a row', 'rows.csv', 'n\n1\n', 2],
+  ['a flow of a flow', 'inner.flow.json', { steps: [{ sleep: 1 }] }, 2],
+  ["a login's flow", 'enter.flow.json', { steps: [{ sleep: 1 }] }, 2],
+])('shards of two checkouts that differ in %s', async (_title, file, content, code) => {
+  const [one, other] = [workspace(), workspace()];
+  for (const space of [one, other]) {
+    space.write('cases/a.case.json', PASSES);
+    space.write('cases/b.case.json', { login: 'user', rows: 'rows.csv', ...PASSES, finally: [{ flow: 'outer' }] });
+    space.write('cases/rows.csv', 'n\n1\n2\n');
+    space.write('cases/user.login.json', { steps: [{ flow: 'enter' }] });
+    space.write('cases/outer.flow.json', { steps: [{ flow: 'inner' }] });
+    for (const name of ['enter', 'inner']) space.write(`cases/${name}.flow.json`, PASSES);
+  }
+  other.write(`cases/${file}`, content);
+  await Promise.all([shard(one, '1/2', 'shard'), shard(other, '2/2', 'shard')]);
+  const merged = await merge(one, 'shard', other.path('shard'));
+  expect([merged.code, /not split alike/.test(merged.stderr)]).toEqual([code, code === 2]);
+});
+
 test('earlier times balance the shards, and a new case is in just one', async () => {
   const space = workspace({});
   for (const name of 'abcde') space.write(`cases/${name}.case.json`, PASSES);

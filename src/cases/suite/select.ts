@@ -5,6 +5,7 @@ import { stringifyJson } from '../../core/json.ts';
 import { barePattern, matchInTime } from '../../core/patterns.ts';
 import { digest, quote } from '../../core/text.ts';
 import type { KeptRun, RunResult } from '../../store/run-result.ts';
+import { sharedContents } from '../shared-files.ts';
 import type { Found } from './find.ts';
 import { dealFiles, type Shard } from './shards.ts';
 
@@ -52,6 +53,7 @@ function notPassedIn(all: Found[], { cases, folder = '.', isUnfinished }: KeptRu
 export function selectCases(
   all: Found[],
   { tags, grep, failedIn, shard, timings = [] }: Selection,
+  project: string,
 ): { cases: Found[]; split?: string } {
   let cases = tags.length > 0 ? withTags(all, tags) : all;
   if (grep !== undefined) cases = matching(cases, grep);
@@ -67,6 +69,7 @@ export function selectCases(
       `This shard has no case: there are ${cases.length} for ${shard.count} shards. Use fewer shards.`,
     );
   // A shard from a checkout with other cases must not stand for one of these.
-  const contents = stringifyJson(cases.map(({ source }) => source?.case ?? null));
+  const sources = cases.flatMap(({ source }) => source ?? []);
+  const contents = stringifyJson([cases.map(({ source }) => source?.case ?? null), sharedContents(sources, project)]);
   return { cases: cases.filter(({ file }) => share.has(file)), split: digest(split + contents, 16) };
 }

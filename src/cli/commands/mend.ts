@@ -39,7 +39,7 @@ function eachCase(
   const settings = readRunFlags(flags);
   if (settings.problem) throw settings.problem;
   const runAll = async (rig: Rig): Promise<number> => {
-    const { cases } = selectCases(findCases(paths, rig), settings);
+    const { cases } = selectCases(findCases(paths, rig), settings, rig.project);
     const devices = await expandDevices(settings.devices, rig);
     let worst = 0;
     for (const found of cases) {

@@ -38,7 +38,7 @@ async function pause({ step, title, message }: StepResult, signal: AbortSignal):
 
 async function runSuite(paths: string[], settings: RunSettings, rig: Rig, output: RunOutput): Promise<RunEntry[]> {
   if (rig.qe.cases.problem) throw new UserError(rig.qe.cases.problem);
-  const { cases, split } = selectCases(findCases(paths, rig), settings);
+  const { cases, split } = selectCases(findCases(paths, rig), settings, rig.project);
   // Each browser's shards are a suite of their own.
   const ownSplit = split && digest(`${split} ${settings.browsers.engine}`, 16);
   output.learn({ split: ownSplit, ...provenanceOf('run', process.cwd(), rig.project) });
